@@ -1,0 +1,261 @@
+//! Reductions. MPI always sees packed data, whatever the datatype's layout.
+
+use std::{borrow::Cow, sync::Arc};
+
+use super::{
+    Call, Plan, either, kernels,
+    movement::per_block,
+    user::{Function, Registration},
+};
+use crate::{
+    Rank, Result,
+    buffer::{Access, Argument, Memory, Wire},
+    communicator::Comm,
+    datatype::{
+        Datatype, Primitive,
+        predefined::{self, COMPLEX, PAIRS, TWINS},
+    },
+    dialect::Dialect,
+    handle::{Handle, Ref},
+    sys::{self, Raw, ffi},
+};
+
+/// Which reduction. The order is that of `mpi4j.Reduction`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Reduction {
+    Reduce,
+    AllReduce,
+    ReduceScatter,
+    ReduceScatterBlock,
+    Scan,
+    ExScan,
+    Local,
+}
+
+/// A predefined operation. The order is that of `mpi4j.Operator`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Op {
+    Max,
+    Min,
+    Sum,
+    Prod,
+    Land,
+    Band,
+    Lor,
+    Bor,
+    Lxor,
+    Bxor,
+    MinLoc,
+    MaxLoc,
+    Replace,
+    NoOp,
+}
+
+/// How a reduction combines items.
+pub enum Operator {
+    /// Element by element.
+    Predefined(Op),
+    /// By the caller's function.
+    #[allow(missing_docs)]
+    User { function: Function, commutes: bool },
+}
+
+impl Op {
+    pub(crate) fn raw(self) -> ffi::MPI_Op {
+        use sys::{
+            BAND, BOR, BXOR, LAND, LOR, LXOR, MAX, MAXLOC, MIN, MINLOC, NO_OP, PROD, REPLACE, SUM,
+        };
+        [MAX, MIN, SUM, PROD, LAND, BAND, LOR, BOR, LXOR, BXOR, MINLOC, MAXLOC, REPLACE, NO_OP]
+            [self as usize]
+    }
+
+    #[inline]
+    fn suits(self, scalar: Primitive) -> bool {
+        let is_real = matches!(scalar, Primitive::Float | Primitive::Double);
+        let is_truth = scalar == Primitive::Boolean;
+        match self {
+            Self::Sum | Self::Prod => !is_truth,
+            Self::Max | Self::Min => !is_truth || !Dialect::is_mpijava(),
+            Self::Band | Self::Bor | Self::Bxor => {
+                !is_real && (!is_truth || !Dialect::is_mpijava())
+            }
+            Self::Land | Self::Lor | Self::Lxor => !is_real,
+            Self::MinLoc | Self::MaxLoc | Self::Replace | Self::NoOp => false,
+        }
+    }
+
+    /// The index of the predefined type on whose items this works, in data of a datatype.
+    #[inline]
+    pub(crate) fn operand(self, datatype: &Datatype) -> Result<usize> {
+        let atom = datatype.atom().filter(|atom| *atom >= TWINS.start);
+        let operand = match (self, atom) {
+            (Self::MinLoc | Self::MaxLoc, _) => atom.filter(|atom| !COMPLEX.contains(atom)),
+            (Self::Sum | Self::Prod, Some(atom)) if COMPLEX.contains(&atom) => Some(atom),
+            (_, Some(atom)) if !TWINS.contains(&atom) => None,
+            _ if datatype.size() == 0 => Some(Primitive::Byte as usize),
+            _ => {
+                datatype.scalar().filter(|&scalar| self.suits(scalar)).map(|scalar| scalar as usize)
+            }
+        };
+        match operand {
+            Some(operand) => Ok(operand),
+            None => Err(self.misfit(datatype)),
+        }
+    }
+
+    #[cold]
+    fn misfit(self, datatype: &Datatype) -> crate::Error {
+        let name = format!("{self:?}").to_uppercase();
+        let data = match (datatype.atom(), datatype.scalar()) {
+            _ if matches!(self, Self::Replace | Self::NoOp) => {
+                "a reduction: it is for windows".into()
+            }
+            (Some(atom), _) if COMPLEX.contains(&atom) => "complex numbers".into(),
+            (Some(atom), _) if PAIRS.contains(&atom) => "pairs of a value and an index".into(),
+            _ if matches!(self, Self::MinLoc | Self::MaxLoc) => {
+                "this datatype: it needs a pair type".into()
+            }
+            (_, Some(scalar)) => format!("{}s", scalar.name()),
+            _ => "packed data or a mix of types".into(),
+        };
+        crate::Error::new(crate::error::Class::Op, format_args!("{name} does not apply to {data}"))
+    }
+}
+
+/// An operator made ready for one datatype.
+struct Combination {
+    op: Raw<ffi::MPI_Op>,
+    /// The type that MPI is told, and how many of it an item holds.
+    unit: Raw<ffi::MPI_Datatype>,
+    units: isize,
+    _registration: Option<Registration>,
+}
+
+impl Operator {
+    /// Also returns the datatype by which the buffers are checked and staged.
+    #[inline]
+    fn prepare(self, datatype: Ref<Datatype>) -> Result<(Combination, Ref<Datatype>)> {
+        let op = match self {
+            Self::Predefined(op) => op,
+            Self::User { function, commutes } => {
+                let registration = Registration::new(function, &datatype)?;
+                let (op, unit) = (Raw(Registration::op(commutes)?), Raw(registration.datatype()));
+                let units = isize::from(datatype.size() > 0);
+                return Ok((
+                    Combination { op, unit, units, _registration: Some(registration) },
+                    datatype,
+                ));
+            }
+        };
+        let index = op.operand(&datatype)?;
+        let operand = &predefined::all()[index];
+        let units =
+            if Arc::ptr_eq(operand, &datatype) { 1 } else { datatype.size() / operand.size() };
+        let raw = kernels::instead_of(op, index)?.unwrap_or_else(|| op.raw());
+        let combination =
+            Combination { op: Raw(raw), unit: Raw(operand.raw()?), units, _registration: None };
+        if operand.is_contiguous() {
+            return Ok((combination, datatype));
+        }
+        let is_plain = units == 1
+            && datatype.extent() == operand.extent()
+            && datatype.data() == operand.data();
+        ensure!(is_plain, Op, "MINLOC and MAXLOC do not apply to types derived from padded pairs");
+        Ok((combination, Cow::Borrowed(predefined::padded(index))))
+    }
+}
+
+impl Comm {
+    /// Runs a reduction, or starts it and returns its request's handle. Count and datatype are
+    /// those of `receive`, and `counts` replaces the count of a reduce-scatter.
+    #[inline]
+    pub fn reduce<'m, M: Memory>(
+        self: &Arc<Self>,
+        reduction: Reduction,
+        (send, receive, counts): (&Argument<'m, M>, &Argument<'m, M>, Option<&[i32]>),
+        operator: Operator,
+        root: Rank,
+        blocks: bool,
+    ) -> Result<Handle> {
+        use Reduction::{ExScan, Local, Reduce, ReduceScatter, ReduceScatterBlock, Scan};
+        if send.is_in_place() || matches!(reduction, Scan | ExScan) {
+            self.ensure_intra()?;
+        }
+        let part = (reduction == Reduce).then(|| self.part(root)).transpose()?;
+        let (gets, gives) = part.map_or((true, true), |part| (part.is_root, part.is_leaf));
+        let (combination, datatype) = operator.prepare(receive.datatype()?)?;
+        let in_units = |items: isize| i32::try_from(items.saturating_mul(combination.units));
+
+        let mut shares = Vec::new();
+        let (given, got) = match reduction {
+            ReduceScatter => {
+                let counts = per_block("counts", receive.name, counts, self.size())?;
+                ensure!(
+                    counts.iter().all(|&count| count >= 0),
+                    Count,
+                    "counts {counts:?} has a negative entry"
+                );
+                shares = counts
+                    .iter()
+                    .map(|&count| in_units(count as isize))
+                    .collect::<std::result::Result<_, _>>()?;
+                let total = counts.iter().map(|&count| count as isize).sum();
+                (total, counts[usize::try_from(self.rank())?] as isize)
+            }
+            ReduceScatterBlock => (receive.items()? * self.size() as isize, receive.items()?),
+            _ => (receive.items()?, receive.items()?),
+        };
+        in_units(given)?;
+
+        // Rank 0 of an exclusive scan gets no result, but libraries may use its buffer.
+        let discards = reduction == ExScan && self.rank() == 0;
+        let in_place = send.is_in_place() && gets && !discards;
+        let source = if send.is_in_place() { receive } else { send };
+        let mut outgoing = match gives && !in_place {
+            true => source.check_as(datatype.clone(), given, Access::Read)?,
+            false => send.unused(),
+        };
+        let mut incoming = match reduction {
+            _ if !gets => receive.unused(),
+            _ if discards => source.check_as(datatype, got, Access::Discard)?,
+            _ if in_place => receive.check_as(datatype, given, Access::Update)?,
+            Local => receive.check_as(datatype, got, Access::Update)?,
+            _ => receive.check_as(datatype, got, Access::Write)?,
+        };
+        outgoing.stage_unless_packed();
+        incoming.stage_unless_packed();
+        let root = part.map_or(0, |part| part.root);
+        let call =
+            Reducing { reduction, count: in_units(got)?, shares, in_place, root, combination };
+        Plan { send: outgoing, receive: incoming, call }.run(self, blocks)
+    }
+}
+
+struct Reducing {
+    reduction: Reduction,
+    count: i32,
+    shares: Vec<i32>,
+    in_place: bool,
+    root: Rank,
+    combination: Combination,
+}
+
+impl Call for Reducing {
+    #[inline]
+    #[rustfmt::skip]
+    fn issue(&mut self, comm: ffi::MPI_Comm, send: Wire, receive: Wire, blocks: bool) -> Result<ffi::MPI_Request> {
+        let (s, r) = (send.or_in_place(self.in_place).address, receive.address);
+        let (n, unit, op) = (self.count, self.combination.unit.0, self.combination.op.0);
+        match self.reduction {
+            Reduction::Reduce => either!(blocks, MPI_Reduce | MPI_Ireduce(s, r, n, unit, op, self.root, comm)),
+            Reduction::AllReduce => either!(blocks, MPI_Allreduce | MPI_Iallreduce(s, r, n, unit, op, comm)),
+            Reduction::ReduceScatter => either!(blocks, MPI_Reduce_scatter | MPI_Ireduce_scatter(s, r, self.shares.as_ptr(), unit, op, comm)),
+            Reduction::ReduceScatterBlock => either!(blocks, MPI_Reduce_scatter_block | MPI_Ireduce_scatter_block(s, r, n, unit, op, comm)),
+            Reduction::Scan => either!(blocks, MPI_Scan | MPI_Iscan(s, r, n, unit, op, comm)),
+            Reduction::ExScan => either!(blocks, MPI_Exscan | MPI_Iexscan(s, r, n, unit, op, comm)),
+            Reduction::Local => call!(MPI_Reduce_local(s, r, n, unit, op)).map(|()| sys::REQUEST_NULL),
+        }
+    }
+}

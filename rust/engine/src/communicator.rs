@@ -1,0 +1,317 @@
+//! Communicators: their facts, the checks of ranks and tags, and their constructors.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, AtomicI32, Ordering},
+};
+
+use once_cell::sync::OnceCell;
+
+use crate::{
+    Rank, Result, Tag,
+    group::Group,
+    handle::{Handle, Kind, Object, Table},
+    info::Info,
+    numbering::{self, ANY_SOURCE, ANY_TAG, Comparison, PROC_NULL, UNDEFINED},
+    request::Request,
+    sys::{self, Owned, Raw, ffi},
+};
+
+/// An intra- or intercommunicator. The library always returns its errors to us.
+pub struct Comm {
+    raw: Owned<ffi::MPI_Comm>,
+    rank: Rank,
+    size: Rank,
+    /// The size of the remote group, or zero.
+    remote_size: Rank,
+    fatal: AtomicBool,
+    ready: AtomicBool,
+}
+
+static COMMS: Table<Comm> = Table::new(Kind::Communicator);
+static PREDEFINED: OnceCell<[Arc<Comm>; 2]> = OnceCell::new();
+static LARGEST_TAG: AtomicI32 = AtomicI32::new(0);
+
+impl Object for Comm {
+    const KIND: Kind = Kind::Communicator;
+
+    fn table() -> &'static Table<Self> {
+        &COMMS
+    }
+
+    #[inline]
+    fn predefined() -> &'static [Arc<Self>] {
+        PREDEFINED.get().map_or(&[], |comms| comms)
+    }
+
+    fn ensure_ready(&self) -> Result<()> {
+        let ready = self.ready.load(Ordering::Acquire);
+        ensure!(ready, Comm, "the communicator's duplication has not been waited for");
+        Ok(())
+    }
+}
+
+/// Sets up the world and self communicators, after `MPI_Init`.
+pub(crate) fn start() -> Result<()> {
+    let adopt = |raw| Comm::describe(Owned::predefined(raw), false).map(Arc::new);
+    let comms = [adopt(sys::COMM_WORLD)?, adopt(sys::COMM_SELF)?];
+    LARGEST_TAG.store(predefined_attribute(0)?.unwrap_or(32767), Ordering::Relaxed);
+    PREDEFINED.get_or_init(|| comms);
+    Ok(())
+}
+
+pub(crate) fn world_rank() -> Rank {
+    Comm::predefined().first().map_or(UNDEFINED, |world| world.rank)
+}
+
+/// A predefined attribute of the world, by its key in `mpi4j.Numbering`.
+pub fn predefined_attribute(key: usize) -> Result<Option<i32>> {
+    let keys = [
+        sys::TAG_UB,
+        sys::HOST,
+        sys::IO,
+        sys::WTIME_IS_GLOBAL,
+        sys::APPNUM,
+        sys::LASTUSEDCODE,
+        sys::UNIVERSE_SIZE,
+    ];
+    let Some(&key) = keys.get(key) else { fail!(Keyval, "{key} is not a predefined key") };
+    let mut value: *const i32 = std::ptr::null();
+    if query!(MPI_Comm_get_attr(sys::COMM_WORLD, key, (&raw mut value).cast()))? == 0 {
+        return Ok(None);
+    }
+    // SAFETY: MPI gives each of these attributes as a pointer to an int of its own.
+    let value = unsafe { *value };
+    let is_rank = key == sys::HOST || key == sys::IO;
+    Ok(Some(if is_rank { numbering::rank_from_library(value) } else { value }))
+}
+
+/// Checks the tag of a send.
+#[inline]
+pub(crate) fn send_tag(tag: Tag) -> Result<Tag> {
+    let largest = LARGEST_TAG.load(Ordering::Relaxed);
+    ensure!((0..=largest).contains(&tag), Tag, "tag {tag} is outside 0 to {largest}");
+    Ok(tag)
+}
+
+/// Checks the tag of a receive, and returns it in the library's numbering.
+#[inline]
+pub(crate) fn receive_tag(tag: Tag) -> Result<Tag> {
+    if tag == ANY_TAG { Ok(sys::ANY_TAG) } else { send_tag(tag) }
+}
+
+impl Comm {
+    fn describe(raw: Owned<ffi::MPI_Comm>, fatal: bool) -> Result<Self> {
+        call!(MPI_Comm_set_errhandler(raw.get(), sys::ERRORS_RETURN))?;
+        let inter = query!(MPI_Comm_test_inter(raw.get()))? != 0;
+        Ok(Self {
+            rank: query!(MPI_Comm_rank(raw.get()))?,
+            size: query!(MPI_Comm_size(raw.get()))?,
+            remote_size: if inter { query!(MPI_Comm_remote_size(raw.get()))? } else { 0 },
+            fatal: AtomicBool::new(fatal),
+            ready: AtomicBool::new(true),
+            raw,
+        })
+    }
+
+    /// Takes over a communicator made from this one. It is `None` on the ranks left out.
+    pub(crate) fn child(&self, raw: ffi::MPI_Comm) -> Result<Option<Self>> {
+        if raw == sys::COMM_NULL {
+            return Ok(None);
+        }
+        Self::describe(Owned::new(raw)?, self.is_fatal()).map(Some)
+    }
+
+    #[inline]
+    pub(crate) fn raw(&self) -> ffi::MPI_Comm {
+        self.raw.get()
+    }
+
+    /// The rank of this process in the local group.
+    pub fn rank(&self) -> Rank {
+        self.rank
+    }
+
+    /// The size of the local group.
+    pub fn size(&self) -> Rank {
+        self.size
+    }
+
+    /// Whether this joins two groups.
+    pub fn is_inter(&self) -> bool {
+        self.remote_size > 0
+    }
+
+    /// The number of ranks that can be sent to: the remote group's, if there is one.
+    #[inline]
+    pub fn peers(&self) -> Rank {
+        if self.is_inter() { self.remote_size } else { self.size }
+    }
+
+    /// Whether errors end the job instead of being thrown.
+    pub fn is_fatal(&self) -> bool {
+        self.fatal.load(Ordering::Relaxed)
+    }
+
+    /// Sets what [`Self::is_fatal`] answers, here and on communicators made from this one.
+    pub fn set_fatal(&self, fatal: bool) {
+        self.fatal.store(fatal, Ordering::Relaxed);
+    }
+
+    /// Checks a peer's rank, and returns it in the library's numbering.
+    #[inline]
+    pub(crate) fn peer(&self, name: &str, rank: Rank) -> Result<Rank> {
+        if rank == PROC_NULL {
+            return Ok(sys::PROC_NULL);
+        }
+        let last = self.peers() - 1;
+        ensure!((0..=last).contains(&rank), Rank, "{name} {rank} is outside the ranks 0 to {last}");
+        Ok(rank)
+    }
+
+    /// As [`Self::peer`], with the wildcard.
+    #[inline]
+    pub(crate) fn source(&self, rank: Rank) -> Result<Rank> {
+        if rank == ANY_SOURCE { Ok(sys::ANY_SOURCE) } else { self.peer("source", rank) }
+    }
+
+    /// Checks that a rank belongs to the local group.
+    pub(crate) fn member(&self, name: &str, rank: Rank) -> Result<Rank> {
+        let last = self.size - 1;
+        ensure!((0..=last).contains(&rank), Rank, "{name} {rank} is outside the ranks 0 to {last}");
+        Ok(rank)
+    }
+
+    pub(crate) fn ensure_intra(&self) -> Result<()> {
+        ensure!(!self.is_inter(), Comm, "this call does not work on an intercommunicator");
+        Ok(())
+    }
+
+    /// The local group.
+    pub fn group(&self) -> Result<Group> {
+        Group::adopt(query!(MPI_Comm_group(self.raw()))?)
+    }
+
+    /// The remote group of an intercommunicator.
+    pub fn remote_group(&self) -> Result<Group> {
+        Group::adopt(query!(MPI_Comm_remote_group(self.raw()))?)
+    }
+
+    /// `MPI_Comm_compare`.
+    pub fn compare(&self, other: &Self) -> Result<Comparison> {
+        query!(MPI_Comm_compare(self.raw(), other.raw())).map(Comparison::from_library)
+    }
+
+    /// `MPI_Comm_dup`, or `MPI_Comm_dup_with_info`.
+    pub fn duplicate(&self, info: Option<&Info>) -> Result<Option<Self>> {
+        self.child(match info {
+            Some(info) => query!(MPI_Comm_dup_with_info(self.raw(), info.raw()))?,
+            None => query!(MPI_Comm_dup(self.raw()))?,
+        })
+    }
+
+    /// `MPI_Comm_idup`. Returns the handles of the duplicate and of the request that makes it usable.
+    pub fn start_duplicate(self: &Arc<Self>) -> Result<[Handle; 2]> {
+        struct Birth(Arc<Comm>, #[expect(dead_code)] Box<Raw<ffi::MPI_Comm>>);
+        impl Drop for Birth {
+            fn drop(&mut self) {
+                self.0.ready.store(true, Ordering::Release);
+            }
+        }
+        let mut raw = Box::new(Raw(sys::COMM_NULL));
+        let request = query!(MPI_Comm_idup(self.raw(), &mut raw.0))?;
+        let duplicate = Arc::new(Self {
+            raw: Owned::new(raw.0)?,
+            fatal: AtomicBool::new(self.is_fatal()),
+            ready: AtomicBool::new(false),
+            ..**self
+        });
+        let keep = (Birth(duplicate.clone(), raw), self.clone());
+        Ok([Self::register(duplicate), Request::other(request, keep).register()])
+    }
+
+    /// `MPI_Comm_split`.
+    pub fn split(&self, colour: i32, key: i32) -> Result<Option<Self>> {
+        ensure!(colour >= 0 || colour == UNDEFINED, Arg, "colour {colour} is negative");
+        let colour = if colour == UNDEFINED { sys::UNDEFINED } else { colour };
+        self.child(query!(MPI_Comm_split(self.raw(), colour, key))?)
+    }
+
+    /// `MPI_Comm_split_type`: the ranks that share memory with this one, if it takes part.
+    pub fn split_shared(&self, takes_part: bool, key: i32, info: &Info) -> Result<Option<Self>> {
+        let kind = if takes_part { sys::COMM_TYPE_SHARED } else { sys::UNDEFINED };
+        self.child(query!(MPI_Comm_split_type(self.raw(), kind, key, info.raw()))?)
+    }
+
+    /// `MPI_Comm_create`.
+    pub fn create(&self, group: &Group) -> Result<Option<Self>> {
+        self.ensure_includes(group)?;
+        self.child(query!(MPI_Comm_create(self.raw(), group.raw()))?)
+    }
+
+    /// `MPI_Comm_create_group`.
+    pub fn create_group(&self, group: &Group, tag: Tag) -> Result<Option<Self>> {
+        self.ensure_includes(group)?;
+        let tag = send_tag(tag)?;
+        if group.rank()? == UNDEFINED {
+            return Ok(None);
+        }
+        self.child(query!(MPI_Comm_create_group(self.raw(), group.raw(), tag))?)
+    }
+
+    pub(crate) fn ensure_includes(&self, group: &Group) -> Result<()> {
+        let outsiders = group.difference(&self.group()?)?.size()?;
+        ensure!(
+            outsiders == 0,
+            Group,
+            "{outsiders} of the group's ranks are not in the communicator"
+        );
+        Ok(())
+    }
+
+    /// `MPI_Intercomm_create`, with this as the local communicator. Only the leader needs a peer.
+    pub fn join(
+        &self,
+        leader: Rank,
+        peer: Option<&Self>,
+        remote_leader: Rank,
+        tag: Tag,
+    ) -> Result<Option<Self>> {
+        self.ensure_intra()?;
+        let tag = send_tag(tag)?;
+        let mut bridge = self.raw();
+        if self.member("local leader", leader)? == self.rank {
+            let Some(peer) = peer else { fail!(Comm, "the leader's peer communicator is null") };
+            ensure!(remote_leader != PROC_NULL, Rank, "the remote leader is PROC_NULL");
+            peer.peer("remote leader", remote_leader)?;
+            let is_self = !peer.is_inter() && remote_leader == peer.rank;
+            ensure!(!is_self, Rank, "remote leader {remote_leader} is the local leader itself");
+            bridge = peer.raw();
+        }
+        self.child(query!(MPI_Intercomm_create(self.raw(), leader, bridge, remote_leader, tag))?)
+    }
+
+    /// `MPI_Intercomm_merge`.
+    pub fn merge(&self, high: bool) -> Result<Option<Self>> {
+        self.child(query!(MPI_Intercomm_merge(self.raw(), high.into()))?)
+    }
+
+    /// `MPI_Comm_get_info`.
+    pub fn info(&self) -> Result<Info> {
+        Info::adopt(query!(MPI_Comm_get_info(self.raw()))?)
+    }
+
+    /// `MPI_Comm_set_info`.
+    pub fn set_info(&self, info: &Info) -> Result<()> {
+        if info.raw() == sys::INFO_NULL {
+            return Ok(());
+        }
+        call!(MPI_Comm_set_info(self.raw(), info.raw()))
+    }
+
+    /// Ends a handle, and the communicator once no call or request uses it.
+    pub fn free(handle: Handle) -> Result<()> {
+        drop(Self::unregister(handle)?);
+        sys::reap()
+    }
+}

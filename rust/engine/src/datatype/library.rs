@@ -1,0 +1,77 @@
+//! The library's twins of our datatypes, made at first use.
+
+use super::{Datatype, Map, predefined};
+use crate::{
+    Result,
+    sys::{self, Owned, aint, ffi},
+};
+
+impl Datatype {
+    /// The committed type that describes this layout.
+    #[inline]
+    pub(crate) fn raw(&self) -> Result<ffi::MPI_Datatype> {
+        self.raw.get_or_try_init(|| self.create()).map(Owned::get)
+    }
+
+    /// A committed type of the same size without gaps, for staged data. Keeping the size of an item
+    /// lets ranks that stage and ranks that do not cut a collective into the same segments.
+    #[inline]
+    pub(crate) fn packed(&self) -> Result<ffi::MPI_Datatype> {
+        if self.is_contiguous() && self.data.start == 0 {
+            return self.raw();
+        }
+        self.packed.get_or_try_init(|| self.create_packed()).map(Owned::get)
+    }
+
+    /// As [`Self::packed`], but a type of its own, which no other caller has.
+    pub(crate) fn create_packed(&self) -> Result<Owned<ffi::MPI_Datatype>> {
+        let (count, element) = match self.scalar {
+            Some(scalar) => (self.elements, predefined::of(scalar).raw()?),
+            None => (self.size, sys::BYTE),
+        };
+        commit(query!(MPI_Type_contiguous(i32::try_from(count)?, element))?)
+    }
+
+    #[cold]
+    fn create(&self) -> Result<Owned<ffi::MPI_Datatype>> {
+        let raw = match &self.map {
+            Map::Strided { count, stride, block } if self.size > 0 => {
+                let (count, length) = (i32::try_from(*count)?, i32::try_from(block.length)?);
+                let (stride, old) = (aint(*stride), block.old.raw()?);
+                match count {
+                    1 => query!(MPI_Type_contiguous(length, old))?,
+                    _ => query!(MPI_Type_create_hvector(count, length, stride, old))?,
+                }
+            }
+            Map::Listed(blocks) if self.size > 0 => {
+                let (mut lengths, mut starts, mut olds) = (Vec::new(), Vec::new(), Vec::new());
+                for block in blocks {
+                    lengths.push(i32::try_from(block.length)?);
+                    starts.push(aint(block.at));
+                    olds.push(block.old.raw()?);
+                }
+                let count = i32::try_from(blocks.len())?;
+                let (lengths, starts) = (lengths.as_ptr(), starts.as_ptr());
+                if olds.iter().all(|old| *old == olds[0]) {
+                    query!(MPI_Type_create_hindexed(count, lengths, starts, olds[0]))?
+                } else {
+                    query!(MPI_Type_create_struct(count, lengths, starts, olds.as_ptr()))?
+                }
+            }
+            _ => query!(MPI_Type_contiguous(0, sys::BYTE))?,
+        };
+        let ours = (aint(self.lower.at), aint(self.extent()));
+        let mut lower = 0;
+        let extent = query!(MPI_Type_get_extent(raw, &mut lower))?;
+        if (lower, extent) == ours {
+            return commit(raw);
+        }
+        let natural = Owned::new(raw)?;
+        commit(query!(MPI_Type_create_resized(natural.get(), ours.0, ours.1))?)
+    }
+}
+
+fn commit(mut raw: ffi::MPI_Datatype) -> Result<Owned<ffi::MPI_Datatype>> {
+    call!(MPI_Type_commit(&mut raw))?;
+    Owned::new(raw)
+}

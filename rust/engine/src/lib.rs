@@ -1,0 +1,29 @@
+//! MPI made safe: handles, bounds, datatypes, requests and reductions.
+//!
+//! The engine knows nothing of Java. Callers lend it their storage through [`buffer::Memory`], and
+//! speak the numbering of [`numbering`] whatever the library's is. A function that reaches MPI must
+//! run inside [`gate::enter`].
+
+#[macro_use]
+pub mod error;
+#[macro_use]
+mod sys;
+
+pub mod buffer;
+pub mod collective;
+pub mod communicator;
+pub mod datatype;
+pub mod dialect;
+pub mod environment;
+pub mod gate;
+pub mod group;
+pub mod handle;
+pub mod info;
+pub mod numbering;
+pub mod point_to_point;
+mod quirks;
+pub mod request;
+pub mod topology;
+
+pub use error::{Error, Result};
+pub use mpi::{Count, Rank, Tag};

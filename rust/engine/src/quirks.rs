@@ -1,0 +1,84 @@
+//! Workarounds for what MPI libraries get wrong, each with its version and reason.
+
+use std::{
+    env,
+    ffi::c_void,
+    sync::atomic::{AtomicBool, AtomicU8, Ordering},
+};
+
+use once_cell::sync::Lazy;
+
+use crate::{
+    Result,
+    buffer::Wire,
+    environment,
+    sys::{self, Owned, ffi},
+};
+
+pub fn is_open_mpi() -> bool {
+    static OPEN_MPI: Lazy<bool> = Lazy::new(|| environment::library().contains("Open MPI"));
+    *OPEN_MPI
+}
+
+/// Open MPI 4.1 and 5.0 write a too-long message past the end of a contiguous receive buffer in
+/// the RDMA protocols of `ob1`, over every transport. With this at zero a rank's sends use none of
+/// them. Unlike the transports' own switches it leaves windows working, and ranks may disagree.
+const RDMA_SETTING: &str = "OMPI_MCA_pml_ob1_max_rdma_per_request";
+
+static RECEIVES_NEED_FENCE: AtomicBool = AtomicBool::new(false);
+
+/// Changes the library's settings, unless the user has made them. Call before `MPI_Init`.
+pub fn prepare() {
+    if !is_open_mpi() {
+        return;
+    }
+    let by_user = env::var(RDMA_SETTING).ok();
+    if by_user.is_none() {
+        // SAFETY: glibc's `setenv` may race with `getenv` on another thread. The JVM reads its
+        // environment at start-up, and `MPI_Init` is about to call `setenv` itself.
+        unsafe { env::set_var(RDMA_SETTING, "0") };
+    }
+    if by_user.map_or_else(environment::is_mixed_job, |value| value != "0") {
+        expect_foreign_senders();
+    }
+}
+
+/// Notes that messages may come from ranks that lack our settings.
+pub fn expect_foreign_senders() {
+    RECEIVES_NEED_FENCE.store(is_open_mpi(), Ordering::Relaxed);
+}
+
+/// Against senders that do use RDMA: a datatype that adds two far-away bytes to a receive buffer.
+/// Open MPI copies into such a type piece by piece, within its bounds. A message that reaches the
+/// extra bytes is longer than the buffer, which the caller finds from its length.
+#[inline]
+pub fn fence(wire: &Wire, count: i32) -> Result<Option<Owned<ffi::MPI_Datatype>>> {
+    if RECEIVES_NEED_FENCE.load(Ordering::Relaxed) {
+        fenced_type(wire.address, count, wire.datatype).map(Some)
+    } else {
+        Ok(None)
+    }
+}
+
+#[cold]
+fn fenced_type(
+    address: *mut c_void,
+    count: i32,
+    datatype: ffi::MPI_Datatype,
+) -> Result<Owned<ffi::MPI_Datatype>> {
+    static SPILL: [AtomicU8; 3] = [const { AtomicU8::new(0) }; 3];
+    let spill = isize::try_from(SPILL.as_ptr().addr())? - isize::try_from(address.addr())?;
+    let mut raw = query!(MPI_Type_create_struct(
+        3,
+        [count, 1, 1].as_ptr(),
+        [0, spill, spill + 2].map(sys::aint).as_ptr(),
+        [datatype, sys::BYTE, sys::BYTE].as_ptr(),
+    ))?;
+    call!(MPI_Type_commit(&mut raw))?;
+    Owned::new(raw)
+}
+
+/// Open MPI 4.1's AVX reductions saturate 8- and 16-bit sums: 20,000 + 20,000 gives 32,767.
+pub fn saturates_narrow_sums() -> bool {
+    is_open_mpi()
+}

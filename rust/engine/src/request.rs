@@ -1,0 +1,317 @@
+//! Requests. The engine holds the memory that MPI may still touch until a test finds it done, and
+//! gives each completion to exactly one caller.
+
+use std::{mem, sync::Mutex};
+
+use crate::{
+    Rank, Result, Tag,
+    buffer::{Loan, Memory, Storage},
+    gate::Patience,
+    handle::{Handle, Kind, Slab},
+    numbering::{ANY_SOURCE, ANY_TAG},
+    point_to_point::Expectation,
+    sys::{self, Raw, ffi, lock},
+};
+
+/// The outcome of a receive, a probe or another transfer.
+#[derive(Clone, Copy, Debug)]
+pub struct Status {
+    /// The sender.
+    pub source: Rank,
+    /// The message's tag.
+    pub tag: Tag,
+    /// The message's length.
+    pub bytes: isize,
+    /// Whether a cancellation came first.
+    pub cancelled: bool,
+}
+
+impl Status {
+    pub(crate) const EMPTY: Self =
+        Self { source: ANY_SOURCE, tag: ANY_TAG, bytes: 0, cancelled: false };
+
+    #[inline]
+    pub(crate) fn from_library(raw: &ffi::MPI_Status) -> Result<Self> {
+        let bytes = match query!(MPI_Get_count(raw, sys::BYTE))? {
+            bytes @ 0.. => bytes as isize,
+            _ => isize::try_from(query!(MPI_Get_elements_x(raw, sys::BYTE))?)?,
+        };
+        Ok(Self { source: raw.MPI_SOURCE, tag: raw.MPI_TAG, bytes, cancelled: false })
+    }
+}
+
+/// A send that has not finished.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Outgoing {
+    pub destination: Rank,
+    pub tag: Tag,
+    /// Whether the program has no request left with which it could wait.
+    pub released: bool,
+}
+
+pub(crate) enum Role {
+    Send(Outgoing),
+    Receive {
+        expectation: Expectation,
+        cancelling: bool,
+    },
+    /// A collective or the like, which fills its whole buffer and has no status.
+    Other,
+}
+
+impl Role {
+    fn send(&self) -> Option<Outgoing> {
+        if let Self::Send(send) = self { Some(*send) } else { None }
+    }
+}
+
+/// An operation that MPI has started.
+pub struct Request {
+    raw: Raw<ffi::MPI_Request>,
+    role: Role,
+    loan: Loan,
+    /// Whatever else MPI may use meanwhile.
+    #[expect(dead_code)]
+    keep: Option<Box<dyn Send>>,
+}
+
+/// A slot is empty while a thread has its request out to call MPI on it.
+static REQUESTS: Mutex<Slab<Option<Request>>> = Mutex::new(Slab::new(Kind::Request));
+
+impl Request {
+    #[inline]
+    pub(crate) fn new(raw: ffi::MPI_Request, role: Role, loan: Loan) -> Self {
+        Self { raw: Raw(raw), role, loan, keep: None }
+    }
+
+    pub(crate) fn other(raw: ffi::MPI_Request, keep: impl Send + 'static) -> Self {
+        Self::new(raw, Role::Other, Loan::Nothing).keeping(keep)
+    }
+
+    pub(crate) fn keeping(self, keep: impl Send + 'static) -> Self {
+        Self { keep: Some(Box::new(keep)), ..self }
+    }
+
+    #[inline]
+    pub(crate) fn register(self) -> Handle {
+        lock(&REQUESTS).insert(Some(self))
+    }
+
+    /// The outcome, once there is one. MPI is done with a request that failed.
+    #[inline]
+    fn test(&mut self) -> Option<Result<Status>> {
+        let mut raw = sys::blank();
+        let outcome = test(&mut self.raw.0, &mut raw)?;
+        Some(match &self.role {
+            Role::Receive { expectation, cancelling } => {
+                if *cancelling && query!(MPI_Test_cancelled(&raw)).is_ok_and(|flag| flag != 0) {
+                    Ok(Status { cancelled: true, ..Status::EMPTY })
+                } else {
+                    expectation.judge(outcome, &raw)
+                }
+            }
+            Role::Send(_) | Role::Other => outcome.map(|()| Status::EMPTY),
+        })
+    }
+
+    #[inline]
+    fn deliver<M: Memory>(
+        self,
+        status: Status,
+        memory: impl FnOnce(Storage) -> Result<M>,
+    ) -> Result<Status> {
+        if let Loan::Incoming(delivery) = self.loan {
+            let arrived = if matches!(self.role, Role::Other) { isize::MAX } else { status.bytes };
+            delivery.finish(arrived, memory)?;
+        }
+        Ok(status)
+    }
+}
+
+/// Tests a request of the library. The result is `None` while it is unfinished.
+#[inline]
+pub(crate) fn test(
+    request: &mut ffi::MPI_Request,
+    status: &mut ffi::MPI_Status,
+) -> Option<Result<()>> {
+    let mut done = 0;
+    let outcome = call!(MPI_Test(request, &mut done, status));
+    (done != 0 || outcome.is_err()).then_some(outcome)
+}
+
+/// Waits for a request of the library that has no status.
+#[inline]
+pub(crate) fn wait(mut request: ffi::MPI_Request) -> Result<()> {
+    let (mut status, mut patience) = (sys::blank(), Patience::default());
+    loop {
+        match test(&mut request, &mut status) {
+            Some(outcome) => return outcome,
+            None => patience.pause(),
+        }
+    }
+}
+
+/// What a look at a request found.
+pub enum Progress {
+    /// It is unfinished, or another thread is looking at it.
+    Pending,
+    /// It has finished, and its data have been delivered.
+    Done(Result<Status>),
+    /// Another thread has been given its completion.
+    Gone,
+}
+
+#[inline]
+fn check_out(handle: Handle) -> std::result::Result<Request, Progress> {
+    lock(&REQUESTS).get(handle).ok_or(Progress::Gone)?.take().ok_or(Progress::Pending)
+}
+
+#[inline]
+fn check_in(handle: Handle, request: Request) {
+    *lock(&REQUESTS).get(handle).expect("only its holder removes a request") = Some(request);
+}
+
+/// Tests a request up to `tries` times, and delivers into `memory` if it has finished.
+#[inline]
+fn advance<M: Memory>(
+    handle: Handle,
+    tries: u32,
+    memory: impl FnOnce(Storage) -> Result<M>,
+) -> Progress {
+    let mut request = match check_out(handle) {
+        Ok(request) => request,
+        Err(progress) => return progress,
+    };
+    let Some(outcome) = (0..tries).find_map(|_| request.test()) else {
+        check_in(handle, request);
+        return Progress::Pending;
+    };
+    lock(&REQUESTS).remove(handle);
+    Progress::Done(outcome.and_then(|status| request.deliver(status, memory)))
+}
+
+/// How long [`complete`] goes on. The order is that of `mpi4j.Transfer`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Until {
+    /// Each request has been tested once.
+    Tested,
+    /// At least one has finished.
+    Any,
+    /// All have finished.
+    All,
+}
+
+/// Completes requests. `memory` lends the storage of the one at an index, if it has staged data to
+/// deliver, and `report` hears of each that is no longer pending.
+pub fn complete<M: Memory>(
+    handles: &[Handle],
+    until: Until,
+    memory: impl Fn(usize, Storage) -> Result<M>,
+    mut report: impl FnMut(usize, Progress),
+) -> Result<()> {
+    /// Tests of a request that must be waited for, before other threads get a chance at it.
+    const BURST: u32 = 8;
+    let tries = if until == Until::All { BURST } else { 1 };
+    let mut look =
+        |index: usize| match advance(handles[index], tries, |storage| memory(index, storage)) {
+            Progress::Pending => false,
+            progress => {
+                report(index, progress);
+                true
+            }
+        };
+    let mut patience = Patience::default();
+    if until == Until::All {
+        for index in 0..handles.len() {
+            while !look(index) {
+                patience.pause_while_open()?;
+            }
+        }
+        return Ok(());
+    }
+    while (0..handles.len()).filter(|&index| look(index)).count() == 0 && until == Until::Any {
+        patience.pause_while_open()?;
+    }
+    Ok(())
+}
+
+/// Works on a request once no other thread has it out, unless it has been completed.
+fn with_request(handle: Handle, work: impl FnOnce(&mut Request) -> Result<()>) -> Result<()> {
+    let mut patience = Patience::default();
+    loop {
+        match check_out(handle) {
+            Ok(mut request) => {
+                let outcome = work(&mut request);
+                check_in(handle, request);
+                return outcome;
+            }
+            Err(Progress::Pending) => patience.pause(),
+            Err(_) => return Ok(()),
+        }
+    }
+}
+
+/// Asks for a receive to be cancelled. A send goes on: no current library can recall one.
+pub fn cancel(handle: Handle) -> Result<()> {
+    with_request(handle, |request| match &mut request.role {
+        Role::Receive { cancelling, .. } if !*cancelling => {
+            *cancelling = true;
+            call!(MPI_Cancel(&mut request.raw.0))
+        }
+        Role::Other => fail!(Request, "only sends and receives can be cancelled"),
+        _ => Ok(()),
+    })
+}
+
+/// Notes that the program has given up its request, and so leaves a send to Finalize.
+pub fn release(handle: Handle) -> Result<()> {
+    with_request(handle, |request| {
+        if let Role::Send(send) = &mut request.role {
+            send.released = true;
+        }
+        Ok(())
+    })
+}
+
+fn select<T>(choose: impl Fn(Handle, &Role) -> Option<T>) -> Vec<T> {
+    let requests = lock(&REQUESTS);
+    requests.entries().filter_map(|(handle, slot)| choose(handle, &slot.as_ref()?.role)).collect()
+}
+
+pub(crate) fn unfinished_sends() -> Vec<Outgoing> {
+    select(|_, role| role.send())
+}
+
+pub(crate) fn cancel_receives() {
+    for handle in select(|handle, role| matches!(role, Role::Receive { .. }).then_some(handle)) {
+        if let Err(error) = cancel(handle) {
+            log::warn!("cannot cancel a pending receive: {error}");
+        }
+    }
+}
+
+/// For Finalize: tests each request for as long as `matters` holds for it, which is told of sends.
+/// Finished requests are leaked, since the runtime behind their callbacks may have stopped.
+pub(crate) fn drain(matters: impl Fn(Option<Outgoing>) -> bool) {
+    let mut pending = select(|handle, role| Some((handle, role.send())));
+    let mut patience = Patience::default();
+    while !pending.is_empty() {
+        pending.retain(|&(handle, send)| {
+            matters(send)
+                && match check_out(handle) {
+                    Ok(mut request) => {
+                        let unfinished = request.test().is_none();
+                        if unfinished {
+                            check_in(handle, request);
+                        } else {
+                            lock(&REQUESTS).remove(handle);
+                            mem::forget(request);
+                        }
+                        unfinished
+                    }
+                    Err(progress) => matches!(progress, Progress::Pending),
+                }
+        });
+        patience.pause();
+    }
+}
