@@ -1,0 +1,104 @@
+//! `mpi4j.Communicators`.
+
+use engine::{
+    Rank, Result, Tag,
+    communicator::Comm,
+    gate,
+    group::Group,
+    handle::{self, Handle, Object, Ref},
+    info::Info,
+    numbering::Comparison,
+};
+
+natives! {
+    group, remote_group, compare, duplicate, duplicate_with_info, start_duplicate, split,
+    split_shared, create, create_group, join, merge, info, set_info, free;
+    anytime: rank, size, peers, is_inter, set_fatal,
+}
+
+fn rank(comm: Ref<Comm>) -> Result<Rank> {
+    gate::ensure_open().map(|()| comm.rank())
+}
+
+fn size(comm: Ref<Comm>) -> Result<Rank> {
+    gate::ensure_open().map(|()| comm.size())
+}
+
+fn peers(comm: Ref<Comm>) -> Result<Rank> {
+    gate::ensure_open().map(|()| comm.peers())
+}
+
+fn is_inter(comm: Ref<Comm>) -> Result<bool> {
+    gate::ensure_open().map(|()| comm.is_inter())
+}
+
+fn set_fatal(comm: Ref<Comm>, fatal: bool) -> Result<()> {
+    gate::ensure_open().map(|()| comm.set_fatal(fatal))
+}
+
+fn group(comm: Ref<Comm>) -> Result<Group> {
+    comm.group()
+}
+
+fn remote_group(comm: Ref<Comm>) -> Result<Group> {
+    comm.remote_group()
+}
+
+fn compare(comm: Ref<Comm>, other: Ref<Comm>) -> Result<Comparison> {
+    comm.compare(&other)
+}
+
+fn duplicate(comm: Ref<Comm>) -> Result<Option<Comm>> {
+    comm.duplicate(None)
+}
+
+fn duplicate_with_info(comm: Ref<Comm>, info: Info) -> Result<Option<Comm>> {
+    comm.duplicate(Some(&info))
+}
+
+fn start_duplicate(comm: Ref<Comm>) -> Result<Vec<Handle>> {
+    comm.start_duplicate().map(Vec::from)
+}
+
+fn split(comm: Ref<Comm>, colour: i32, key: i32) -> Result<Option<Comm>> {
+    comm.split(colour, key)
+}
+
+fn split_shared(comm: Ref<Comm>, takes_part: bool, key: i32, info: Info) -> Result<Option<Comm>> {
+    comm.split_shared(takes_part, key, &info)
+}
+
+fn create(comm: Ref<Comm>, group: Ref<Group>) -> Result<Option<Comm>> {
+    comm.create(&group)
+}
+
+fn create_group(comm: Ref<Comm>, group: Ref<Group>, tag: Tag) -> Result<Option<Comm>> {
+    comm.create_group(&group, tag)
+}
+
+fn join(
+    local: Ref<Comm>,
+    leader: Rank,
+    peer: Handle,
+    remote_leader: Rank,
+    tag: Tag,
+) -> Result<Option<Comm>> {
+    let peer = (peer != handle::NULL).then(|| Comm::find(peer)).transpose()?;
+    local.join(leader, peer.as_deref().map(|peer| &**peer), remote_leader, tag)
+}
+
+fn merge(comm: Ref<Comm>, high: bool) -> Result<Option<Comm>> {
+    comm.merge(high)
+}
+
+fn info(comm: Ref<Comm>) -> Result<Info> {
+    comm.info()
+}
+
+fn set_info(comm: Ref<Comm>, info: Info) -> Result<()> {
+    comm.set_info(&info)
+}
+
+fn free(comm: Handle) -> Result<()> {
+    Comm::free(comm)
+}

@@ -1,0 +1,80 @@
+//! `mpi4j.Environment`.
+
+use engine::{
+    Result, buffer,
+    communicator::{self, Comm},
+    datatype::Datatype,
+    environment::{self, init, processor_name},
+    gate,
+    group::Group,
+    handle::{Handle, Kind, Object},
+    info::Info,
+};
+
+natives! {
+    attribute, environment_info, processor_name;
+    anytime: init, finish, abort, time, tick, version, library_version, is_mixed_job, is_fatal,
+    release, share, large_transfers,
+}
+
+fn finish() -> Result<()> {
+    environment::finalize()
+}
+
+fn abort(status: i32) -> Result<()> {
+    environment::abort(status)
+}
+
+fn time() -> Result<f64> {
+    gate::ensure_open().map(|()| environment::time())
+}
+
+fn tick() -> Result<f64> {
+    gate::ensure_open().map(|()| environment::time_resolution())
+}
+
+fn version() -> Result<Vec<i32>> {
+    Ok(<[i32; 2]>::from(environment::version()).into())
+}
+
+fn library_version() -> Result<String> {
+    Ok(environment::library())
+}
+
+fn is_mixed_job() -> Result<bool> {
+    Ok(environment::is_mixed_job())
+}
+
+fn attribute(key: i32) -> Result<Vec<i32>> {
+    Ok(communicator::predefined_attribute(usize::try_from(key)?)?.into_iter().collect())
+}
+
+fn environment_info() -> Result<Info> {
+    Ok(Info::environment())
+}
+
+fn large_transfers() -> Result<Vec<i64>> {
+    buffer::large_transfers().into_iter().map(|count| Ok(i64::try_from(count)?)).collect()
+}
+
+/// Errors that belong to no live object follow the world's handler.
+fn is_fatal(owner: Handle) -> Result<bool> {
+    let own = Comm::find(owner).map(|comm| comm.is_fatal());
+    Ok(own.unwrap_or_else(|_| Comm::predefined().first().is_some_and(|world| world.is_fatal())))
+}
+
+fn release(handle: Handle) -> Result<()> {
+    match handle {
+        _ if Kind::Datatype.includes(handle) => Datatype::unregister(handle).map(drop),
+        _ if Kind::Group.includes(handle) => Group::unregister(handle).map(drop),
+        _ => Comm::unregister(handle).map(drop),
+    }
+}
+
+fn share(handle: Handle) -> Result<Handle> {
+    Ok(if Kind::Datatype.includes(handle) {
+        Datatype::register(Datatype::find(handle)?.into_owned())
+    } else {
+        Comm::register(Comm::find(handle)?.into_owned())
+    })
+}

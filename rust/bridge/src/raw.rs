@@ -1,0 +1,178 @@
+//! The few JNI calls of the hot paths, straight over `jni::sys`. The safe API costs a third of a
+//! small message's time, and its guard for a pinned array makes JNI calls that forbid a second pin.
+//!
+//! Every value here is valid for one native call on its thread: the types are neither `Send` nor
+//! constructible outside the conversions of arguments, whose Java types the JVM has checked.
+
+use std::{cell::Cell, ffi::c_void, ptr};
+
+use engine::{Error, Result, datatype::Primitive, error::Class};
+use jni::{
+    Env, EnvUnowned, Outcome,
+    sys::{JNI_ABORT, JNIEnv, jfieldID, jobject},
+};
+
+/// The calling thread's JNI environment.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Jni(*mut JNIEnv);
+
+/// Calls a JNI function. The caller vouches for the arguments.
+macro_rules! jni {
+    ($jni:expr, $function:ident($($argument:expr),*)) => {
+        ((**$jni.0).v1_6.$function)($jni.0, $($argument),*)
+    };
+}
+
+/// A reference that Java passed, which may be null.
+#[derive(Clone, Copy)]
+pub struct Reference {
+    pub jni: Jni,
+    pub raw: jobject,
+}
+
+thread_local! {
+    static PINS: Cell<u32> = const { Cell::new(0) };
+}
+
+/// Whether this thread has an array pinned, and so must not call Java.
+pub fn holds_pin() -> bool {
+    PINS.get() > 0
+}
+
+impl Jni {
+    /// Runs `work` with the safe API.
+    pub fn safely<T>(self, work: impl FnOnce(&mut Env<'_>) -> jni::errors::Result<T>) -> Result<T> {
+        // SAFETY: the JVM passed this environment to the native call that is running.
+        let mut env = unsafe { EnvUnowned::from_raw(self.0) };
+        match env.with_env_no_catch(work).into_outcome() {
+            Outcome::Ok(value) => Ok(value),
+            Outcome::Err(error) => Err(Error::new(Class::Intern, format_args!("JNI: {error}"))),
+            Outcome::Panic(payload) => std::panic::resume_unwind(payload),
+        }
+    }
+
+    pub fn has_exception(self) -> bool {
+        // SAFETY: this takes no argument.
+        unsafe { jni!(self, ExceptionCheck()) }
+    }
+}
+
+impl Reference {
+    pub fn is_null(self) -> bool {
+        self.raw.is_null()
+    }
+
+    pub fn is_same(self, other: Self) -> bool {
+        // SAFETY: both are live references.
+        unsafe { jni!(self.jni, IsSameObject(self.raw, other.raw)) }
+    }
+
+    /// Gives up a reference that we made, so that loops do not pile them up.
+    pub fn delete(self) {
+        // SAFETY: this is a live local reference or null.
+        unsafe { jni!(self.jni, DeleteLocalRef(self.raw)) }
+    }
+
+    /// # Safety
+    ///
+    /// This must be an object that has the field.
+    #[inline]
+    pub unsafe fn long_field(self, field: jfieldID) -> i64 {
+        // SAFETY: as the caller promises.
+        unsafe { jni!(self.jni, GetLongField(self.raw, field)) }
+    }
+
+    /// The address of a direct buffer, or null.
+    #[inline]
+    pub fn direct_address(self) -> *mut u8 {
+        // SAFETY: this accepts any reference.
+        unsafe { jni!(self.jni, GetDirectBufferAddress(self.raw)).cast() }
+    }
+
+    /// # Safety
+    ///
+    /// This must be an array.
+    #[inline]
+    pub unsafe fn length(self) -> i32 {
+        // SAFETY: as the caller promises.
+        unsafe { jni!(self.jni, GetArrayLength(self.raw)) }
+    }
+
+    /// # Safety
+    ///
+    /// This must be an array of references that has the index.
+    #[inline]
+    pub unsafe fn element(self, index: i32) -> Self {
+        // SAFETY: as the caller promises.
+        Self { raw: unsafe { jni!(self.jni, GetObjectArrayElement(self.raw, index)) }, ..self }
+    }
+
+    /// Copies elements out of an array, or into it if `writes`.
+    ///
+    /// # Safety
+    ///
+    /// This must be an array of `element` that has the range, and `native` must be valid for it.
+    #[inline]
+    pub unsafe fn copy(
+        self,
+        element: Primitive,
+        start: i32,
+        count: i32,
+        native: *mut u8,
+        writes: bool,
+    ) {
+        macro_rules! region {
+            ($($element:ident $get:ident $set:ident,)*) => {
+                // SAFETY: as the caller promises.
+                unsafe {
+                    match (element, writes) {$(
+                        (Primitive::$element, false) => jni!(self.jni, $get(self.raw, start, count, native.cast())),
+                        (Primitive::$element, true) => jni!(self.jni, $set(self.raw, start, count, native.cast())),
+                    )*}
+                }
+            };
+        }
+        region! {
+            Byte GetByteArrayRegion SetByteArrayRegion,
+            Boolean GetBooleanArrayRegion SetBooleanArrayRegion,
+            Char GetCharArrayRegion SetCharArrayRegion,
+            Short GetShortArrayRegion SetShortArrayRegion,
+            Int GetIntArrayRegion SetIntArrayRegion,
+            Long GetLongArrayRegion SetLongArrayRegion,
+            Float GetFloatArrayRegion SetFloatArrayRegion,
+            Double GetDoubleArrayRegion SetDoubleArrayRegion,
+        }
+    }
+
+    /// Runs `work` with the address of an array that does not move meanwhile.
+    ///
+    /// # Safety
+    ///
+    /// This must be an array of primitives, and `work` must make no JNI call but to pin another.
+    #[inline]
+    pub unsafe fn pinned<T>(
+        self,
+        writes: bool,
+        work: impl FnOnce(*mut u8) -> Result<T>,
+    ) -> Result<T> {
+        struct Pin(Reference, *mut c_void, i32);
+        impl Drop for Pin {
+            #[inline]
+            fn drop(&mut self) {
+                PINS.set(PINS.get() - 1);
+                // SAFETY: this is the address that pinning the array gave.
+                unsafe {
+                    jni!(self.0.jni, ReleasePrimitiveArrayCritical(self.0.raw, self.1, self.2))
+                }
+            }
+        }
+        // SAFETY: as the caller promises.
+        let address =
+            unsafe { jni!(self.jni, GetPrimitiveArrayCritical(self.raw, ptr::null_mut())) };
+        ensure!(!address.is_null(), NoMem, "the JVM cannot pin the array");
+        PINS.set(PINS.get() + 1);
+        let _pin = Pin(self, address, if writes { 0 } else { JNI_ABORT });
+        work(address.cast())
+    }
+}
