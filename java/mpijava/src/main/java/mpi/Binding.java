@@ -1,0 +1,66 @@
+package mpi;
+
+import mpi4j.Api;
+import mpi4j.Communicator;
+import mpi4j.ErrorClass;
+import mpi4j.Errors;
+import mpi4j.Numbering;
+
+/** Tells the runtime of this API, and translates between their numberings. */
+final class Binding extends Api {
+  static final int ANY = -2;
+  static final int PROC_NULL = -1;
+  static final int UNDEFINED = -1;
+
+  @Override
+  public boolean isMpiJava() {
+    return true;
+  }
+
+  @Override
+  public RuntimeException exception(int errorClass, String message, Throwable cause) {
+    return new MPIException(message, cause);
+  }
+
+  @Override
+  public Communicator intracommunicator(long handle) {
+    return Intracomm.of(handle);
+  }
+
+  static int toRank(int rank) {
+    return rank >= 0
+        ? rank
+        : rank == ANY ? Numbering.ANY_SOURCE : rank == PROC_NULL ? Numbering.PROC_NULL : rank;
+  }
+
+  static int fromRank(int rank) {
+    return rank >= 0 ? rank : rank == Numbering.ANY_SOURCE ? ANY : PROC_NULL;
+  }
+
+  static int toDestination(int rank) {
+    if (rank == ANY) {
+      throw Errors.raise(ErrorClass.RANK, "dest is ANY_SOURCE, which only a receive can use");
+    }
+    return toRank(rank);
+  }
+
+  static int toTag(int tag) {
+    if (tag == Numbering.ANY_TAG) {
+      throw Errors.raise(ErrorClass.TAG, "tag " + tag + " is negative, and is not ANY_TAG");
+    }
+    return tag == ANY ? Numbering.ANY_TAG : tag;
+  }
+
+  static int fromTag(int tag) {
+    return tag < 0 ? ANY : tag;
+  }
+
+  /** Translates a rank, index or kind that may be undefined. */
+  static int defined(int value) {
+    return value < 0 ? UNDEFINED : value;
+  }
+
+  static int fromComparison(int result) {
+    return new int[] {MPI.IDENT, MPI.CONGRUENT, MPI.SIMILAR, MPI.UNEQUAL}[result];
+  }
+}

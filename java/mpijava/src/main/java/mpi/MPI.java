@@ -1,0 +1,196 @@
+package mpi;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import mpi4j.Environment;
+import mpi4j.Handles;
+import mpi4j.Host;
+import mpi4j.Lifecycle;
+import mpi4j.Members;
+import mpi4j.Numbering;
+import mpi4j.Operation;
+import mpi4j.Operator;
+import mpi4j.PointToPoint;
+import mpi4j.Type;
+
+/** Starts and ends MPI, and holds its constants. */
+public class MPI {
+
+  /** All ranks of the job. */
+  public static Intracomm COMM_WORLD = new Intracomm(Handles.WORLD);
+
+  /** This rank alone. It is an {@link Intracomm}. */
+  public static Comm COMM_SELF = new Intracomm(Handles.SELF);
+
+  /** No communicator. Constructors return Java's null instead. */
+  public static Comm COMM_NULL = new Comm(Handles.NULL);
+
+  public static Group GROUP_EMPTY = new Group(Members.EMPTY);
+  public static Group GROUP_NULL = new Group(null);
+  public static Request REQUEST_NULL = new Request(new Operation());
+  public static Status EMPTY_STATUS = new Status();
+
+  public static Datatype BYTE = new Datatype(Type.BYTE);
+  public static Datatype CHAR = new Datatype(Type.CHAR);
+  public static Datatype SHORT = new Datatype(Type.SHORT);
+  public static Datatype BOOLEAN = new Datatype(Type.BOOLEAN);
+  public static Datatype INT = new Datatype(Type.INT);
+  public static Datatype LONG = new Datatype(Type.LONG);
+  public static Datatype FLOAT = new Datatype(Type.FLOAT);
+  public static Datatype DOUBLE = new Datatype(Type.DOUBLE);
+  public static Datatype PACKED = new Datatype(Type.PACKED);
+  public static Datatype LB = new Datatype(Type.LB);
+  public static Datatype UB = new Datatype(Type.UB);
+  public static Datatype NULL = new Datatype(null);
+
+  /** Serializable objects, in any array of references. */
+  public static Datatype OBJECT = new Datatype(Type.OBJECT);
+
+  // Pairs of value and location, for MINLOC and MAXLOC: two adjacent elements of the base type.
+  public static Datatype SHORT2 = new Datatype(Type.SHORT2);
+  public static Datatype INT2 = new Datatype(Type.INT2);
+  public static Datatype LONG2 = new Datatype(Type.LONG2);
+  public static Datatype FLOAT2 = new Datatype(Type.FLOAT2);
+  public static Datatype DOUBLE2 = new Datatype(Type.DOUBLE2);
+
+  public static Op MAX = new Op(Operator.MAX);
+  public static Op MIN = new Op(Operator.MIN);
+  public static Op SUM = new Op(Operator.SUM);
+  public static Op PROD = new Op(Operator.PROD);
+  public static Op LAND = new Op(Operator.LAND);
+  public static Op BAND = new Op(Operator.BAND);
+  public static Op LOR = new Op(Operator.LOR);
+  public static Op BOR = new Op(Operator.BOR);
+  public static Op LXOR = new Op(Operator.LXOR);
+  public static Op BXOR = new Op(Operator.BXOR);
+  public static Op MINLOC = new Op(Operator.MINLOC);
+  public static Op MAXLOC = new Op(Operator.MAXLOC);
+
+  /** Errors throw {@link MPIException}. This is the default. */
+  public static Errhandler ERRORS_RETURN = new Errhandler(false);
+
+  /** Errors end the job. */
+  public static Errhandler ERRORS_ARE_FATAL = new Errhandler(true);
+
+  public static int ANY_SOURCE = Binding.ANY;
+  public static int ANY_TAG = Binding.ANY;
+  public static int PROC_NULL = Binding.PROC_NULL;
+  public static int UNDEFINED = Binding.UNDEFINED;
+  public static int GRAPH = 1;
+  public static int CART = 2;
+  public static int TAG_UB = Numbering.TAG_UB;
+  public static int HOST = Numbering.HOST;
+  public static int IO = Numbering.IO;
+  public static int BSEND_OVERHEAD = 0;
+  public static int THREAD_SINGLE = 1;
+  public static int THREAD_FUNNELED = 2;
+  public static int THREAD_SERIALIZED = 3;
+  public static int THREAD_MULTIPLE = 4;
+
+  // Class files compiled against MPJ Express embed these values.
+  public static final int IDENT = 0;
+  public static final int SIMILAR = 1;
+  public static final int UNEQUAL = 2;
+  public static final int CONGRUENT = 3;
+
+  /** The cores of this host. */
+  public static final int NUM_OF_PROCESSORS = Host.cores();
+
+  /** MPJ Express's launcher, and ours in its place, put this many arguments in front. */
+  private static final int LAUNCHER_ARGUMENTS = 3;
+
+  private static final double NANOSECOND = 1e-9;
+
+  private static volatile byte[] attached;
+
+  /** Makes an object with no state. All members are static. */
+  public MPI() {}
+
+  /**
+   * Starts MPI for any number of threads, and returns the program's own arguments ({@code
+   * MPI_Init_thread}).
+   */
+  public static String[] Init(String[] args) throws MPIException {
+    Lifecycle.init(Numbering.THREAD_MULTIPLE);
+    if (args == null) {
+      return new String[0];
+    }
+    boolean prefixed =
+        Boolean.getBoolean("mpi4j.mpjArguments") && args.length >= LAUNCHER_ARGUMENTS;
+    return Arrays.copyOfRange(args, prefixed ? LAUNCHER_ARGUMENTS : 0, args.length);
+  }
+
+  /** Acts as {@link #Init}, whatever the levels are. */
+  public static String[] initThread(int required, int provided, String[] args) throws MPIException {
+    return Init(args);
+  }
+
+  /** Ends MPI, once all ranks have come here ({@code MPI_Finalize}). */
+  public static void Finalize() throws MPIException {
+    Lifecycle.finish();
+  }
+
+  /** Returns whether Init has been called and Finalize has not. */
+  public static boolean Initialized() throws MPIException {
+    return Lifecycle.isRunning();
+  }
+
+  /** Returns the thread level that the library provides ({@code MPI_Query_thread}). */
+  public static int queryThread() throws MPIException {
+    return THREAD_SINGLE + Lifecycle.threadLevel();
+  }
+
+  /** Returns whether this is the thread that called Init ({@code MPI_Is_thread_main}). */
+  public static boolean isMainThread() throws MPIException {
+    return Lifecycle.isMainThread();
+  }
+
+  /** Returns the name of this host ({@code MPI_Get_processor_name}). */
+  public static String Get_processor_name() throws MPIException {
+    return Environment.processorName();
+  }
+
+  /** Returns seconds since some time in the past. It works before Init and after Finalize too. */
+  public static double Wtime() {
+    return System.nanoTime() * NANOSECOND;
+  }
+
+  /** Returns the resolution of {@link #Wtime}, in seconds. */
+  public static double Wtick() {
+    return NANOSECOND;
+  }
+
+  /**
+   * Notes a buffer for buffered sends. They never lack room, whatever its size ({@code
+   * MPI_Buffer_attach}).
+   */
+  public static void Buffer_attach(byte[] buffer) throws MPIException {
+    attached = buffer;
+  }
+
+  /** As {@link #Buffer_attach(byte[])}. */
+  public static void Buffer_attach(ByteBuffer buffer) throws MPIException {
+    attached = null;
+  }
+
+  /**
+   * Waits for the buffered sends, and returns the attached array, or null ({@code
+   * MPI_Buffer_detach}).
+   */
+  public static byte[] Buffer_detach() throws MPIException {
+    PointToPoint.flushBufferedSends();
+    byte[] buffer = attached;
+    attached = null;
+    return buffer;
+  }
+
+  /** Sets what errors on {@link #COMM_WORLD} do. */
+  public static void Errorhandler_set(Errhandler errhandler) throws MPIException {
+    COMM_WORLD.Errhandler_set(errhandler);
+  }
+
+  /** Returns what errors on {@link #COMM_WORLD} do. */
+  public static Errhandler Errorhandler_get() throws MPIException {
+    return COMM_WORLD.Errorhandler_get();
+  }
+}

@@ -1,0 +1,119 @@
+package mpi4j;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Every transfer that may be unfinished. The list keeps their direct buffers alive, and sweeping it
+ * completes the requests that the program has dropped, so that their memory comes back.
+ */
+final class Outstanding {
+  private static final int LEAST_BEFORE_SWEEP = 256;
+
+  /** A few transfers can hold much memory, so their bytes prompt a sweep too. */
+  private static final long LEAST_BYTES_BEFORE_SWEEP = 16 << 20;
+
+  private static final Object LOCK = new Object();
+  private static Transfer[] transfers = new Transfer[LEAST_BEFORE_SWEEP];
+  private static int count;
+  private static long bytesSinceSweep;
+
+  /** Transfers that the program has freed, and whose data it may learn of by any other message. */
+  private static volatile Transfer[] released;
+
+  private Outstanding() {}
+
+  static void add(Transfer transfer) {
+    boolean full;
+    synchronized (LOCK) {
+      if (count == transfers.length) {
+        transfers = Arrays.copyOf(transfers, 2 * count);
+      }
+      transfers[count++] = transfer;
+      full = count == transfers.length;
+    }
+    if (full) {
+      sweep(false);
+    }
+  }
+
+  /** Notes that a new transfer holds so many bytes. */
+  static void weigh(long bytes) {
+    if (bytes < LEAST_BYTES_BEFORE_SWEEP / LEAST_BEFORE_SWEEP) {
+      return;
+    }
+    boolean heavy;
+    synchronized (LOCK) {
+      bytesSinceSweep += bytes;
+      heavy = bytesSinceSweep >= LEAST_BYTES_BEFORE_SWEEP;
+      bytesSinceSweep = heavy ? 0 : bytesSinceSweep;
+    }
+    if (heavy) {
+      sweep(true);
+    }
+  }
+
+  /** Tests the transfers that have survived a sweep before, or all, and forgets the finished. */
+  static void sweep(boolean all) {
+    List<Transfer> due = new ArrayList<>();
+    synchronized (LOCK) {
+      for (int i = 0; i < count; i++) {
+        if (!transfers[i].isDone() && (all || transfers[i].aged)) {
+          due.add(transfers[i]);
+        }
+        transfers[i].aged = true;
+      }
+    }
+    Transfer.complete(due.toArray(new Transfer[0]), Transfer.Until.TESTED);
+    synchronized (LOCK) {
+      Transfer[] left = unfinished(transfers, count);
+      count = left.length;
+      transfers = Arrays.copyOf(left, Math.max(LEAST_BEFORE_SWEEP, 2 * count));
+    }
+  }
+
+  static void awaitBuffered() {
+    Transfer[] all;
+    synchronized (LOCK) {
+      all = unfinished(transfers, count);
+    }
+    for (Transfer transfer : all) {
+      if (transfer.buffered) {
+        transfer.await();
+      }
+    }
+  }
+
+  static void addReleased(Transfer transfer) {
+    synchronized (LOCK) {
+      Transfer[] more =
+          released == null ? new Transfer[1] : Arrays.copyOf(released, released.length + 1);
+      more[more.length - 1] = transfer;
+      released = more;
+    }
+  }
+
+  /** Call after whatever could tell the program that a freed receive has its data. */
+  static void deliverReleased() {
+    Transfer[] due = released;
+    if (due != null) {
+      Transfer.complete(due, Transfer.Until.TESTED);
+      synchronized (LOCK) {
+        Transfer[] left = released == null ? null : unfinished(released, released.length);
+        released = left == null || left.length == 0 ? null : left;
+      }
+    }
+  }
+
+  private static Transfer[] unfinished(Transfer[] all, int length) {
+    Transfer[] left = new Transfer[length];
+    int kept = 0;
+    for (int i = 0; i < length; i++) {
+      if (!all[i].isDone()) {
+        left[kept++] = all[i];
+      }
+    }
+    return Arrays.copyOf(left, kept);
+  }
+}
