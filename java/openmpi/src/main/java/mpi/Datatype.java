@@ -1,0 +1,209 @@
+package mpi;
+
+import mpi4j.Datatypes;
+import mpi4j.Errors;
+import mpi4j.Handles;
+import mpi4j.Lifecycle;
+import mpi4j.Type;
+
+/**
+ * A layout of data. Constructors take absolute strides and displacements in bytes, but sizes and
+ * bounds come back in base elements. Those are bytes for structs, pairs and {@link MPI#PACKED}.
+ */
+public final class Datatype implements Freeable, Cloneable, AutoCloseable {
+  private final Attributes attributes;
+  private Type type;
+
+  Datatype(Type type) {
+    this(type, "");
+  }
+
+  Datatype(Type type, String name) {
+    this.type = type;
+    attributes = new Attributes(Datatype.class, name);
+  }
+
+  /** Returns null for a null or freed datatype, which the engine refuses where it matters. */
+  static Type type(Datatype datatype) {
+    return datatype == null ? null : datatype.type;
+  }
+
+  /** Returns null for a null array. */
+  static Type[] types(Datatype[] datatypes) {
+    Type[] types = datatypes == null ? null : new Type[datatypes.length];
+    for (int i = 0; types != null && i < types.length; i++) {
+      types[i] = type(datatypes[i]);
+    }
+    return types;
+  }
+
+  /** Throws unless MPI is running and the datatype is live. */
+  static Type required(Datatype datatype) {
+    Lifecycle.ensureRunning();
+    return Type.require(type(datatype));
+  }
+
+  /** Returns {@code count} items of a type in a row ({@code MPI_Type_contiguous}). */
+  public static Datatype createContiguous(int count, Datatype oldType) throws MPIException {
+    return new Datatype(Datatypes.contiguous(count, required(oldType)));
+  }
+
+  /** Returns blocks that start {@code stride} extents apart ({@code MPI_Type_vector}). */
+  public static Datatype createVector(int count, int blockLength, int stride, Datatype oldType)
+      throws MPIException {
+    return new Datatype(Datatypes.vector(count, blockLength, stride, false, required(oldType)));
+  }
+
+  /** Returns blocks that start {@code stride} bytes apart ({@code MPI_Type_create_hvector}). */
+  public static Datatype createHVector(int count, int blockLength, int stride, Datatype oldType)
+      throws MPIException {
+    return new Datatype(Datatypes.vector(count, blockLength, stride, true, required(oldType)));
+  }
+
+  /** Returns blocks at displacements in extents ({@code MPI_Type_indexed}). */
+  public static Datatype createIndexed(int[] blockLengths, int[] displacements, Datatype oldType)
+      throws MPIException {
+    return new Datatype(Datatypes.indexed(blockLengths, displacements, false, required(oldType)));
+  }
+
+  /** Returns blocks at displacements in bytes ({@code MPI_Type_create_hindexed}). */
+  public static Datatype createHIndexed(int[] blockLengths, int[] displacements, Datatype oldType)
+      throws MPIException {
+    return new Datatype(Datatypes.indexed(blockLengths, displacements, true, required(oldType)));
+  }
+
+  /** Returns blocks of any types at displacements in bytes ({@code MPI_Type_create_struct}). */
+  public static Datatype createStruct(int[] blockLengths, int[] displacements, Datatype[] types)
+      throws MPIException {
+    Lifecycle.ensureRunning();
+    Type[] olds = types(Errors.require(types, "types"));
+    return new Datatype(Datatypes.struct(blockLengths, displacements, olds));
+  }
+
+  /** Returns a type with other bounds, given in bytes ({@code MPI_Type_create_resized}). */
+  public static Datatype createResized(Datatype oldType, int lb, int extent) throws MPIException {
+    return new Datatype(Datatypes.resized(required(oldType), lb, extent));
+  }
+
+  /**
+   * Returns a box within an array of several dimensions, all given in items of the old type. The
+   * order is {@link MPI#ORDER_C} or {@link MPI#ORDER_FORTRAN} ({@code MPI_Type_create_subarray}).
+   */
+  public static Datatype createSubarray(
+      int[] sizes, int[] subsizes, int[] starts, int order, Datatype oldType) throws MPIException {
+    if (order != MPI.ORDER_C && order != MPI.ORDER_FORTRAN) {
+      throw Errors.raise(MPI.ERR_ARG, "order " + order + " is not ORDER_C or ORDER_FORTRAN");
+    }
+    return new Datatype(
+        Datatypes.subarray(sizes, subsizes, starts, order == MPI.ORDER_C, required(oldType)));
+  }
+
+  /** Returns a copy, with the attributes ({@code MPI_Type_dup}). */
+  public Datatype dup() throws MPIException {
+    Datatype duplicate = new Datatype(Datatypes.duplicate(required(this)));
+    attributes.copyTo(duplicate.attributes);
+    return duplicate;
+  }
+
+  /** Acts as {@link #dup}. */
+  @Override
+  public Datatype clone() {
+    return dup();
+  }
+
+  /** Readies the type for communication ({@code MPI_Type_commit}). */
+  public void commit() throws MPIException {
+    Datatypes.commit(required(this));
+  }
+
+  /** Returns the base elements of data in an item ({@code MPI_Type_size}). */
+  public int getSize() throws MPIException {
+    return required(this).inElements(type.size());
+  }
+
+  /** Returns the lower bound, in base elements ({@code MPI_Type_get_extent}). */
+  public int getLb() throws MPIException {
+    return required(this).inElements(type.lowerBound());
+  }
+
+  /** Returns the base elements from one item to the next ({@code MPI_Type_get_extent}). */
+  public int getExtent() throws MPIException {
+    return required(this).inElements(type.extent());
+  }
+
+  /** Returns where the data start, in base elements ({@code MPI_Type_get_true_extent}). */
+  public int getTrueLb() throws MPIException {
+    return required(this).inElements(type.trueLowerBound());
+  }
+
+  /** Returns the base elements that the data span ({@code MPI_Type_get_true_extent}). */
+  public int getTrueExtent() throws MPIException {
+    return required(this).inElements(type.trueExtent());
+  }
+
+  /** Returns the name, which is C's for a predefined type ({@code MPI_Type_get_name}). */
+  public String getName() throws MPIException {
+    return attributes().name();
+  }
+
+  /** Sets the name ({@code MPI_Type_set_name}). */
+  public void setName(String name) throws MPIException {
+    attributes().rename(name);
+  }
+
+  /** Returns a new key for attributes of datatypes ({@code MPI_Type_create_keyval}). */
+  public static int createKeyval() throws MPIException {
+    return Attributes.createKeyval(Datatype.class);
+  }
+
+  /** Frees such a key ({@code MPI_Type_free_keyval}). */
+  public static void freeKeyval(int keyval) throws MPIException {
+    Attributes.freeKeyval(Datatype.class, keyval);
+  }
+
+  /** Stores a serialized copy of a value ({@code MPI_Type_set_attr}). */
+  public void setAttr(int keyval, Object value) throws MPIException {
+    attributes().set(Handles.NULL, keyval, value);
+  }
+
+  /** Returns a new copy of an attribute, or null if it is unset ({@code MPI_Type_get_attr}). */
+  public Object getAttr(int keyval) throws MPIException {
+    return attributes().get(Handles.NULL, keyval);
+  }
+
+  /** Unsets an attribute ({@code MPI_Type_delete_attr}). */
+  public void deleteAttr(int keyval) throws MPIException {
+    attributes().delete(Handles.NULL, keyval);
+  }
+
+  /** Makes this null. Requests and types that use it are unaffected ({@code MPI_Type_free}). */
+  @Override
+  public void free() throws MPIException {
+    Lifecycle.ensureRunning();
+    Type own = type;
+    if (own != null && own.isPredefined()) {
+      throw Errors.raise(MPI.ERR_TYPE, "a predefined datatype cannot be freed");
+    } else if (own != null) {
+      type = null;
+      own.free();
+    }
+  }
+
+  /** Frees this, unless it is null. */
+  @Override
+  public void close() throws MPIException {
+    if (!isNull()) {
+      free();
+    }
+  }
+
+  /** Returns whether this has been freed, or is {@link MPI#DATATYPE_NULL}. */
+  public boolean isNull() {
+    return type == null;
+  }
+
+  private Attributes attributes() {
+    required(this);
+    return attributes;
+  }
+}

@@ -1,0 +1,229 @@
+package mpi;
+
+import static mpi.Collective.RUN;
+import static mpi.Collective.START;
+import static mpi4j.Movement.ALL_GATHER;
+import static mpi4j.Movement.GATHER;
+import static mpi4j.Reduction.EX_SCAN;
+import static mpi4j.Reduction.SCAN;
+import static mpi4j.Storage.IN_PLACE;
+
+import java.nio.Buffer;
+import java.util.List;
+import mpi4j.Communicators;
+import mpi4j.Errors;
+import mpi4j.Topology;
+
+/**
+ * A communicator within one group. On ranks that a constructor leaves out, its result {@link
+ * #isNull}.
+ */
+public class Intracomm extends Comm {
+  Intracomm(long handle) {
+    super(handle);
+  }
+
+  @Override
+  Comm wrap(long duplicate) {
+    return new Intracomm(duplicate);
+  }
+
+  @Override
+  public Intracomm dup() throws MPIException {
+    return (Intracomm) super.dup();
+  }
+
+  @Override
+  public Intracomm dupWithInfo(Info info) throws MPIException {
+    return (Intracomm) super.dupWithInfo(info);
+  }
+
+  @Override
+  public Intracomm iDup() throws MPIException {
+    return (Intracomm) super.iDup();
+  }
+
+  @Override
+  public Intracomm clone() {
+    return dup();
+  }
+
+  /**
+   * Returns the ranks of this colour in order of key. UNDEFINED stays out ({@code MPI_Comm_split}).
+   */
+  public final Intracomm split(int colour, int key) throws MPIException {
+    return new Intracomm(Communicators.split(handle, colour, key));
+  }
+
+  /**
+   * Returns the ranks that share memory with this one, for {@link #TYPE_SHARED}. UNDEFINED stays
+   * out ({@code MPI_Comm_split_type}).
+   */
+  public final Intracomm splitType(int splitType, int key, Info info) throws MPIException {
+    if (splitType != TYPE_SHARED && splitType != MPI.UNDEFINED) {
+      throw Errors.raise(
+          handle, MPI.ERR_ARG, "type " + splitType + " is not TYPE_SHARED or UNDEFINED", null);
+    }
+    return new Intracomm(
+        Communicators.splitShared(handle, splitType == TYPE_SHARED, key, Info.hints(info)));
+  }
+
+  /** Returns the communicator of a group. All ranks call this ({@code MPI_Comm_create}). */
+  public final Intracomm create(Group group) throws MPIException {
+    return new Intracomm(Communicators.create(handle, Group.members(group)));
+  }
+
+  /**
+   * As {@link #create}, but only the group's members need call it ({@code MPI_Comm_create_group}).
+   */
+  public final Intracomm createGroup(Group group, int tag) throws MPIException {
+    return new Intracomm(Communicators.createGroup(handle, Group.members(group), tag));
+  }
+
+  /** Returns a grid of ranks ({@code MPI_Cart_create}). */
+  public final CartComm createCart(int[] dims, boolean[] periods, boolean reorder)
+      throws MPIException {
+    return new CartComm(Topology.createCart(handle, dims, periods, reorder));
+  }
+
+  /** Returns a graph of ranks, as {@link GraphParms} describes it ({@code MPI_Graph_create}). */
+  public final GraphComm createGraph(int[] index, int[] edges, boolean reorder)
+      throws MPIException {
+    return new GraphComm(Topology.createGraph(handle, index, edges, reorder));
+  }
+
+  /**
+   * Returns a graph of which each rank names any edges, with their weights ({@code
+   * MPI_Dist_graph_create}).
+   */
+  public final GraphComm createDistGraph(
+      int[] sources, int[] degrees, int[] destinations, int[] weights, Info info, boolean reorder)
+      throws MPIException {
+    return new GraphComm(
+        Topology.createDistGraph(
+            handle, sources, degrees, destinations, weights, Info.hints(info), reorder));
+  }
+
+  /** Returns such a graph without weights ({@code MPI_Dist_graph_create}). */
+  public final GraphComm createDistGraph(
+      int[] sources, int[] degrees, int[] destinations, Info info, boolean reorder)
+      throws MPIException {
+    return createDistGraph(sources, degrees, destinations, null, info, reorder);
+  }
+
+  /**
+   * Returns a graph of which each rank names its own edges, with their weights ({@code
+   * MPI_Dist_graph_create_adjacent}).
+   */
+  public final GraphComm createDistGraphAdjacent(
+      int[] sources,
+      int[] sourceWeights,
+      int[] destinations,
+      int[] destWeights,
+      Info info,
+      boolean reorder)
+      throws MPIException {
+    return new GraphComm(
+        Topology.createDistGraphAdjacent(
+            handle, sources, sourceWeights, destinations, destWeights, Info.hints(info), reorder));
+  }
+
+  /** Returns such a graph without weights ({@code MPI_Dist_graph_create_adjacent}). */
+  public final GraphComm createDistGraphAdjacent(
+      int[] sources, int[] destinations, Info info, boolean reorder) throws MPIException {
+    return createDistGraphAdjacent(sources, null, destinations, null, info, reorder);
+  }
+
+  // Scans. In the blocking ones a null send buffer means in place too.
+
+  /** Combines the items of ranks 0 to this one ({@code MPI_Scan}). */
+  public final void scan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op)
+      throws MPIException {
+    RUN.reduce(handle, SCAN, sendbuf, recvbuf, count, null, type, op, 0);
+  }
+
+  /** Starts the like form of {@code scan} ({@code MPI_Iscan}). */
+  public final Request iScan(Buffer sendbuf, Buffer recvbuf, int count, Datatype type, Op op)
+      throws MPIException {
+    return iScan((Object) sendbuf, (Object) recvbuf, count, type, op);
+  }
+
+  /** As the form for buffers, with arrays too. */
+  public final Request iScan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op)
+      throws MPIException {
+    return START.reduce(handle, SCAN, sendbuf, recvbuf, count, null, type, op, 0);
+  }
+
+  /** Scans, and replaces the input ({@code MPI_Scan}). */
+  public final void scan(Object buf, int count, Datatype type, Op op) throws MPIException {
+    RUN.reduce(handle, SCAN, IN_PLACE, buf, count, null, type, op, 0);
+  }
+
+  /** Starts the like form of {@code scan} ({@code MPI_Iscan}). */
+  public final Request iScan(Buffer buf, int count, Datatype type, Op op) throws MPIException {
+    return iScan((Object) buf, count, type, op);
+  }
+
+  /** As the form for buffers, with arrays too. */
+  public final Request iScan(Object buf, int count, Datatype type, Op op) throws MPIException {
+    return START.reduce(handle, SCAN, IN_PLACE, buf, count, null, type, op, 0);
+  }
+
+  /**
+   * Combines the items of the ranks before this one. Rank 0's buffer is left as it is ({@code
+   * MPI_Exscan}).
+   */
+  public final void exScan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op)
+      throws MPIException {
+    RUN.reduce(handle, EX_SCAN, sendbuf, recvbuf, count, null, type, op, 0);
+  }
+
+  /** Starts the like form of {@code exScan} ({@code MPI_Iexscan}). */
+  public final Request iExScan(Buffer sendbuf, Buffer recvbuf, int count, Datatype type, Op op)
+      throws MPIException {
+    return iExScan((Object) sendbuf, (Object) recvbuf, count, type, op);
+  }
+
+  /** As the form for buffers, with arrays too. */
+  public final Request iExScan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op)
+      throws MPIException {
+    return START.reduce(handle, EX_SCAN, sendbuf, recvbuf, count, null, type, op, 0);
+  }
+
+  /** Scans exclusively, and replaces the input except on rank 0 ({@code MPI_Exscan}). */
+  public final void exScan(Object buf, int count, Datatype type, Op op) throws MPIException {
+    RUN.reduce(handle, EX_SCAN, IN_PLACE, buf, count, null, type, op, 0);
+  }
+
+  /** Starts the like form of {@code exScan} ({@code MPI_Iexscan}). */
+  public final Request iExScan(Buffer buf, int count, Datatype type, Op op) throws MPIException {
+    return iExScan((Object) buf, count, type, op);
+  }
+
+  /** As the form for buffers, with arrays too. */
+  public final Request iExScan(Object buf, int count, Datatype type, Op op) throws MPIException {
+    return START.reduce(handle, EX_SCAN, IN_PLACE, buf, count, null, type, op, 0);
+  }
+
+  // Collectives on serializable objects. All ranks must name the same type.
+
+  /** Returns the root's object: itself there, and a copy on the other ranks. */
+  public final <T> T bcastObject(T object, int root) throws MPIException {
+    return ObjectCalls.broadcast(handle, object, root);
+  }
+
+  /** Returns a copy of each rank's object at the root, and an empty list elsewhere. */
+  public final <T> List<T> gatherObjects(T object, int root) throws MPIException {
+    return ObjectCalls.gather(handle, GATHER, object, root);
+  }
+
+  /** Returns a copy of each rank's object, in order of rank. */
+  public final <T> List<T> allGatherObjects(T object) throws MPIException {
+    return ObjectCalls.gather(handle, ALL_GATHER, object, 0);
+  }
+
+  /** Returns a copy of this rank's entry in the root's list, which has one for each rank. */
+  public final <T> T scatterObjects(List<? extends T> objects, int root) throws MPIException {
+    return ObjectCalls.scatter(handle, objects, root);
+  }
+}
