@@ -5,6 +5,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
 
 /**
  * An MPI launcher with which to start ranks.
@@ -13,6 +15,9 @@ import java.util.List;
  * @param isOpenMpi whether it takes Open MPI's options, and not those of MPICH's Hydra
  */
 public record Mpiexec(Path executable, boolean isOpenMpi) {
+  /** The system property that names the launcher. */
+  public static final String PROPERTY = "mpi4j.launcher";
+
   /**
    * Returns the launcher that {@code -Dmpi4j.launcher} or {@code MPI4J_LAUNCHER} names, else the
    * first on the path.
@@ -20,7 +25,7 @@ public record Mpiexec(Path executable, boolean isOpenMpi) {
    * @throws IOException if there is none, with a message that says what to do
    */
   public static Mpiexec find() throws IOException {
-    String named = System.getProperty("mpi4j.launcher", System.getenv("MPI4J_LAUNCHER"));
+    String named = System.getProperty(PROPERTY, System.getenv("MPI4J_LAUNCHER"));
     List<String> names =
         named == null || named.isEmpty() ? List.of("mpiexec", "mpirun") : List.of(named);
     for (String name : names) {
@@ -46,5 +51,24 @@ public record Mpiexec(Path executable, boolean isOpenMpi) {
       command.addAll(List.of("--oversubscribe", "--allow-run-as-root"));
     }
     return command;
+  }
+
+  /** Returns the options that put so many ranks on each host. */
+  public List<String> placing(Map<String, Integer> ranksByHost) {
+    StringJoiner hosts = new StringJoiner(",");
+    ranksByHost.forEach((host, ranks) -> hosts.add(host + ":" + ranks));
+    return List.of(isOpenMpi ? "--host" : "-hosts", hosts.toString());
+  }
+
+  /** Returns the options that let a rank's threads use all of its host's cores, as Hydra does. */
+  public List<String> unbound() {
+    return isOpenMpi ? List.of("--bind-to", "none") : List.of();
+  }
+
+  /** Returns the options that take environment variables to other hosts. Hydra takes them all. */
+  public List<String> exporting(List<String> variables) {
+    return isOpenMpi
+        ? variables.stream().flatMap(name -> List.of("-x", name).stream()).toList()
+        : List.of();
   }
 }

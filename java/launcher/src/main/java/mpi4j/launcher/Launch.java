@@ -1,0 +1,189 @@
+package mpi4j.launcher;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import mpi4j.Mpiexec;
+
+/**
+ * A job as the user asks for it, and the command that starts it.
+ *
+ * <p>A rank is {@code sh -c 'exec java ...'}. The MPI launcher thus sees one opaque word, where it
+ * would split the program's arguments at a colon, take some for its own and, in Open MPI 4, rewrite
+ * those of a program named java. And the JVM calls the program's own main, with no wrapper around.
+ */
+final class Launch {
+  private static final Set<String> JVM_OPTIONS_WITH_VALUE =
+      Set.of(
+          "-p",
+          "--module-path",
+          "--upgrade-module-path",
+          "--add-modules",
+          "--limit-modules",
+          "--add-reads",
+          "--add-exports",
+          "--add-opens",
+          "--patch-module",
+          "--enable-native-access",
+          "--source");
+
+  // What the launchers tell a rank, as words of the shell.
+  private static final String RANK =
+      "\"${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-${PMI_ID:-${PMIX_RANK:-$SLURM_PROCID}}}}\"";
+  private static final String RANKS_ON_HOST =
+      "${OMPI_COMM_WORLD_LOCAL_SIZE:-${MPI_LOCALNRANKS:-1}}";
+
+  /** nproc would answer with OpenMP's settings. */
+  private static final String CORES_OF_HOST = "$(unset OMP_NUM_THREADS OMP_THREAD_LIMIT; nproc)";
+
+  /** Zero until the user gives a number. */
+  int ranks;
+
+  /** Null to detect it. */
+  ApiJar api;
+
+  /** Null to leave the hosts to the MPI launcher. */
+  Machines machines;
+
+  /** If not null, main gets the rank, the number of ranks and this in front of its arguments. */
+  String mpjDevice;
+
+  /** Whether the working folder is on the class path also when the user gives one. */
+  boolean searchesFolder;
+
+  final List<String> launcherOptions = new ArrayList<>();
+  final List<String> arguments = new ArrayList<>();
+
+  private final List<String> jvmOptions = new ArrayList<>();
+  private String userClassPath = System.getenv("CLASSPATH");
+  private Path folder = Path.of("").toAbsolutePath();
+  private boolean namesJar;
+  private boolean prints;
+  private boolean runs = true;
+  private Program program;
+
+  /** Reads an option that all commands have. Those that it does not know are the JVM's. */
+  void readOption(String option, Words words) {
+    switch (option) {
+      case "-n", "-np", "--np" -> ranks = Words.count(option, words.valueOf(option));
+      case "-cp", "-classpath", "--class-path" -> userClassPath = words.valueOf(option);
+      case "-wdir", "--wdir" -> folder = existingFolder(words.valueOf(option));
+      case "-jar" -> namesJar = true;
+      case "-v", "--verbose" -> prints = true;
+      case "--dry-run" -> runs = false;
+      default -> {
+        if (option.matches("(--class-path|-Djava\\.class\\.path)=.*")) {
+          userClassPath = option.substring(option.indexOf('=') + 1);
+        } else if (JVM_OPTIONS_WITH_VALUE.contains(option)) {
+          jvmOptions.addAll(List.of(option, words.valueOf(option)));
+        } else {
+          jvmOptions.add(option);
+        }
+      }
+    }
+  }
+
+  /** Reads the program, and its arguments to the end of the line. */
+  void readProgram(Words words) throws IOException {
+    String name = words.next("the program to run");
+    program = namesJar ? Program.ofJar(name, folder) : Program.named(name, folder);
+    arguments.addAll(words.rest());
+  }
+
+  /** Runs the job, and returns its exit status. */
+  int run() throws IOException, InterruptedException {
+    ranks = ranks > 0 ? ranks : Scheduler.defaultRanks();
+    List<String> command = command(Mpiexec.find());
+    if (!runs) {
+      System.out.println(Shell.join(command));
+      return 0;
+    }
+    if (prints) {
+      System.err.println(Shell.join(command));
+    }
+    return Child.run(command, folder);
+  }
+
+  private List<String> command(Mpiexec mpiexec) throws IOException {
+    List<String> command = mpiexec.command(ranks);
+    if (machines != null) {
+      command.addAll(mpiexec.placing(machines.place(ranks)));
+    }
+    if (!userBinds()) {
+      command.addAll(mpiexec.unbound());
+    }
+    command.addAll(
+        mpiexec.exporting(
+            System.getenv().keySet().stream().filter(name -> name.startsWith("MPI4J_")).toList()));
+    command.addAll(launcherOptions);
+    command.addAll(Shell.running(rankScript()));
+    return command;
+  }
+
+  /**
+   * A JVM sizes its collector, compilers and thread pools by the cores that it sees. So each is
+   * told its share of the host's, unless the user binds the ranks to cores.
+   */
+  private String rankScript() throws IOException {
+    String java = "exec " + Shell.join(List.of(Installation.jdkTool("java").toString()));
+    if (userBinds()) {
+      return java + " " + javaArguments();
+    }
+    String sharing = java + " -XX:ActiveProcessorCount=";
+    if (machines == null && launcherOptions.isEmpty() && !Scheduler.hasAllocation()) {
+      int share = Math.max(1, Runtime.getRuntime().availableProcessors() / ranks);
+      return sharing + share + " " + javaArguments();
+    }
+    // Open MPI believes the slots that it is given, and would spin on a host with fewer cores.
+    return String.join(
+        "; ",
+        "share=$((" + CORES_OF_HOST + " / " + RANKS_ON_HOST + "))",
+        "[ $share -gt 0 ] || export"
+            + " OMPI_MCA_mpi_yield_when_idle=${OMPI_MCA_mpi_yield_when_idle:-1}",
+        sharing + "$((share > 0 ? share : 1)) " + javaArguments());
+  }
+
+  private String javaArguments() throws IOException {
+    List<String> classPath = classPath();
+    ApiJar provided = api != null ? api : ApiDetector.detect(program, classPath, folder);
+    // Ours comes first, to hide an original that the class path or a fat jar still has.
+    classPath.add(0, provided.path().toString());
+
+    List<String> words = new ArrayList<>(List.of("--enable-native-access=ALL-UNNAMED"));
+    if (mpjDevice != null) {
+      words.add("-Dmpi4j.mpjArguments=true");
+    }
+    words.addAll(program.jvmOptions());
+    words.addAll(jvmOptions);
+    words.addAll(List.of("-cp", String.join(":", classPath), program.main()));
+    String prefix = mpjDevice == null ? "" : " " + RANK + " " + ranks + " " + mpjDevice;
+    return Shell.join(words) + prefix + (arguments.isEmpty() ? "" : " " + Shell.join(arguments));
+  }
+
+  private List<String> classPath() {
+    List<String> entries = new ArrayList<>(program.classPath());
+    if (userClassPath != null) {
+      entries.addAll(List.of(userClassPath.split(":", -1)));
+    }
+    // java refuses a source file whose class is also on the class path.
+    if (!program.isSource() && (searchesFolder || entries.isEmpty())) {
+      entries.add(".");
+    }
+    return entries;
+  }
+
+  private boolean userBinds() {
+    return launcherOptions.stream()
+        .anyMatch(word -> word.matches("(?i)--?(bind.*|cpu-.*|rankfile|rf)|.*:pe=.*"));
+  }
+
+  private static Path existingFolder(String name) {
+    if (!Files.isDirectory(Path.of(name))) {
+      throw new UsageException("there is no folder " + name);
+    }
+    return Path.of(name).toAbsolutePath();
+  }
+}
