@@ -2,6 +2,7 @@ package mpi4j;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URL;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,8 +19,7 @@ public final class Loader {
   /** Loads the libraries, unless they are loaded, and returns which MPI it is. */
   public static synchronized MpiLibrary load() {
     if (library == null) {
-      if (Loader.class.getResource("mpijava.txt") != null
-          && Loader.class.getResource("openmpi.txt") != null) {
+      if (find("mpijava.txt") != null && find("openmpi.txt") != null) {
         throw failure(
             "both of mpi4j's APIs are on the class path, and each is package mpi: keep either"
                 + " mpi4j-mpijava (mpj.jar) or mpi4j-openmpi (mpi.jar), and remove the other",
@@ -40,11 +40,16 @@ public final class Loader {
   }
 
   static boolean hasBridge(String abi) {
-    return Loader.class.getResource(resource(abi)) != null;
+    return find(resource(abi)) != null;
   }
 
   static RuntimeException failure(String message, Throwable cause) {
     return Api.current().exception(ErrorClass.OTHER, message, cause);
+  }
+
+  /** Asks the class loader, since on the module path a class finds only its own jar's files. */
+  private static URL find(String resource) {
+    return Loader.class.getClassLoader().getResource("mpi4j/" + resource);
   }
 
   private static String resource(String name) {
@@ -53,14 +58,18 @@ public final class Loader {
     return "native/" + system + "-" + processor + "/libmpi4j_" + name + ".so";
   }
 
-  /** Each process unpacks into a new folder that only its user can enter, and removes it again. */
-  private static void unpackAndLoad(String name) {
+  /**
+   * Loads one of mpi4j's native libraries from its jar. Each process unpacks into a new folder that
+   * only its user can enter, and removes it again.
+   */
+  public static void unpackAndLoad(String name) {
+    URL source = find(resource(name));
+    if (source == null) {
+      throw failure(
+          "this build of mpi4j has no " + resource(name) + ": build it on this machine", null);
+    }
     Path parent = Path.of(System.getProperty("mpi4j.tmpdir", System.getProperty("java.io.tmpdir")));
-    try (InputStream packed = Loader.class.getResourceAsStream(resource(name))) {
-      if (packed == null) {
-        throw failure(
-            "this build of mpi4j has no " + resource(name) + ": build it on this machine", null);
-      }
+    try (InputStream packed = source.openStream()) {
       Path folder = createPrivateFolder(parent.toAbsolutePath());
       Path file = folder.resolve("libmpi4j_" + name + ".so");
       try {
