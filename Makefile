@@ -1,0 +1,59 @@
+# Each target first installs what it lacks (tools/setup), then has Gradle do the work.
+
+GRADLE := tools/env gradle --console=plain
+CARGO := tools/env cargo
+RESULTS := java/*/build/test-results tests/*/build/test-results examples/build/test-results
+
+# Runs test tasks to the end, and prints the totals whether they pass or not.
+run-tests = rm -rf $(RESULTS); $(GRADLE) --continue $(1) $(ARGS); status=$$?; \
+  tools/test-totals $(RESULTS); exit $$status
+
+.NOTPARALLEL:
+.PHONY: help run test dist install bench stress test-matrix lint format clean
+
+help: ## List these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
+
+run: ## Build for this machine, into build/dist, and run the examples on 4 ranks
+	@tools/setup build
+	@$(GRADLE) dist
+	@$(GRADLE) --quiet :examples:run $(ARGS)
+
+test: ## Run the suites on Open MPI and MPICH
+	@tools/setup build test
+	@$(call run-tests,test)
+
+dist: ## Build build/dist and its archive for other machines: every ABI, glibc 2.28, x86-64 and aarch64
+	@tools/setup build dist
+	@$(GRADLE) -Pportable distArchive $(ARGS)
+
+install: ## Put artifacts that are built likewise in the local Maven repository
+	@tools/setup build dist
+	@$(GRADLE) -Pportable publishToMavenLocal $(ARGS)
+
+bench: ## Measure against C
+	@tools/setup build
+	@$(GRADLE) --quiet :benchmarks:bench $(ARGS)
+
+stress: ## Run the long stress tests
+	@tools/setup build test
+	@$(call run-tests,stress)
+
+test-matrix: ## Run the suites on five MPI libraries and two JDKs; choose with SUITES, LIBRARIES and JDKS
+	@tools/setup build test dist matrix
+	@tools/env tools/test-matrix
+
+lint: ## Check formatting, and run clippy and Checkstyle
+	@tools/setup build
+	$(CARGO) fmt --all --check
+	MPI4J_INCLUDE="$$(tools/find-mpi headers openmpi || tools/find-mpi headers mpich)" \
+	  $(CARGO) clippy --quiet --locked --workspace --all-targets --target-dir target/check -- -D warnings
+	$(GRADLE) --quiet --continue lint
+
+format: ## Format the Rust and Java sources
+	@tools/setup build
+	$(CARGO) fmt --all
+	$(GRADLE) --quiet format
+
+clean: ## Remove what was built, and keep the tools in .toolchain
+	rm -rf target build .gradle java/*/build tests/*/build examples/build benchmarks/build
