@@ -2,20 +2,30 @@
 //! against the thread level, and lets Finalize know who is still inside.
 
 use std::{
-    sync::atomic::{AtomicBool, AtomicU32, Ordering},
+    cell::Cell,
+    sync::atomic::{AtomicBool, AtomicU64, Ordering},
     thread,
 };
 
 use crate::Result;
 
-/// The number of threads inside, in the low bits, and these flags.
-static STATE: AtomicU32 = AtomicU32::new(0);
-const OPEN: u32 = 1 << 31;
-const MULTIPLE: u32 = 1 << 30;
-const CLOSED: u32 = 1 << 29;
-const INSIDE: u32 = CLOSED - 1;
+/// From the bottom: the threads inside, those of them in a user's function, four flags, and a
+/// count of calls that wraps around. One word, so that entering is one atomic step.
+static STATE: AtomicU64 = AtomicU64::new(0);
+const INSIDE: u64 = CALLBACK - 1;
+const CALLBACK: u64 = 1 << 20;
+const OPEN: u64 = 1 << 36;
+const MULTIPLE: u64 = 1 << 37;
+const CLOSED: u64 = 1 << 38;
+const BROKEN: u64 = 1 << 39;
+const CALL: u64 = 1 << 40;
 
 static EXITING: AtomicBool = AtomicBool::new(false);
+static VAIN_POLLS: AtomicU64 = AtomicU64::new(0);
+
+thread_local! {
+    static IN_CALLBACK: Cell<bool> = const { Cell::new(false) };
+}
 
 /// The message of a wait that another thread's Finalize cut short. `mpi4j.Endings` knows it.
 const INTERRUPTED: &str = "MPI was finalized while this thread waited";
@@ -28,10 +38,12 @@ pub struct Pass(());
 pub fn enter() -> Result<Pass> {
     let mut state = STATE.load(Ordering::Relaxed);
     loop {
-        if state != OPEN && state & (OPEN | MULTIPLE) != OPEN | MULTIPLE {
-            return refuse();
+        let now = state % CALL;
+        if now != OPEN && now & !INSIDE != OPEN | MULTIPLE {
+            examine(state)?;
         }
-        match STATE.compare_exchange_weak(state, state + 1, Ordering::Acquire, Ordering::Relaxed) {
+        let entered = state.wrapping_add(CALL + 1);
+        match STATE.compare_exchange_weak(state, entered, Ordering::Acquire, Ordering::Relaxed) {
             Ok(_) => return Ok(Pass(())),
             Err(now) => state = now,
         }
@@ -39,12 +51,21 @@ pub fn enter() -> Result<Pass> {
 }
 
 #[cold]
-fn refuse() -> Result<Pass> {
-    ensure_open()?;
-    fail!(
+fn examine(state: u64) -> Result<()> {
+    ensure_running(state)?;
+    ensure!(
+        state & BROKEN == 0,
+        Other,
+        "an earlier collective was truncated half-way, and this MPI library would write its late \
+         messages to memory that is no longer theirs: the job can only end"
+    );
+    ensure!(!IN_CALLBACK.get(), Other, "a user operation must not call MPI");
+    ensure!(
+        state & MULTIPLE != 0,
         Other,
         "another thread is in an MPI call, which only THREAD_MULTIPLE allows: ask InitThread for it"
-    )
+    );
+    Ok(())
 }
 
 impl Drop for Pass {
@@ -57,7 +78,11 @@ impl Drop for Pass {
 /// Fails before Init and after Finalize.
 #[inline]
 pub fn ensure_open() -> Result<()> {
-    let state = STATE.load(Ordering::Acquire);
+    ensure_running(STATE.load(Ordering::Acquire))
+}
+
+#[inline]
+fn ensure_running(state: u64) -> Result<()> {
     ensure!(state & CLOSED == 0, Other, "MPI is finalized.");
     ensure!(state & OPEN != 0, Other, "MPI is not initialized.");
     Ok(())
@@ -74,8 +99,33 @@ pub(crate) fn close() -> bool {
     before.is_ok_and(|state| state & OPEN != 0)
 }
 
-pub(crate) fn threads_inside() -> u32 {
+/// Lets nobody in again, since the library must make no more progress. Only Abort still works.
+pub(crate) fn condemn() {
+    STATE.fetch_or(BROKEN, Ordering::AcqRel);
+}
+
+/// Runs a user's function for the library, which is not re-entrant: the thread cannot enter again.
+pub(crate) fn call_back(function: impl FnOnce()) {
+    STATE.fetch_add(CALLBACK, Ordering::Relaxed);
+    IN_CALLBACK.set(true);
+    function();
+    IN_CALLBACK.set(false);
+    STATE.fetch_sub(CALLBACK, Ordering::Relaxed);
+}
+
+pub(crate) fn threads_inside() -> u64 {
     STATE.load(Ordering::Acquire) & INSIDE
+}
+
+/// Notes a test or a probe that found nothing. Threads may lose each other's counts.
+#[inline]
+pub(crate) fn note_vain_poll() {
+    VAIN_POLLS.store(VAIN_POLLS.load(Ordering::Relaxed).wrapping_add(1), Ordering::Relaxed);
+}
+
+/// Numbers that change with every call, and with every poll that found nothing.
+pub(crate) fn activity() -> (u64, u64) {
+    (STATE.load(Ordering::Relaxed) / CALL, VAIN_POLLS.load(Ordering::Relaxed))
 }
 
 /// Notes that the process is in `exit`, where no thread can return to its caller's runtime.

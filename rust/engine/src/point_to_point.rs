@@ -216,6 +216,7 @@ impl<'c> Origin<'c> {
                 return Ok(Some((Status::from_library(&raw)?, handle)));
             }
             if !blocks {
+                crate::gate::note_vain_poll();
                 return Ok(None);
             }
             patience.pause_while_open()?;

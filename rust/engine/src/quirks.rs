@@ -9,9 +9,11 @@ use std::{
 use once_cell::sync::Lazy;
 
 use crate::{
-    Result,
+    Error, Result,
     buffer::Wire,
     environment,
+    error::Class,
+    gate,
     sys::{self, Owned, ffi},
 };
 
@@ -45,6 +47,7 @@ pub fn prepare() {
 
 /// Notes that messages may come from ranks that lack our settings.
 pub fn expect_foreign_senders() {
+    environment::note_outsiders();
     RECEIVES_NEED_FENCE.store(is_open_mpi(), Ordering::Relaxed);
 }
 
@@ -76,6 +79,23 @@ fn fenced_type(
     ))?;
     call!(MPI_Type_commit(&mut raw))?;
     Owned::new(raw)
+}
+
+/// Open MPI 4.1 leaves a blocking collective at its first truncated message, with its other receives
+/// still posted. Any later call could fill them: on a stack that has been left, in an array that has
+/// moved, or in memory that the library has freed. Nothing can recall them.
+/// It often reports the truncation as some other error.
+#[cold]
+pub fn after_failed_collective(error: Error, overlaps_receives: bool) -> Error {
+    use Class::{InStatus, Intern, Other, Pending, Truncate, Unknown};
+    let class = error.class();
+    if !matches!(class, Truncate | InStatus | Pending | Other | Unknown | Intern) {
+        return error;
+    }
+    if is_open_mpi() && overlaps_receives {
+        gate::condemn();
+    }
+    Error::new(class, format_args!("{error} (do the ranks' counts and datatypes agree?)"))
 }
 
 /// Open MPI 4.1's AVX reductions saturate 8- and 16-bit sums: 20,000 + 20,000 gives 32,767.

@@ -229,7 +229,11 @@ pub fn complete<M: Memory>(
         }
         return Ok(());
     }
-    while (0..handles.len()).filter(|&index| look(index)).count() == 0 && until == Until::Any {
+    while (0..handles.len()).filter(|&index| look(index)).count() == 0 {
+        if until == Until::Tested {
+            crate::gate::note_vain_poll();
+            break;
+        }
         patience.pause_while_open()?;
     }
     Ok(())

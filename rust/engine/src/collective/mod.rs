@@ -16,6 +16,7 @@ use crate::{
     communicator::Comm,
     handle::{self, Handle},
     numbering::{PROC_NULL, ROOT},
+    quirks,
     request::{Request, Role},
     sys::{self, ffi},
 };
@@ -71,6 +72,9 @@ trait Call: Send + 'static {
         receive: Wire,
         blocks: bool,
     ) -> Result<ffi::MPI_Request>;
+
+    /// Whether the library may have several receives under way at once, for so many `bytes`.
+    fn overlaps_receives(&self, comm: &Comm, bytes: isize) -> bool;
 }
 
 /// A checked collective.
@@ -90,7 +94,12 @@ impl<M: Memory, C: Call> Plan<'_, M, C> {
             let issue = |from, to| {
                 call.issue(comm.raw(), from, to, true).map(|_| (isize::MAX, handle::NULL))
             };
-            return lend(&send, &receive, issue);
+            return lend(&send, &receive, issue).map_err(|error| {
+                quirks::after_failed_collective(
+                    error,
+                    call.overlaps_receives(comm, receive.bytes()),
+                )
+            });
         }
         let datatypes =
             [&send, &receive].map(|buffer| (buffer.datatype().clone(), buffer.blocks().to_vec()));

@@ -250,6 +250,16 @@ struct Moving {
 }
 
 impl Call for Moving {
+    fn overlaps_receives(&self, comm: &Comm, bytes: isize) -> bool {
+        match self.movement {
+            Movement::NeighborAllGather | Movement::NeighborAllToAll => true,
+            Movement::AllToAll => comm.peers() > 2 || comm.is_inter(),
+            // Only large gathers take their blocks in two pieces.
+            Movement::Gather => comm.peers() > 2 && !self.uneven && bytes >= 128 << 10,
+            _ => false,
+        }
+    }
+
     #[inline]
     #[rustfmt::skip]
     fn issue(&mut self, comm: ffi::MPI_Comm, send: Wire, receive: Wire, blocks: bool) -> Result<ffi::MPI_Request> {

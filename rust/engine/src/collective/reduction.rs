@@ -243,6 +243,10 @@ struct Reducing {
 }
 
 impl Call for Reducing {
+    fn overlaps_receives(&self, comm: &Comm, _: isize) -> bool {
+        comm.peers() > 2
+    }
+
     #[inline]
     #[rustfmt::skip]
     fn issue(&mut self, comm: ffi::MPI_Comm, send: Wire, receive: Wire, blocks: bool) -> Result<ffi::MPI_Request> {

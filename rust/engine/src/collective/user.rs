@@ -75,7 +75,7 @@ unsafe extern "C" fn dispatch(
         .map(|(_, function)| function.clone());
     match function {
         _ if gate::is_exiting() => {}
-        Some(function) => function(from.cast(), into.cast(), count),
+        Some(function) => gate::call_back(|| function(from.cast(), into.cast(), count)),
         None => {
             eprintln!("mpi4j: the MPI library called a user operation with an unknown datatype");
             crate::environment::abort(1)

@@ -7,6 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use super::vigil::{self, Doubt};
 use crate::{
     Result, communicator,
     dialect::Dialect,
@@ -22,9 +23,13 @@ const PATIENCE: Duration = Duration::from_secs(5);
 /// How long transfers that are under way get to finish once the gate is closed.
 const SETTLING: Duration = Duration::from_millis(500);
 
+/// How long `MPI_Abort` gets to end this process.
+const ABORTING: Duration = Duration::from_secs(3);
+
 /// Ends MPI. Unfinished sends get their chance, and pending receives are cancelled.
 pub fn finalize() -> Result<()> {
     let pass = gate::enter()?;
+    vigil::note_finishing();
     if Dialect::is_mpijava() && !environment::is_mixed_job() {
         // Other threads go on serving the other ranks until all have come this far.
         request::wait(query!(MPI_Ibarrier(sys::COMM_WORLD))?)?;
@@ -63,12 +68,22 @@ pub fn finalize() -> Result<()> {
 /// Ends every rank of the job with the status given. It needs no pass: it must always work.
 pub fn abort(status: i32) -> ! {
     if gate::close() {
+        // Another thread may hold a lock of the library for good.
+        let fallback = thread::Builder::new().spawn(move || {
+            thread::sleep(ABORTING);
+            leave(status)
+        });
+        drop(fallback);
         // Launchers drop output that they have not read by the time of the abort.
         thread::sleep(Duration::from_millis(100));
         if let Err(error) = call!(MPI_Abort(sys::COMM_WORLD, status)) {
             report(format_args!("{error}"));
         }
     }
+    leave(status)
+}
+
+fn leave(status: i32) -> ! {
     // SAFETY: `_exit` takes any status, and runs no handler that could wait for other ranks.
     unsafe { libc::_exit(status) }
 }
@@ -86,6 +101,7 @@ unsafe extern "C" {
 
 /// Call after `MPI_Init`, so that our handler runs before those of the library.
 pub(super) fn watch_exit() {
+    vigil::start_answering();
     if on_exit(at_exit, ptr::null_mut()) != 0 {
         log::warn!("no exit handler: a program that omits Finalize will fail");
     }
@@ -98,27 +114,29 @@ extern "C" fn at_exit(status: c_int, _: *mut c_void) {
         return;
     }
     gate::note_exit();
-    // SAFETY: `gettid` takes no argument and cannot fail.
-    let thread = unsafe { libc::syscall(libc::SYS_gettid) };
-    // The first thread exits when `main` has returned. Any other was told to by the program, which
-    // may have left the other ranks waiting for this one.
-    if thread != i64::from(process::id()) {
-        thread::spawn(give_up_later);
-    }
+    // The first thread exits when `main` has returned. Any other was told to by the program.
+    let returned = vigil::thread_id() == i64::from(process::id());
+    thread::spawn(move || give_up_when_stuck(returned));
     if let Err(error) = finalize() {
         report(format_args!("cannot finalize at exit: {error}"));
         abort(1);
     }
 }
 
-fn give_up_later() {
-    let seconds =
-        env::var("MPI4J_EXIT_SECONDS").ok().and_then(|text| text.parse().ok()).unwrap_or(3);
-    thread::sleep(Duration::from_secs(seconds));
+/// A rank that calls `System.exit` has often given up, so the job ends unless another is seen to
+/// work. One whose `main` has returned has usually finished, so the others must be seen to wait.
+fn give_up_when_stuck(returned: bool) {
+    let setting = env::var("MPI4J_EXIT_SECONDS").ok();
+    let limit =
+        setting.and_then(|text| Duration::try_from_secs_f64(text.trim().parse().ok()?).ok());
+    let limit =
+        limit.unwrap_or(Duration::from_secs(3)).saturating_mul(if returned { 10 } else { 1 });
+    vigil::await_standstill(limit, if returned { Doubt::Working } else { Doubt::Waiting });
     report(format_args!(
-        "exited without Finalize, and the other ranks did not finish within {seconds} s \
-         (MPI4J_EXIT_SECONDS): ending the job"
+        "{} without Finalize, and the other ranks have done nothing but wait for {limit:?}: ending \
+         the job. Call Finalize on every rank, or raise MPI4J_EXIT_SECONDS",
+        if returned { "returned from main" } else { "exited" },
     ));
-    // SAFETY: as in `abort`. The exiting thread is inside MPI, so this one must not enter it.
-    unsafe { libc::_exit(1) }
+    // The exiting thread is inside MPI, so this one must not enter it.
+    leave(1)
 }

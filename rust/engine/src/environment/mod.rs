@@ -1,12 +1,14 @@
 //! Starting MPI, and what it tells of itself and the job.
 
 mod ending;
+mod vigil;
 
 use std::{env, fs, os::unix::process::parent_id, ptr, sync::Mutex};
 
 pub use ending::{abort, finalize};
 pub use mpi::environment::{time, time_resolution, version};
 use once_cell::sync::Lazy;
+pub(crate) use vigil::note_outsiders;
 
 use crate::{Result, communicator, gate, quirks, sys};
 

@@ -8,6 +8,8 @@ final class Endings implements Thread.UncaughtExceptionHandler {
   /** How the engine's gate ends the wait of a thread that Finalize found blocked. */
   private static final String INTERRUPTED = "MPI was finalized while this thread waited";
 
+  private static final long LAST_WORDS_MILLIS = 1500;
+
   /** The program's own handler, if any. Null in the default handler. */
   private final Thread.UncaughtExceptionHandler own;
 
@@ -29,34 +31,73 @@ final class Endings implements Thread.UncaughtExceptionHandler {
 
   @Override
   public void uncaughtException(Thread thread, Throwable failure) {
-    String reason = "uncaught exception in thread \"" + thread.getName() + "\"";
     try {
       if (own != null) {
         own.uncaughtException(thread, failure);
       }
     } finally {
-      if (String.valueOf(failure.getMessage()).endsWith(INTERRUPTED)) {
+      if (isInterruptedWait(failure)) {
         // A listener that was blocked at Finalize has simply come to its end.
       } else if (Lifecycle.isRunning()) {
-        abort(reason, failure, 1);
+        try {
+          abort(reason(thread), failure, 1);
+        } finally {
+          // Reached only if there was no memory left for the reason.
+          Environment.abort(1);
+        }
       } else if (own == null) {
-        print(reason, failure);
+        System.err.print(describe(reason(thread), failure));
       }
     }
   }
 
+  /** Asks no exception of the program's for its message, since that could throw in turn. */
+  private static boolean isInterruptedWait(Throwable failure) {
+    return failure.getClass().getName().equals("mpi.MPIException")
+        && String.valueOf(failure.getMessage()).endsWith(INTERRUPTED);
+  }
+
+  private static String reason(Thread thread) {
+    return "uncaught exception in thread \"" + thread.getName() + "\"";
+  }
+
   static void abort(String reason, Throwable failure, int status) {
+    abort(describe(reason + ", ending the job", failure), status);
+  }
+
+  /** Another thread may hold the lock of a stream for good, so the last words get a time limit. */
+  static void abort(String lastWords, int status) {
     try {
-      print(reason + ", ending the job", failure);
+      if (Thread.holdsLock(System.err) || Thread.holdsLock(System.out)) {
+        say(lastWords);
+        return;
+      }
+      Thread speaker = new Thread(() -> say(lastWords), "mpi4j-last-words");
+      speaker.setUncaughtExceptionHandler((thread, speechless) -> {});
+      speaker.start();
+      Thread.interrupted();
+      speaker.join(LAST_WORDS_MILLIS);
+    } catch (InterruptedException | OutOfMemoryError noThread) {
+      say(lastWords);
     } finally {
-      Lifecycle.abort(status);
+      Environment.abort(status);
     }
   }
 
-  /** Prints in one piece, so that the traces of several ranks do not mingle. */
-  private static void print(String reason, Throwable failure) {
+  private static void say(String lastWords) {
+    System.err.print(lastWords);
+    System.err.flush();
+    System.out.flush();
+  }
+
+  /** Returns one piece, so that the traces of several ranks do not mingle. */
+  private static String describe(String reason, Throwable failure) {
     StringWriter trace = new StringWriter();
-    failure.printStackTrace(new PrintWriter(trace));
-    System.err.print("mpi4j: rank " + Lifecycle.worldRank() + ": " + reason + "\n" + trace);
+    try {
+      failure.printStackTrace(new PrintWriter(trace));
+    } catch (RuntimeException unprintable) {
+      trace.append(failure.getClass().getName()).append('\n');
+    }
+    return "mpi4j: rank " + Lifecycle.worldRank() + ": " + reason + "\n" + trace;
   }
 }

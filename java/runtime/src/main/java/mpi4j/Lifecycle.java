@@ -56,9 +56,7 @@ public final class Lifecycle {
 
   /** Ends every rank of the job with a status. */
   public static void abort(int status) {
-    System.out.flush();
-    System.err.flush();
-    Environment.abort(status);
+    Endings.abort("", status);
   }
 
   /** Returns whether Init has been called, also after Finalize. */
