@@ -1,0 +1,70 @@
+package mpi4j.junit;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+
+/** Carries objects between the supervisor and a rank, over a Unix socket in a private folder. */
+record Link(SocketChannel channel) {
+  /** The supervisor's orders, besides a {@link Batch}. */
+  enum Order {
+    /** All ranks have reached the step. */
+    GO_ON,
+    /** Run only the clean-up methods of this batch. */
+    STOP,
+    SHOW_STACKS,
+    FINALIZE
+  }
+
+  synchronized void send(Object message) throws IOException {
+    byte[] bytes = encode(message);
+    ByteBuffer frame = ByteBuffer.allocate(Integer.BYTES + bytes.length);
+    frame.putInt(bytes.length).put(bytes).flip();
+    // A test may leave its thread interrupted, which would close the channel.
+    boolean interrupted = Thread.interrupted();
+    while (frame.hasRemaining()) {
+      channel.write(frame);
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  Object receive() throws IOException {
+    return decode(read(read(Integer.BYTES).getInt(0)).array());
+  }
+
+  private ByteBuffer read(int length) throws IOException {
+    ByteBuffer bytes = ByteBuffer.allocate(length);
+    while (bytes.hasRemaining()) {
+      if (channel.read(bytes) < 0) {
+        throw new EOFException();
+      }
+    }
+    return bytes;
+  }
+
+  static byte[] encode(Object message) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
+      out.writeObject(message);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
+  }
+
+  static Object decode(byte[] bytes) {
+    try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(bytes))) {
+      return in.readObject();
+    } catch (IOException | ClassNotFoundException e) {
+      throw new IllegalStateException("the ranks do not run the same mpi4j and JUnit", e);
+    }
+  }
+}

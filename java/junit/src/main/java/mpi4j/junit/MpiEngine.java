@@ -1,0 +1,75 @@
+package mpi4j.junit;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.junit.platform.engine.EngineDiscoveryRequest;
+import org.junit.platform.engine.EngineExecutionListener;
+import org.junit.platform.engine.ExecutionRequest;
+import org.junit.platform.engine.TestDescriptor;
+import org.junit.platform.engine.TestEngine;
+import org.junit.platform.engine.TestExecutionResult;
+import org.junit.platform.engine.UniqueId;
+
+/** The engine that runs {@link MpiTest} methods. JUnit finds it as a service. */
+public final class MpiEngine implements TestEngine {
+  static final String ID = "mpi4j";
+
+  /** For JUnit. */
+  public MpiEngine() {}
+
+  @Override
+  public String getId() {
+    return ID;
+  }
+
+  @Override
+  public Optional<String> getGroupId() {
+    return Optional.of("mpi4j");
+  }
+
+  @Override
+  public Optional<String> getArtifactId() {
+    return Optional.of("mpi4j-junit");
+  }
+
+  @Override
+  public TestDescriptor discover(EngineDiscoveryRequest request, UniqueId id) {
+    JupiterFilter.enable();
+    return Discovery.discover(request, id);
+  }
+
+  @Override
+  public void execute(ExecutionRequest request) {
+    TestDescriptor root = request.getRootTestDescriptor();
+    EngineExecutionListener listener = request.getEngineExecutionListener();
+    listener.executionStarted(root);
+    if (!root.getChildren().isEmpty()) {
+      var settings = Jupiter.settings(request.getConfigurationParameters());
+      try (Venue venue = new Supervisor(settings)) {
+        for (TestDescriptor testClass : List.copyOf(root.getChildren())) {
+          run((Node) testClass, venue, listener);
+        }
+      }
+    }
+    listener.executionFinished(root, TestExecutionResult.successful());
+  }
+
+  private static void run(Node testClass, Venue venue, EngineExecutionListener listener) {
+    listener.executionStarted(testClass);
+    List<Throwable> failures = new ArrayList<>();
+    for (int ranks : testClass.rankCounts()) {
+      Report report = new Report(testClass, ranks, listener);
+      if (!report.isComplete()) {
+        venue.run(report);
+      }
+      report.classFailure().ifPresent(failures::add);
+    }
+    failures.stream().skip(1).forEach(failure -> failures.get(0).addSuppressed(failure));
+    listener.executionFinished(
+        testClass,
+        failures.isEmpty()
+            ? TestExecutionResult.successful()
+            : TestExecutionResult.failed(failures.get(0)));
+  }
+}
