@@ -1,0 +1,31 @@
+package harness;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import mpi.MPI;
+import mpi4j.Pinning;
+import mpi4j.junit.MpiTest;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What a test finds on its ranks, when Gradle runs it. */
+class RanksTest {
+  private static final int SIZE = MPI.COMM_WORLD.Size();
+  private final int rank = MPI.COMM_WORLD.Rank();
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 10})
+  @MpiTest(ranks = {1, 2})
+  void initializersAndArgumentsReachEveryRank(int factor) {
+    int[] sum = new int[1];
+    MPI.COMM_WORLD.Allreduce(new int[] {factor * (rank + 1)}, 0, sum, 0, 1, MPI.INT, MPI.SUM);
+    assertEquals(factor * SIZE * (SIZE + 1) / 2, sum[0]);
+  }
+
+  @MpiTest
+  void runsOnTheThreadThatCalledInitAndMayPin() {
+    assertTrue(MPI.isMainThread());
+    assertTrue(Pinning.isSafe());
+  }
+}

@@ -1,0 +1,57 @@
+package mpi4j.support;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.util.Objects;
+import mpi4j.Mpiexec;
+
+/** The facts of this run of a suite, as gradle/suite.gradle tells them. Ranks know them too. */
+public final class Suite {
+  private Suite() {}
+
+  /** Returns the root of the checkout. */
+  public static Path root() {
+    return Path.of(property("root"));
+  }
+
+  /** Returns build/dist, which is up to date. */
+  public static Path dist() {
+    return Path.of(property("dist"));
+  }
+
+  /** Returns the name of the run's MPI: openmpi, mpich, or one that a Gradle property has added. */
+  public static String mpi() {
+    return property("mpi");
+  }
+
+  /** Returns the run's launcher. */
+  public static Mpiexec launcher() {
+    try {
+      return Mpiexec.find();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Returns whether the run is on any version of Open MPI. */
+  public static boolean isOpenMpi() {
+    return launcher().isOpenMpi();
+  }
+
+  /** Returns whether this JVM runs under {@code -Xcheck:jni}. */
+  public static boolean checksJni() {
+    return ManagementFactory.getRuntimeMXBean().getInputArguments().contains("-Xcheck:jni");
+  }
+
+  /** Returns the {@code java} program of this JVM. */
+  public static Path java() {
+    return Path.of(System.getProperty("java.home"), "bin", "java");
+  }
+
+  static String property(String name) {
+    String key = "mpi4j.test." + name;
+    return Objects.requireNonNull(System.getProperty(key), key + " is unset: run this from Gradle");
+  }
+}
