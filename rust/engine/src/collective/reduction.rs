@@ -16,6 +16,7 @@ use crate::{
         predefined::{self, COMPLEX, PAIRS, TWINS},
     },
     dialect::Dialect,
+    environment,
     handle::{Handle, Ref},
     sys::{self, Raw, ffi},
 };
@@ -130,23 +131,53 @@ struct Combination {
     /// The type that MPI is told, and how many of it an item holds.
     unit: Raw<ffi::MPI_Datatype>,
     units: isize,
+    /// The most units that MPI is told: 1 if a unit holds the whole buffer.
+    most: i32,
     _registration: Option<Registration>,
 }
 
+impl Combination {
+    /// Libraries cut long buffers into pieces. mpiJava and MPJ Express never do, and functions
+    /// written for them treat a buffer as one value, so there MPI sees it as one unit. Ranks in
+    /// other languages would cut it differently.
+    fn user(
+        function: Function,
+        commutes: bool,
+        datatype: &Arc<Datatype>,
+        whole: Option<i32>,
+    ) -> Result<Self> {
+        let whole = whole
+            .filter(|&count| count > 1 && Dialect::is_mpijava() && !environment::is_mixed_job());
+        let registration = match whole {
+            Some(count) => Registration::new(
+                Arc::new(move |from, into, units| function(from, into, units * count)),
+                &Datatype::contiguous(count, datatype)?,
+            ),
+            None => Registration::new(function, datatype),
+        }?;
+        Ok(Self {
+            op: Raw(Registration::op(commutes)?),
+            unit: Raw(registration.datatype()),
+            units: isize::from(datatype.size() > 0),
+            most: whole.map_or(i32::MAX, |_| 1),
+            _registration: Some(registration),
+        })
+    }
+}
+
 impl Operator {
-    /// Also returns the datatype by which the buffers are checked and staged.
+    /// Also returns the datatype by which the buffers are checked and staged. `whole` is the count
+    /// of a reduction in which every rank combines whole buffers.
     #[inline]
-    fn prepare(self, datatype: Ref<Datatype>) -> Result<(Combination, Ref<Datatype>)> {
+    fn prepare(
+        self,
+        datatype: Ref<Datatype>,
+        whole: Option<i32>,
+    ) -> Result<(Combination, Ref<Datatype>)> {
         let op = match self {
             Self::Predefined(op) => op,
             Self::User { function, commutes } => {
-                let registration = Registration::new(function, &datatype)?;
-                let (op, unit) = (Raw(Registration::op(commutes)?), Raw(registration.datatype()));
-                let units = isize::from(datatype.size() > 0);
-                return Ok((
-                    Combination { op, unit, units, _registration: Some(registration) },
-                    datatype,
-                ));
+                return Ok((Combination::user(function, commutes, &datatype, whole)?, datatype));
             }
         };
         let index = op.operand(&datatype)?;
@@ -154,8 +185,13 @@ impl Operator {
         let units =
             if Arc::ptr_eq(operand, &datatype) { 1 } else { datatype.size() / operand.size() };
         let raw = kernels::instead_of(op, index)?.unwrap_or_else(|| op.raw());
-        let combination =
-            Combination { op: Raw(raw), unit: Raw(operand.raw()?), units, _registration: None };
+        let combination = Combination {
+            op: Raw(raw),
+            unit: Raw(operand.raw()?),
+            units,
+            most: i32::MAX,
+            _registration: None,
+        };
         if operand.is_contiguous() {
             return Ok((combination, datatype));
         }
@@ -185,7 +221,9 @@ impl Comm {
         }
         let part = (reduction == Reduce).then(|| self.part(root)).transpose()?;
         let (gets, gives) = part.map_or((true, true), |part| (part.is_root, part.is_leaf));
-        let (combination, datatype) = operator.prepare(receive.datatype()?)?;
+        let scatters = matches!(reduction, ReduceScatter | ReduceScatterBlock);
+        let whole = (!scatters).then_some(receive.count);
+        let (combination, datatype) = operator.prepare(receive.datatype()?, whole)?;
         let in_units = |items: isize| i32::try_from(items.saturating_mul(combination.units));
 
         let mut shares = Vec::new();
@@ -227,8 +265,8 @@ impl Comm {
         outgoing.stage_unless_packed();
         incoming.stage_unless_packed();
         let root = part.map_or(0, |part| part.root);
-        let call =
-            Reducing { reduction, count: in_units(got)?, shares, in_place, root, combination };
+        let count = in_units(got)?.min(combination.most);
+        let call = Reducing { reduction, count, shares, in_place, root, combination };
         Plan { send: outgoing, receive: incoming, call }.run(self, blocks)
     }
 }
