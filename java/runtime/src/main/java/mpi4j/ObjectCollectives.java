@@ -15,22 +15,22 @@ final class ObjectCollectives {
       int[] displs,
       Type type,
       boolean uneven) {
-    ObjectSlots whole() {
-      return ObjectSlots.of(name, buf, offset, count, type);
+    ObjectSlots whole(long comm) {
+      return ObjectSlots.of(comm, name, buf, offset, count, type);
     }
 
-    ObjectSlots block(int rank) {
+    ObjectSlots block(long comm, int rank) {
       if (!Type.isObject(type)) {
-        return whole();
+        return whole(comm);
       } else if (!uneven) {
-        return ObjectSlots.of(name, buf, offset + (long) rank * count * type.extent(), count, type);
+        return ObjectSlots.of(comm, name, buf, offset, (long) rank * count, count, type);
       } else if (counts == null
           || displs == null
           || rank >= Math.min(counts.length, displs.length)) {
         throw Errors.raise(
-            ErrorClass.ARG, name + " has no count or no displacement for rank " + rank);
+            comm, ErrorClass.ARG, name + " has no count or no displacement for rank " + rank, null);
       }
-      return ObjectSlots.of(name, buf, offset + displs[rank] * type.extent(), counts[rank], type);
+      return ObjectSlots.of(comm, name, buf, offset, displs[rank], counts[rank], type);
     }
   }
 
@@ -40,28 +40,33 @@ final class ObjectCollectives {
     try (ObjectExchange exchange = new ObjectExchange(comm, root)) {
       switch (movement) {
         case BCAST -> {
-          ByteBuffer message = exchange.broadcast(() -> receive.whole().read(), root);
+          ByteBuffer message = exchange.broadcast(() -> receive.whole(comm).read(), root);
           if (exchange.rank != root) {
-            receive.whole().receive(message);
+            receive.whole(comm).receive(message);
           }
         }
         case GATHER, ALL_GATHER ->
             deliver(
-                exchange.gather(() -> send.whole().read(), movement == Movement.ALL_GATHER, root),
+                comm,
+                exchange.gather(
+                    () -> send.whole(comm).read(), movement == Movement.ALL_GATHER, root),
                 receive);
         case SCATTER -> {
-          ByteBuffer message = exchange.scatter(rank -> send.block(rank).read(), root);
-          receive.whole().receive(message);
+          ByteBuffer message = exchange.scatter(rank -> send.block(comm, rank).read(), root);
+          receive.whole(comm).receive(message);
         }
-        case ALL_TO_ALL -> deliver(exchange.allToAll(rank -> send.block(rank).read()), receive);
-        default -> throw Errors.raise(ErrorClass.TYPE, "this collective does not take objects");
+        case ALL_TO_ALL ->
+            deliver(comm, exchange.allToAll(rank -> send.block(comm, rank).read()), receive);
+        default ->
+            throw Errors.raise(
+                comm, ErrorClass.TYPE, "this collective does not take objects", null);
       }
     }
   }
 
-  private static void deliver(ByteBuffer[] messages, Side receive) {
+  private static void deliver(long comm, ByteBuffer[] messages, Side receive) {
     for (int rank = 0; messages != null && rank < messages.length; rank++) {
-      receive.block(rank).receive(messages[rank]);
+      receive.block(comm, rank).receive(messages[rank]);
     }
   }
 
@@ -73,11 +78,12 @@ final class ObjectCollectives {
           comm, ErrorClass.OP, "objects can be reduced only by a user operation", null);
     }
     if (reduction == Reduction.LOCAL) {
-      ObjectSlots target = receive.whole();
+      ObjectSlots target = receive.whole(comm);
       target.read();
-      ObjectSlots in = ObjectSlots.operand(target.array().getClass(), send.count, send.type);
-      ObjectSlots inOut = ObjectSlots.operand(target.array().getClass(), send.count, send.type);
-      in.write(send.whole().read());
+      ObjectSlots in = ObjectSlots.operand(comm, target.array().getClass(), send.count, send.type);
+      ObjectSlots inOut =
+          ObjectSlots.operand(comm, target.array().getClass(), send.count, send.type);
+      in.write(send.whole(comm).read());
       inOut.write(target.read());
       operator.combiner().combine(in.array(), inOut.array(), in.offset(), send.count);
       target.write(inOut.read());
@@ -86,7 +92,7 @@ final class ObjectCollectives {
     try (ObjectExchange exchange = new ObjectExchange(comm, root)) {
       int[] shares =
           reduction == Reduction.REDUCE_SCATTER
-              ? exchange.attempt(() -> shares(receive.counts, exchange.size))
+              ? exchange.attempt(() -> shares(comm, receive.counts, exchange.size))
               : null;
       Side given =
           shares == null
@@ -101,16 +107,16 @@ final class ObjectCollectives {
                   send.type,
                   false);
       boolean scans = reduction == Reduction.SCAN;
-      ByteBuffer[] operands = exchange.gather(() -> given.whole().read(), scans, root);
+      ByteBuffer[] operands = exchange.gather(() -> given.whole(comm).read(), scans, root);
       int ranks = scans ? exchange.rank + 1 : exchange.size;
       ObjectSlots result =
           operands == null
               ? null
-              : exchange.attempt(() -> fold(operands, ranks, given, operator.combiner()));
+              : exchange.attempt(() -> fold(comm, operands, ranks, given, operator.combiner()));
       switch (reduction) {
         case ALL_REDUCE -> {
           ByteBuffer message = exchange.broadcast(() -> result.read(), root);
-          receive.whole().receive(message);
+          receive.whole(comm).receive(message);
         }
         case REDUCE_SCATTER -> {
           ByteBuffer message =
@@ -125,10 +131,11 @@ final class ObjectCollectives {
                               shares,
                               send.type,
                               true)
-                          .block(rank)
+                          .block(comm, rank)
                           .read(),
                   root);
           ObjectSlots.of(
+                  comm,
                   receive.name,
                   receive.buf,
                   receive.offset,
@@ -139,7 +146,7 @@ final class ObjectCollectives {
         default -> {
           exchange.agree();
           if (result != null) {
-            ObjectSlots target = receive.whole();
+            ObjectSlots target = receive.whole(comm);
             target.ensureRoomFor((int) result.capacity());
             target.write(result.read());
           }
@@ -149,29 +156,32 @@ final class ObjectCollectives {
   }
 
   /** Returns where each rank's share starts, and their total behind them. */
-  private static int[] shares(int[] counts, int size) {
+  private static int[] shares(long comm, int[] counts, int size) {
     int[] starts = new int[size + 1];
     for (int i = 0; i < size; i++) {
       if (counts == null || counts.length < size || counts[i] < 0 || starts[i] + counts[i] < 0) {
         throw Errors.raise(
+            comm,
             ErrorClass.COUNT,
             "recvcounts "
                 + Arrays.toString(counts)
                 + " must have a count for each of "
                 + size
-                + " ranks");
+                + " ranks",
+            null);
       }
       starts[i + 1] = starts[i] + counts[i];
     }
     return starts;
   }
 
-  private static ObjectSlots fold(ByteBuffer[] operands, int ranks, Side given, Combiner combiner) {
+  private static ObjectSlots fold(
+      long comm, ByteBuffer[] operands, int ranks, Side given, Combiner combiner) {
     Class<?> arrayClass = given.buf instanceof Object[] ? given.buf.getClass() : Object[].class;
-    ObjectSlots result = ObjectSlots.operand(arrayClass, given.count, given.type);
+    ObjectSlots result = ObjectSlots.operand(comm, arrayClass, given.count, given.type);
     result.receive(operands[ranks - 1]);
     for (int rank = ranks - 2; rank >= 0 && given.count > 0; rank--) {
-      ObjectSlots in = ObjectSlots.operand(arrayClass, given.count, given.type);
+      ObjectSlots in = ObjectSlots.operand(comm, arrayClass, given.count, given.type);
       in.receive(operands[rank]);
       combiner.combine(in.array(), result.array(), in.offset(), given.count);
     }

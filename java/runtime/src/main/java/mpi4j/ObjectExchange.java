@@ -155,7 +155,7 @@ final class ObjectExchange implements AutoCloseable {
   }
 
   private ByteBuffer encode(Supplier<Object[]> objects) {
-    ByteBuffer message = attempt(() -> ObjectMessage.encode(objects.get(), false));
+    ByteBuffer message = attempt(() -> ObjectMessage.encode(comm, objects.get(), false));
     if (message != null) {
       borrowed.add(message);
     }

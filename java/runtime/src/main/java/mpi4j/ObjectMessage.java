@@ -9,7 +9,8 @@ import java.nio.ByteOrder;
  * The encoded form of objects: a header, then rows of primitives or one serialization stream.
  *
  * <p>A message is padded so that its length tells the number of objects, which is all that a probe
- * sees. The low five bits give the number's width, and the bits above them its lower digits.
+ * sees. The low five bits give the number's width, and the bits above them its lower digits. A
+ * message of no objects is empty, and so matches a receive of any type, as MPI has it.
  */
 final class ObjectMessage {
   /** The longest message, header and padding included. */
@@ -44,11 +45,14 @@ final class ObjectMessage {
     int top = Integer.highestOneBit(count);
     long code =
         (long) (count - top) << WIDTH_BITS | Integer.SIZE - Integer.numberOfLeadingZeros(count);
-    return length + Math.floorMod(code - length, (long) Math.max(top, 1) << WIDTH_BITS);
+    return length + Math.floorMod(code - length, (long) top << WIDTH_BITS);
   }
 
   /** Returns scratch memory that holds the objects up to its limit. The caller releases it. */
-  static ByteBuffer encode(Object[] objects, boolean packs) {
+  static ByteBuffer encode(long owner, Object[] objects, boolean packs) {
+    if (objects.length == 0 && !packs) {
+      return Scratch.allocate(0);
+    }
     Output out = new Output();
     try {
       long rowBytes = Rows.size(objects);
@@ -56,13 +60,11 @@ final class ObjectMessage {
         out.ensure(packs ? HEADER + rowBytes : padded(HEADER + rowBytes, objects.length));
         Rows.write(objects, out.memory.position(HEADER));
       } else {
-        out.write(new byte[HEADER], 0, HEADER);
+        out.writeZeros(HEADER);
         Serialization.write(objects, out);
       }
       int length = out.memory.position();
-      long padding = packs ? 0 : padded(length, objects.length) - length;
-      out.ensure(padding);
-      out.write(new byte[(int) padding], 0, (int) padding);
+      out.writeZeros(packs ? 0 : padded(length, objects.length) - length);
       ByteBuffer message = out.memory.flip();
       message.putLong(0, packs ? PACKED_MARK : MESSAGE_MARK).putInt(8, objects.length);
       message.putInt(12, length).putLong(16, rowBytes >= 0 ? ROWS : SERIALIZED);
@@ -70,12 +72,14 @@ final class ObjectMessage {
       return message;
     } catch (TooLong e) {
       throw Errors.raise(
+          owner,
           ErrorClass.COUNT,
           "the objects take more than the "
               + LONGEST
-              + " bytes that a message may have (mpi4j.maxObjectBytes)");
+              + " bytes that a message may have (mpi4j.maxObjectBytes)",
+          null);
     } catch (IOException | RuntimeException | StackOverflowError e) {
-      throw failure("serialize", e);
+      throw failure(owner, "serialize", e);
     } finally {
       if (out.memory != null) {
         Scratch.release(out.memory);
@@ -85,9 +89,12 @@ final class ObjectMessage {
 
   /** Reads the objects at a buffer's position, and moves it behind them. */
   static Object[] decode(ByteBuffer source, boolean packed, ObjectSlots target) {
+    if (!source.hasRemaining() && !packed) {
+      return new Object[0];
+    }
     ByteBuffer in = source.slice().order(ByteOrder.LITTLE_ENDIAN);
     if (in.remaining() < HEADER || in.getLong() != (packed ? PACKED_MARK : MESSAGE_MARK)) {
-      throw Errors.raise(
+      throw target.refusal(
           ErrorClass.TYPE,
           packed
               ? "no objects were packed at this position"
@@ -101,7 +108,16 @@ final class ObjectMessage {
         || count < 0
         || count > length - HEADER
         || format != ROWS && format != SERIALIZED) {
-      throw Errors.raise(ErrorClass.TYPE, "the header of the objects is damaged");
+      throw target.refusal(ErrorClass.TYPE, "the header of the objects is damaged");
+    }
+    if (packed && count != target.capacity()) {
+      throw target.refusal(
+          count < target.capacity() ? ErrorClass.COUNT : ErrorClass.TRUNCATE,
+          count
+              + " objects were packed here by one call, so one call must unpack "
+              + count
+              + ", not "
+              + target.capacity());
     }
     target.ensureRoomFor(count);
     source.position(source.position() + length);
@@ -116,17 +132,17 @@ final class ObjectMessage {
         | StackOverflowError
         | OutOfMemoryError
         | LinkageError e) {
-      throw failure("read", e);
+      throw failure(target.owner, "read", e);
     }
   }
 
-  private static RuntimeException failure(String verb, Throwable cause) {
+  private static RuntimeException failure(long owner, String verb, Throwable cause) {
     String reason =
         cause instanceof StackOverflowError
             ? "they are nested too deeply for this thread's stack (-Xss)"
             : cause.toString();
     return Errors.raise(
-        Handles.NULL, ErrorClass.TYPE, "cannot " + verb + " the objects: " + reason, cause);
+        owner, ErrorClass.TYPE, "cannot " + verb + " the objects: " + reason, cause);
   }
 
   private static final class TooLong extends IOException {
@@ -136,6 +152,7 @@ final class ObjectMessage {
   /** Scratch memory that grows up to the longest message. */
   private static final class Output extends OutputStream {
     private static final int FIRST_SIZE = 1024;
+    private static final byte[] ZEROS = new byte[4096];
 
     ByteBuffer memory;
 
@@ -152,6 +169,13 @@ final class ObjectMessage {
           Scratch.release(memory);
         }
         memory = larger;
+      }
+    }
+
+    void writeZeros(long count) throws TooLong {
+      ensure(count);
+      for (long left = count; left > 0; left -= ZEROS.length) {
+        memory.put(ZEROS, 0, (int) Math.min(left, ZEROS.length));
       }
     }
 

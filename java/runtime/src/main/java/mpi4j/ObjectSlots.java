@@ -9,6 +9,12 @@ import java.util.List;
 final class ObjectSlots {
   private static final Object[] NONE = {};
 
+  /** No array reaches this far, and sums of such indices are exact. */
+  private static final double FARTHEST = 0x1p52;
+
+  /** The communicator whose handler errors follow. */
+  final long owner;
+
   private final String name;
   private final Object[] array;
   private final long offset;
@@ -19,7 +25,9 @@ final class ObjectSlots {
 
   private final ClassLoader contextLoader = Thread.currentThread().getContextClassLoader();
 
-  private ObjectSlots(String name, Object[] array, long offset, long capacity, int[] indices) {
+  private ObjectSlots(
+      long owner, String name, Object[] array, long offset, long capacity, int[] indices) {
+    this.owner = owner;
     this.name = name;
     this.array = array;
     this.offset = offset;
@@ -28,41 +36,59 @@ final class ObjectSlots {
   }
 
   /** Checks all but the bounds, since a receive's count may exceed the room. */
-  static ObjectSlots of(String name, Object buf, long offset, int count, Type type) {
+  static ObjectSlots of(long owner, String name, Object buf, int offset, int count, Type type) {
+    return of(owner, name, buf, offset, 0, count, type);
+  }
+
+  /** The same for a block that starts some extents after the offset. */
+  static ObjectSlots of(
+      long owner, String name, Object buf, int offset, long extents, int count, Type type) {
     if (!Type.isObject(type)) {
       throw Errors.raise(
+          owner,
           ErrorClass.TYPE,
-          "the datatype of " + name + " is not of objects, but the other side's is");
+          "the datatype of " + name + " is not of objects, but the other side's is",
+          null);
     } else if (count < 0) {
-      throw Errors.raise(ErrorClass.COUNT, "the count of " + name + " is negative: " + count);
+      throw Errors.raise(
+          owner, ErrorClass.COUNT, "the count of " + name + " is negative: " + count, null);
+    } else if (offset < 0) {
+      throw Errors.raise(
+          owner, ErrorClass.BUFFER, "the offset of " + name + " is negative: " + offset, null);
     }
     long capacity = count * Math.min(type.size(), Integer.MAX_VALUE);
     if (capacity == 0) {
-      return new ObjectSlots(name, NONE, 0, 0, null);
+      return new ObjectSlots(owner, name, NONE, 0, 0, null);
     }
     if (!(buf instanceof Object[] array)) {
       throw Errors.raise(
+          owner,
           ErrorClass.BUFFER,
           name
               + " is "
               + (buf == null ? "null" : "a " + buf.getClass().getSimpleName())
-              + ", but objects travel in an array of references: wrap it in one");
+              + ", but objects travel in an array of references: wrap it in one",
+          null);
     }
     // A type map may name a slot twice, but not without end.
     int most =
         (int) Math.min(capacity, Math.min(Integer.MAX_VALUE - 8, 16L * array.length + (1 << 16)));
+    long start =
+        offset + (long) Math.max(-FARTHEST, Math.min(FARTHEST, (double) extents * type.extent()));
     return new ObjectSlots(
+        owner,
         name,
         array,
-        offset,
+        start,
         capacity,
-        type == Type.OBJECT ? null : Datatypes.objectSlots(type, offset, count, most));
+        type == Type.OBJECT ? null : Datatypes.objectSlots(type, start, count, most));
   }
 
   /** Returns a new array of a class, in which {@code count} items lie as their type has them. */
-  static ObjectSlots operand(Class<?> arrayClass, int count, Type type) {
+  static ObjectSlots operand(long owner, Class<?> arrayClass, int count, Type type) {
     Reducer.Extent extent = Reducer.Extent.of(type, count, 1);
     return of(
+        owner,
         "the operand",
         Array.newInstance(arrayClass.getComponentType(), extent.length()),
         extent.offset(),
@@ -100,7 +126,7 @@ final class ObjectSlots {
 
   void ensureRoomFor(int count) {
     if (count > capacity) {
-      throw Errors.raise(
+      throw refusal(
           ErrorClass.TRUNCATE,
           "the message holds "
               + count
@@ -124,10 +150,7 @@ final class ObjectSlots {
                 + ", which cannot hold a "
                 + object.getClass().getSimpleName();
         throw Errors.raise(
-            Handles.NULL,
-            ErrorClass.TYPE,
-            problem,
-            new ArrayStoreException(object.getClass().getName()));
+            owner, ErrorClass.TYPE, problem, new ArrayStoreException(object.getClass().getName()));
       }
     }
     for (int i = 0; i < objects.length; i++) {
@@ -138,6 +161,10 @@ final class ObjectSlots {
   /** Decodes a message into the slots. */
   void receive(ByteBuffer message) {
     write(ObjectMessage.decode(message, false, this));
+  }
+
+  RuntimeException refusal(int errorClass, String message) {
+    return Errors.raise(owner, errorClass, message, null);
   }
 
   private int index(int position) {
@@ -153,7 +180,7 @@ final class ObjectSlots {
       inside = indices[i] >= 0 && indices[i] < array.length;
     }
     if (!inside) {
-      throw Errors.raise(
+      throw refusal(
           offset < 0 ? ErrorClass.BUFFER : errorClass,
           name
               + " has "

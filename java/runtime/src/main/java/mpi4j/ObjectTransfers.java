@@ -19,7 +19,7 @@ final class ObjectTransfers {
   static void send(
       long comm, Object buf, int offset, int count, Type type, int dest, int tag, SendMode mode) {
     ByteBuffer message =
-        encode(comm, ObjectSlots.of("buf", buf, offset, count, type).read(), dest, tag);
+        encode(comm, ObjectSlots.of(comm, "buf", buf, offset, count, type).read(), dest, tag);
     int length = message.limit();
     Transfer transfer = post(comm, message, dest, tag, mode);
     if (mode == SendMode.STANDARD && !transfer.isDone()) {
@@ -42,7 +42,7 @@ final class ObjectTransfers {
 
   private static ByteBuffer encode(long comm, Object[] objects, int dest, int tag) {
     PointToPoint.check(comm, null, 0, 0, Type.BYTE, dest, tag, true);
-    return ObjectMessage.encode(dest == Numbering.PROC_NULL ? new Object[0] : objects, false);
+    return ObjectMessage.encode(comm, dest == Numbering.PROC_NULL ? new Object[0] : objects, false);
   }
 
   private static Transfer post(long comm, ByteBuffer message, int dest, int tag, SendMode mode) {
@@ -65,7 +65,7 @@ final class ObjectTransfers {
       int source,
       int tag,
       StatusFactory<S> factory) {
-    ObjectSlots slots = ObjectSlots.of("buf", buf, offset, count, type);
+    ObjectSlots slots = ObjectSlots.of(from, "buf", buf, offset, count, type);
     if (Handles.kind(from) != Handles.COMMUNICATOR) {
       return new Operation(beginReceive(from, slots, source, tag), type, count).await(factory);
     }

@@ -17,7 +17,8 @@ public final class Packing {
       return transfer(comm, buf, offset, count, type, packed, position, false);
     }
     ByteBuffer unit =
-        ObjectMessage.encode(ObjectSlots.of("inbuf", buf, offset, count, type).read(), true);
+        ObjectMessage.encode(
+            comm, ObjectSlots.of(comm, "inbuf", buf, offset, count, type).read(), true);
     try {
       return transfer(comm, unit, 0, unit.limit(), Type.BYTE, packed, position, false);
     } finally {
@@ -33,7 +34,7 @@ public final class Packing {
       return transfer(comm, buf, offset, count, type, packed, position, true);
     }
     transfer(comm, null, 0, 0, Type.BYTE, Errors.require(packed, "inbuf"), position, true);
-    ObjectSlots slots = ObjectSlots.of("outbuf", buf, offset, count, type);
+    ObjectSlots slots = ObjectSlots.of(comm, "outbuf", buf, offset, count, type);
     ByteBuffer source = ByteBuffer.wrap(packed).position(position);
     slots.write(ObjectMessage.decode(source, true, slots));
     return source.position();

@@ -227,7 +227,7 @@ public final class PointToPoint {
       long comm, Object buf, int offset, int count, Type type, int dest, int tag, SendMode mode) {
     return Type.isObject(type)
         ? ObjectTransfers.beginSend(
-            comm, ObjectSlots.of("buf", buf, offset, count, type).read(), dest, tag, mode)
+            comm, ObjectSlots.of(comm, "buf", buf, offset, count, type).read(), dest, tag, mode)
         : postSend(comm, buf, offset, count, type, dest, tag, mode, null);
   }
 
@@ -270,7 +270,7 @@ public final class PointToPoint {
       long from, Object buf, int offset, int count, Type type, int source, int tag) {
     return Type.isObject(type)
         ? ObjectTransfers.beginReceive(
-            from, ObjectSlots.of("buf", buf, offset, count, type), source, tag)
+            from, ObjectSlots.of(from, "buf", buf, offset, count, type), source, tag)
         : postReceive(from, buf, offset, count, type, source, tag, null);
   }
 
@@ -300,7 +300,7 @@ public final class PointToPoint {
   static void check(
       long comm, Object buf, int offset, int count, Type type, int peer, int tag, boolean sends) {
     if (Type.isObject(type)) {
-      ObjectSlots.of("buf", buf, offset, count, type);
+      ObjectSlots.of(comm, "buf", buf, offset, count, type);
       check(comm, null, 0, 0, Type.BYTE, peer, tag, sends);
     } else {
       check0(
