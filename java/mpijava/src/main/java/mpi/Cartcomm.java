@@ -10,7 +10,7 @@ public class Cartcomm extends Intracomm {
   }
 
   @Override
-  public Object clone() {
+  public Object clone() throws MPIException {
     return new Cartcomm(Communicators.duplicate(handle));
   }
 

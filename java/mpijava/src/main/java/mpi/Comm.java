@@ -52,7 +52,7 @@ public class Comm implements Communicator {
 
   /** Returns a duplicate of the same class. All ranks must call this ({@code MPI_Comm_dup}). */
   @Override
-  public Object clone() {
+  public Object clone() throws MPIException {
     return new Comm(Communicators.duplicate(handle));
   }
 

@@ -10,7 +10,7 @@ public class Graphcomm extends Intracomm {
   }
 
   @Override
-  public Object clone() {
+  public Object clone() throws MPIException {
     return new Graphcomm(Communicators.duplicate(handle));
   }
 

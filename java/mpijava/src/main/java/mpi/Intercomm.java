@@ -9,7 +9,7 @@ public class Intercomm extends Comm {
   }
 
   @Override
-  public Object clone() {
+  public Object clone() throws MPIException {
     return new Intercomm(Communicators.duplicate(handle));
   }
 

@@ -22,7 +22,7 @@ public class Intracomm extends Comm {
   }
 
   @Override
-  public Object clone() {
+  public Object clone() throws MPIException {
     return new Intracomm(Communicators.duplicate(handle));
   }
 

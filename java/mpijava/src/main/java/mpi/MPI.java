@@ -151,12 +151,12 @@ public class MPI {
   }
 
   /** Returns seconds since some time in the past. It works before Init and after Finalize too. */
-  public static double Wtime() {
+  public static double Wtime() throws MPIException {
     return System.nanoTime() * NANOSECOND;
   }
 
   /** Returns the resolution of {@link #Wtime}, in seconds. */
-  public static double Wtick() {
+  public static double Wtick() throws MPIException {
     return NANOSECOND;
   }
 

@@ -32,7 +32,7 @@ public class Request {
   }
 
   /** Returns whether the request has been completed or freed, or never started. */
-  public boolean Is_null() {
+  public boolean Is_null() throws MPIException {
     return !operation.isActive();
   }
 
