@@ -11,7 +11,7 @@ import mpi4j.Mpiexec;
 /**
  * A job as the user asks for it, and the command that starts it.
  *
- * <p>A rank is {@code sh -c 'exec java ...'}. The MPI launcher thus sees one opaque word, where it
+ * <p>A rank is {@code sh -c 'java ...'}. The MPI launcher thus sees one opaque word, where it
  * would split the program's arguments at a colon, take some for its own and, in Open MPI 4, rewrite
  * those of a program named java. And the JVM calls the program's own main, with no wrapper around.
  */
@@ -38,6 +38,20 @@ final class Launch {
 
   /** nproc would answer with OpenMP's settings. */
   private static final String CORES_OF_HOST = "$(unset OMP_NUM_THREADS OMP_THREAD_LIMIT; nproc)";
+
+  private static final String CORES = " -XX:ActiveProcessorCount=";
+
+  /** Open MPI believes the slots that it is given, and would spin on a host with fewer cores. */
+  private static final String YIELD_IF_CROWDED =
+      "[ $share -gt 0 ] || export OMPI_MCA_mpi_yield_when_idle=${OMPI_MCA_mpi_yield_when_idle:-1}; ";
+
+  /**
+   * Hydra (MPICH 4.0) overlooks a rank that fails before Init, and leaves the others waiting in
+   * theirs. This tells it in its own protocol. Only bash can write to a descriptor above 9.
+   */
+  private static final String ABORT_HYDRA_JOB =
+      "{ status=$?; [ -z \"$PMI_FD\" ] ||"
+          + " bash -c \"echo cmd=abort exitcode=$status >&$PMI_FD\" 2>/dev/null; exit $status; }";
 
   /** Zero until the user gives a number. */
   int ranks;
@@ -119,7 +133,7 @@ final class Launch {
         mpiexec.exporting(
             System.getenv().keySet().stream().filter(name -> name.startsWith("MPI4J_")).toList()));
     command.addAll(launcherOptions);
-    command.addAll(Shell.running(rankScript()));
+    command.addAll(Shell.running(rankScript(mpiexec)));
     return command;
   }
 
@@ -127,23 +141,17 @@ final class Launch {
    * A JVM sizes its collector, compilers and thread pools by the cores that it sees. So each is
    * told its share of the host's, unless the user binds the ranks to cores.
    */
-  private String rankScript() throws IOException {
-    String java = "exec " + Shell.join(List.of(Installation.jdkTool("java").toString()));
-    if (userBinds()) {
-      return java + " " + javaArguments();
-    }
-    String sharing = java + " -XX:ActiveProcessorCount=";
+  private String rankScript(Mpiexec mpiexec) throws IOException {
+    String setUp = "";
+    String java = Shell.join(List.of(Installation.jdkTool("java").toString()));
     if (machines == null && launcherOptions.isEmpty() && !Scheduler.hasAllocation()) {
-      int share = Math.max(1, Runtime.getRuntime().availableProcessors() / ranks);
-      return sharing + share + " " + javaArguments();
+      java += CORES + Math.max(1, Runtime.getRuntime().availableProcessors() / ranks);
+    } else if (!userBinds()) {
+      setUp = "share=$((" + CORES_OF_HOST + " / " + RANKS_ON_HOST + ")); " + YIELD_IF_CROWDED;
+      java += CORES + "$((share > 0 ? share : 1))";
     }
-    // Open MPI believes the slots that it is given, and would spin on a host with fewer cores.
-    return String.join(
-        "; ",
-        "share=$((" + CORES_OF_HOST + " / " + RANKS_ON_HOST + "))",
-        "[ $share -gt 0 ] || export"
-            + " OMPI_MCA_mpi_yield_when_idle=${OMPI_MCA_mpi_yield_when_idle:-1}",
-        sharing + "$((share > 0 ? share : 1)) " + javaArguments());
+    java += " " + javaArguments();
+    return setUp + (mpiexec.isOpenMpi() ? "exec " + java : java + " || " + ABORT_HYDRA_JOB);
   }
 
   private String javaArguments() throws IOException {

@@ -7,7 +7,7 @@ import java.util.stream.Collectors;
 final class Shell {
   private Shell() {}
 
-  /** Returns the start of a command that runs a script. */
+  /** Returns a command that runs a script. */
   static List<String> running(String script) {
     return List.of("/bin/sh", "-c", script);
   }
