@@ -20,19 +20,20 @@ pub struct JavaMemory {
 
 impl JavaMemory {
     /// Takes what `Storage.memory`, `Storage.shape` and `Storage.place` gave for one buffer.
-    #[inline]
+    #[inline(always)]
     #[allow(clippy::cast_possible_truncation, clippy::cast_sign_loss)] // Unpacking bit fields.
     pub fn new(object: Reference, shape: i64, place: i64) -> Self {
         use Form::{
             Array, Direct, Foreign, Heap, Hidden, InPlace, Nested, Null, ReadOnly, References,
         };
-        let forms =
+        const FORMS: [Form; 10] =
             [Array, Heap, Direct, ReadOnly, Null, InPlace, Nested, References, Hidden, Foreign];
         let storage = Storage {
-            form: forms[(shape >> 4 & 15) as usize],
+            form: FORMS[(shape >> 4 & 15) as usize],
             element: Primitive::ALL[(shape & 7) as usize],
             start: (place >> 32) as isize,
             length: (shape >> 8) as isize,
+            pinnable: shape & 8 != 0,
         };
         Self { object, storage, offset: place as i32 }
     }
@@ -72,7 +73,8 @@ unsafe impl Memory for JavaMemory {
 
     #[inline]
     fn address(&self) -> Result<*mut u8> {
-        let address = self.object.direct_address();
+        // SAFETY: the engine asks only for the address of a direct buffer.
+        let address = unsafe { runtime::address_of(self.object) };
         ensure!(!address.is_null(), Buffer, "the JVM does not tell the direct buffer's address");
         Ok(address)
     }
@@ -87,7 +89,7 @@ unsafe impl Memory for JavaMemory {
         unsafe { self.object.pinned(writes, work) }
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn copy(&self, bytes: Range<isize>, native: *mut u8, writes: bool) -> Result<()> {
         let (element, length) = (self.storage.element, bytes.end - bytes.start);
         if (bytes.start | length) & (element.size() - 1) == 0 {

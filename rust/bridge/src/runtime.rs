@@ -18,6 +18,8 @@ struct Runtime {
     may_pin: JStaticMethodID,
     /// `Tracked.handle`.
     handle: JFieldID,
+    /// `Buffer.address`.
+    address: JFieldID,
 }
 
 static RUNTIME: OnceCell<Runtime> = OnceCell::new();
@@ -33,6 +35,11 @@ pub fn start(env: &mut Env<'_>, bridge: &JClass<'_>) -> jni::errors::Result<()> 
         bridge: env.new_global_ref(bridge)?,
         may_pin: env.get_static_method_id(bridge, jni_str!("mayPin"), jni_sig!("()Z"))?,
         handle: env.get_field_id(&tracked, jni_str!("handle"), jni_sig!("J"))?,
+        address: env.get_field_id(
+            jni_str!("java/nio/Buffer"),
+            jni_str!("address"),
+            jni_sig!("J"),
+        )?,
     };
     RUNTIME.get_or_init(|| runtime);
     Ok(())
@@ -77,6 +84,18 @@ pub fn may_pin(jni: Jni) -> Result<bool> {
 pub unsafe fn handle_of(tracked: Reference) -> Handle {
     // SAFETY: as the caller promises.
     if tracked.is_null() { 0 } else { unsafe { tracked.long_field(runtime().handle.into_raw()) } }
+}
+
+/// A direct buffer's address. `GetDirectBufferAddress` reads this same field, after a test of the
+/// class that Java has made already and that costs ten times as much.
+///
+/// # Safety
+///
+/// The reference must be a direct buffer.
+#[inline]
+pub unsafe fn address_of(buffer: Reference) -> *mut u8 {
+    // SAFETY: as the caller promises.
+    unsafe { buffer.long_field(runtime().address.into_raw()) as *mut u8 }
 }
 
 /// The Java object that frees a new handle when it is collected.

@@ -36,7 +36,7 @@ impl Kind {
     }
 
     #[inline]
-    fn predefined_index(self, handle: Handle) -> Option<usize> {
+    pub(crate) fn predefined_index(self, handle: Handle) -> Option<usize> {
         (handle >> BITS == (self as i64) << BITS).then(|| index(handle))
     }
 

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use crate::{
     Rank, Result, Tag,
-    buffer::{Access, Argument, Buffer, Memory, Nearby, Wire, lend},
+    buffer::{Access, Argument, Buffer, Flat, Loan, Memory, Nearby, Wire, lend},
     communicator::{Comm, receive_tag, send_tag},
     datatype::Base,
     error::Class,
@@ -45,7 +45,7 @@ struct Destination<'c> {
 
 impl<'c> Destination<'c> {
     /// It is `None` for `PROC_NULL`.
-    #[inline]
+    #[inline(always)]
     fn check(comm: &'c Comm, rank: Rank, tag: Tag) -> Result<Option<Self>> {
         comm.peer("dest", rank)?;
         Ok(Some(Self { comm, rank, tag: send_tag(tag)? }).filter(|_| rank != PROC_NULL))
@@ -62,18 +62,31 @@ impl<'c> Destination<'c> {
         }
     }
 
-    /// Starts a send. One that has finished already needs no handle.
+    /// Sends, and waits until the buffer is free.
     #[inline]
-    fn start<M: Memory>(&self, mut buffer: Buffer<'_, M>, mode: Mode) -> Result<Handle> {
-        let (count, released) = (buffer.count()?, mode == Mode::Buffered);
-        if released {
-            buffer.stage();
+    fn send(&self, wire: Wire, count: i32, bytes: isize, mode: Mode) -> Result<()> {
+        if mode == Mode::Standard && bytes <= SENT_AT_ONCE {
+            call!(MPI_Send(
+                wire.address,
+                count,
+                wire.datatype,
+                self.rank,
+                self.tag,
+                self.comm.raw()
+            ))
+        } else {
+            request::wait(self.post(wire, count, mode)?)
         }
-        let (wire, loan) = buffer.loan()?;
+    }
+
+    /// Starts a send. One that has finished already needs no handle.
+    #[inline(always)]
+    fn start(&self, (wire, loan): (Wire, Loan), count: i32, mode: Mode) -> Result<Handle> {
         let mut raw = self.post(wire, count, mode)?;
         if let Some(outcome) = request::test(&mut raw, &mut sys::blank()) {
             return outcome.map(|()| handle::NULL);
         }
+        let released = mode == Mode::Buffered;
         let role = Role::Send(Outgoing { destination: self.rank, tag: self.tag, released });
         Ok(Request::new(raw, role, loan).register())
     }
@@ -113,7 +126,7 @@ pub(crate) struct Expectation {
 
 impl Expectation {
     /// Turns what the library says of a finished receive into its outcome.
-    #[inline]
+    #[inline(always)]
     pub fn judge(&self, outcome: Result<()>, raw: &ffi::MPI_Status) -> Result<Status> {
         let status = match outcome {
             Err(error) if error.class() != Class::Truncate => return Err(error),
@@ -144,14 +157,14 @@ impl Expectation {
 
 impl<'c> Origin<'c> {
     /// Checks a source and a tag.
-    #[inline]
+    #[inline(always)]
     pub fn check(comm: &'c Comm, source: Rank, tag: Tag) -> Result<Self> {
         let envelope =
             Self::Envelope { comm, source: comm.source(source)?, tag: receive_tag(tag)? };
         Ok(if source == PROC_NULL { Self::Nobody } else { envelope })
     }
 
-    #[inline]
+    #[inline(always)]
     fn post(&self, wire: Wire, terms: Terms) -> Result<(ffi::MPI_Request, Expectation)> {
         let fence = quirks::fence(&wire, terms.count)?;
         let (count, datatype) =
@@ -171,8 +184,20 @@ impl<'c> Origin<'c> {
     }
 
     /// `MPI_Recv` and `MPI_Mrecv`.
-    #[inline]
+    #[inline(always)]
     pub fn receive<M: Memory>(&self, buffer: &Argument<'_, M>) -> Result<Status> {
+        match buffer.flat_now(1, Access::Write) {
+            Some(_) if matches!(self, Self::Nobody) => Ok(NOBODY),
+            Some(flat) => flat.lend(|wire| {
+                let status = await_receive(self.post(wire, Terms::flat(&flat, buffer.count))?)?;
+                Ok((status.bytes, status))
+            }),
+            None => self.receive_any(buffer),
+        }
+    }
+
+    #[inline(never)]
+    fn receive_any<M: Memory>(&self, buffer: &Argument<'_, M>) -> Result<Status> {
         let buffer = buffer.check_receive()?;
         if let Self::Nobody = self {
             return Ok(NOBODY);
@@ -185,14 +210,27 @@ impl<'c> Origin<'c> {
     }
 
     /// `MPI_Irecv` and `MPI_Imrecv`. A receive from `PROC_NULL` needs no handle.
-    #[inline]
+    #[inline(always)]
     pub fn start_receive<M: Memory>(&self, buffer: &Argument<'_, M>) -> Result<Handle> {
+        match buffer.flat(1, Access::Write) {
+            Some(_) if matches!(self, Self::Nobody) => Ok(handle::NULL),
+            Some(flat) => self.start(flat.loan()?, Terms::flat(&flat, buffer.count)),
+            None => self.start_receive_any(buffer),
+        }
+    }
+
+    #[inline(never)]
+    fn start_receive_any<M: Memory>(&self, buffer: &Argument<'_, M>) -> Result<Handle> {
         let buffer = buffer.check_receive()?;
         if let Self::Nobody = self {
             return Ok(handle::NULL);
         }
         let terms = Terms::of(&buffer)?;
-        let (wire, loan) = buffer.loan()?;
+        self.start(buffer.loan()?, terms)
+    }
+
+    #[inline(always)]
+    fn start(&self, (wire, loan): (Wire, Loan), terms: Terms) -> Result<Handle> {
         let (raw, expectation) = self.post(wire, terms)?;
         Ok(Request::new(raw, Role::Receive { expectation, cancelling: false }, loan).register())
     }
@@ -234,6 +272,11 @@ struct Terms {
 }
 
 impl Terms {
+    #[inline(always)]
+    fn flat<M>(flat: &Flat<'_, M>, count: i32) -> Self {
+        Self { count, room: flat.bytes, primitive: true, packed: true }
+    }
+
     #[inline]
     fn of<M: Memory>(buffer: &Buffer<'_, M>) -> Result<Self> {
         let datatype = buffer.datatype();
@@ -246,7 +289,7 @@ impl Terms {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn await_receive((mut raw, expectation): (ffi::MPI_Request, Expectation)) -> Result<Status> {
     let (mut status, mut patience) = (sys::blank(), Patience::default());
     loop {
@@ -268,10 +311,25 @@ fn abandon(mut raw: ffi::MPI_Request) {
     }
 }
 
+/// Sends and receives at once.
+fn exchange(
+    to: Option<(&Destination<'_>, Wire, i32)>,
+    from: Option<(&Origin<'_>, Wire, Terms)>,
+) -> Result<(isize, Status)> {
+    let posted = from.map(|(from, wire, terms)| from.post(wire, terms)).transpose()?;
+    let sent = to.map(|(to, wire, count)| request::wait(to.post(wire, count, Mode::Standard)?));
+    if let Some(Err(error)) = sent {
+        posted.into_iter().for_each(|(raw, _)| abandon(raw));
+        return Err(error);
+    }
+    let status = posted.map_or(Ok(NOBODY), await_receive)?;
+    Ok((status.bytes, status))
+}
+
 impl Comm {
     /// `MPI_Send` and its kin. A buffered send may return the handle of the copy still under way.
     /// A standard send to the rank itself is buffered, since its receive usually follows it.
-    #[inline]
+    #[inline(always)]
     pub fn send<M: Memory>(
         &self,
         buffer: &Argument<'_, M>,
@@ -279,25 +337,33 @@ impl Comm {
         tag: Tag,
         mode: Mode,
     ) -> Result<Handle> {
-        let buffer = buffer.check(Access::Read)?;
-        let Some(to) = Destination::check(self, rank, tag)? else { return Ok(handle::NULL) };
         let to_self = rank == self.rank() && !self.is_inter();
         if mode == Mode::Buffered || (mode == Mode::Standard && to_self) {
-            return to.start(buffer, Mode::Buffered);
+            return self.start_send_any(buffer, rank, tag, Mode::Buffered);
         }
-        let (count, mut nearby) = (buffer.count()?, Nearby::new());
-        buffer.expose(&mut nearby)?.with(|wire| {
-            if mode == Mode::Standard && buffer.bytes() <= SENT_AT_ONCE {
-                call!(MPI_Send(wire.address, count, wire.datatype, rank, tag, self.raw()))
-            } else {
-                request::wait(to.post(wire, count, mode)?)
+        match (Destination::check(self, rank, tag)?, buffer.flat_now(1, Access::Read)) {
+            (Some(to), Some(flat)) => {
+                flat.lend(|wire| Ok((0, to.send(wire, buffer.count, flat.bytes, mode)?)))?
             }
-        })?;
+            (to, _) => Self::send_any(buffer, to, mode)?,
+        }
         Ok(handle::NULL)
     }
 
+    #[inline(never)]
+    fn send_any<M: Memory>(
+        buffer: &Argument<'_, M>,
+        to: Option<Destination<'_>>,
+        mode: Mode,
+    ) -> Result<()> {
+        let buffer = buffer.check(Access::Read)?;
+        let Some(to) = to else { return Ok(()) };
+        let (count, mut nearby) = (buffer.count()?, Nearby::new());
+        buffer.expose(&mut nearby)?.with(|wire| to.send(wire, count, buffer.bytes(), mode))
+    }
+
     /// `MPI_Isend` and its kin. A send that has finished already needs no handle.
-    #[inline]
+    #[inline(always)]
     pub fn start_send<M: Memory>(
         &self,
         buffer: &Argument<'_, M>,
@@ -305,8 +371,29 @@ impl Comm {
         tag: Tag,
         mode: Mode,
     ) -> Result<Handle> {
-        let buffer = buffer.check(Access::Read)?;
-        Destination::check(self, rank, tag)?.map_or(Ok(handle::NULL), |to| to.start(buffer, mode))
+        match (Destination::check(self, rank, tag)?, buffer.flat(1, Access::Read)) {
+            (Some(to), Some(flat)) if mode != Mode::Buffered => {
+                to.start(flat.loan()?, buffer.count, mode)
+            }
+            _ => self.start_send_any(buffer, rank, tag, mode),
+        }
+    }
+
+    #[inline(never)]
+    fn start_send_any<M: Memory>(
+        &self,
+        buffer: &Argument<'_, M>,
+        rank: Rank,
+        tag: Tag,
+        mode: Mode,
+    ) -> Result<Handle> {
+        let mut buffer = buffer.check(Access::Read)?;
+        let Some(to) = Destination::check(self, rank, tag)? else { return Ok(handle::NULL) };
+        if mode == Mode::Buffered {
+            buffer.stage();
+        }
+        let count = buffer.count()?;
+        to.start(buffer.loan()?, count, mode)
     }
 
     /// `MPI_Sendrecv`. The buffers may be the same, which makes it `MPI_Sendrecv_replace`.
@@ -315,9 +402,22 @@ impl Comm {
         (send, destination, tag): (&Argument<'_, M>, Rank, Tag),
         (receive, origin): (&Argument<'_, M>, &Origin<'_>),
     ) -> Result<Status> {
-        let (mut outgoing, mut incoming) = (send.check(Access::Read)?, receive.check_receive()?);
         let to = Destination::check(self, destination, tag)?;
         let from = Some(origin).filter(|origin| !matches!(origin, Origin::Nobody));
+        let call = |count, terms| {
+            let to = to.as_ref();
+            move |sent, got| {
+                exchange(to.map(|to| (to, sent, count)), from.map(|from| (from, got, terms)))
+            }
+        };
+        let flats = send.flat_now(1, Access::Read).zip(receive.flat_now(1, Access::Write));
+        if let Some((outgoing, incoming)) =
+            flats.filter(|(send, receive)| send.is_apart_from(receive))
+        {
+            return outgoing
+                .lend_with(&incoming, call(send.count, Terms::flat(&incoming, receive.count)));
+        }
+        let (mut outgoing, mut incoming) = (send.check(Access::Read)?, receive.check_receive()?);
         if to.is_none() {
             outgoing = send.unused();
         }
@@ -325,17 +425,7 @@ impl Comm {
             incoming = receive.unused();
         }
         outgoing.separate_from(&incoming)?;
-        let (count, terms) = (outgoing.count()?, Terms::of(&incoming)?);
-        lend(&outgoing, &incoming, |send, receive| {
-            let posted = from.map(|from| from.post(receive, terms)).transpose()?;
-            let sent = to.map(|to| request::wait(to.post(send, count, Mode::Standard)?));
-            if let Some(Err(error)) = sent {
-                posted.into_iter().for_each(|(raw, _)| abandon(raw));
-                return Err(error);
-            }
-            let status = posted.map_or(Ok(NOBODY), await_receive)?;
-            Ok((status.bytes, status))
-        })
+        lend(&outgoing, &incoming, call(outgoing.count()?, Terms::of(&incoming)?))
     }
 
     /// Checks the envelope of a send or a receive that starts later.

@@ -116,11 +116,11 @@ impl Request {
 
     #[inline]
     fn deliver<M: Memory>(
-        self,
+        &mut self,
         status: Status,
         memory: impl FnOnce(Storage) -> Result<M>,
     ) -> Result<Status> {
-        if let Loan::Incoming(delivery) = self.loan {
+        if let Loan::Incoming(delivery) = &mut self.loan {
             let arrived = if matches!(self.role, Role::Other) { isize::MAX } else { status.bytes };
             delivery.finish(arrived, memory)?;
         }
@@ -151,43 +151,22 @@ pub(crate) fn wait(mut request: ffi::MPI_Request) -> Result<()> {
     }
 }
 
-/// What a look at a request found.
-pub enum Progress {
-    /// It is unfinished, or another thread is looking at it.
-    Pending,
-    /// It has finished, and its data have been delivered.
-    Done(Result<Status>),
+/// Why a request cannot be taken out.
+enum Absence {
+    /// Another thread has it out.
+    Busy,
     /// Another thread has been given its completion.
     Gone,
 }
 
 #[inline]
-fn check_out(handle: Handle) -> std::result::Result<Request, Progress> {
-    lock(&REQUESTS).get(handle).ok_or(Progress::Gone)?.take().ok_or(Progress::Pending)
+fn check_out(handle: Handle) -> std::result::Result<Request, Absence> {
+    lock(&REQUESTS).get(handle).ok_or(Absence::Gone)?.take().ok_or(Absence::Busy)
 }
 
 #[inline]
 fn check_in(handle: Handle, request: Request) {
     *lock(&REQUESTS).get(handle).expect("only its holder removes a request") = Some(request);
-}
-
-/// Tests a request up to `tries` times, and delivers into `memory` if it has finished.
-#[inline]
-fn advance<M: Memory>(
-    handle: Handle,
-    tries: u32,
-    memory: impl FnOnce(Storage) -> Result<M>,
-) -> Progress {
-    let mut request = match check_out(handle) {
-        Ok(request) => request,
-        Err(progress) => return progress,
-    };
-    let Some(outcome) = (0..tries).find_map(|_| request.test()) else {
-        check_in(handle, request);
-        return Progress::Pending;
-    };
-    lock(&REQUESTS).remove(handle);
-    Progress::Done(outcome.and_then(|status| request.deliver(status, memory)))
 }
 
 /// How long [`complete`] goes on. The order is that of `mpi4j.Transfer`.
@@ -201,35 +180,47 @@ pub enum Until {
     All,
 }
 
+/// The most requests that a thread has out at once.
+const BATCH: usize = 64;
+
+/// A request that is out to be tested: its index, and its outcome once it has one.
+type Trial = (usize, Request, Option<Result<Status>>);
+
 /// Completes requests. `memory` lends the storage of the one at an index, if it has staged data to
-/// deliver, and `report` hears of each that is no longer pending.
+/// deliver, and `report` hears the outcome of each that this call finishes.
 pub fn complete<M: Memory>(
     handles: &[Handle],
     until: Until,
     memory: impl Fn(usize, Storage) -> Result<M>,
-    mut report: impl FnMut(usize, Progress),
+    mut report: impl FnMut(usize, Result<Status>),
 ) -> Result<()> {
-    /// Tests of a request that must be waited for, before other threads get a chance at it.
-    const BURST: u32 = 8;
-    let tries = if until == Until::All { BURST } else { 1 };
-    let mut look =
-        |index: usize| match advance(handles[index], tries, |storage| memory(index, storage)) {
-            Progress::Pending => false,
-            progress => {
-                report(index, progress);
-                true
-            }
-        };
-    let mut patience = Patience::default();
+    let mut trials = Vec::with_capacity(handles.len().min(BATCH));
+    // Returns how many of a batch are still pending.
+    let mut advance = |first: usize, misses: Option<u32>| {
+        let batch = &handles[first..handles.len().min(first + BATCH)];
+        let busy = take_out(batch, &mut trials);
+        test_in_turn(&mut trials, misses);
+        let unfinished = put_back(batch, &mut trials);
+        for (index, request, outcome) in &mut trials {
+            let index = first + *index;
+            let deliver = |status| request.deliver(status, |storage| memory(index, storage));
+            report(index, outcome.take().expect("only finished ones are left").and_then(deliver));
+        }
+        trials.clear();
+        busy + unfinished
+    };
+    let (starts, mut patience) = ((0..handles.len()).step_by(BATCH), Patience::default());
     if until == Until::All {
-        for index in 0..handles.len() {
-            while !look(index) {
+        // A short wait keeps its requests out. A long one leaves other threads a chance at them.
+        let mut misses = std::iter::repeat_n(64, 16);
+        for first in starts {
+            while advance(first, Some(misses.next().unwrap_or(0))) > 0 {
                 patience.pause_while_open()?;
             }
         }
         return Ok(());
     }
-    while (0..handles.len()).filter(|&index| look(index)).count() == 0 {
+    while starts.clone().map(|first| advance(first, None)).sum::<usize>() == handles.len() {
         if until == Until::Tested {
             crate::gate::note_vain_poll();
             break;
@@ -237,6 +228,49 @@ pub fn complete<M: Memory>(
         patience.pause_while_open()?;
     }
     Ok(())
+}
+
+/// Takes requests out under one lock, and returns how many another thread has out.
+#[inline]
+fn take_out(handles: &[Handle], trials: &mut Vec<Trial>) -> usize {
+    let (mut requests, mut busy) = (lock(&REQUESTS), 0);
+    for (index, &handle) in handles.iter().enumerate() {
+        match requests.get(handle).map(Option::take) {
+            Some(Some(request)) => trials.push((index, request, None)),
+            Some(None) => busy += 1,
+            None => {}
+        }
+    }
+    busy
+}
+
+/// Tests each request once, or, given a number of `misses`, each until it finishes or they run out.
+#[inline]
+fn test_in_turn(trials: &mut [Trial], mut misses: Option<u32>) {
+    for (_, request, outcome) in trials {
+        *outcome = request.test();
+        while let (None, Some(left)) = (&outcome, &mut misses) {
+            let Some(fewer) = left.checked_sub(1) else { return };
+            (*left, *outcome) = (fewer, request.test());
+        }
+    }
+}
+
+/// Ends the handles of the finished requests, puts the others back, and returns their number.
+#[inline]
+fn put_back(handles: &[Handle], trials: &mut Vec<Trial>) -> usize {
+    let (mut requests, mut at, all) = (lock(&REQUESTS), 0, trials.len());
+    while let Some((index, _, outcome)) = trials.get(at) {
+        let handle = handles[*index];
+        if outcome.is_some() {
+            requests.remove(handle);
+            at += 1;
+        } else {
+            *requests.get(handle).expect("only its holder removes a request") =
+                Some(trials.swap_remove(at).1);
+        }
+    }
+    all - trials.len()
 }
 
 /// Works on a request once no other thread has it out, unless it has been completed.
@@ -249,7 +283,7 @@ fn with_request(handle: Handle, work: impl FnOnce(&mut Request) -> Result<()>) -
                 check_in(handle, request);
                 return outcome;
             }
-            Err(Progress::Pending) => patience.pause(),
+            Err(Absence::Busy) => patience.pause(),
             Err(_) => return Ok(()),
         }
     }
@@ -313,7 +347,7 @@ pub(crate) fn drain(matters: impl Fn(Option<Outgoing>) -> bool) {
                         }
                         unfinished
                     }
-                    Err(progress) => matches!(progress, Progress::Pending),
+                    Err(absence) => matches!(absence, Absence::Busy),
                 }
         });
         patience.pause();

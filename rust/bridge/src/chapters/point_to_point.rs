@@ -50,7 +50,7 @@ fn start_send(
 }
 
 /// `from` is a communicator, or a message that a probe took.
-#[inline]
+#[inline(always)]
 fn with_origin<T>(
     from: Handle,
     source: Rank,

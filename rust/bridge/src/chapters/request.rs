@@ -5,7 +5,7 @@ use std::cell::Cell;
 use engine::{
     Result,
     handle::Handle,
-    request::{self, Progress, Until, cancel, release},
+    request::{self, Until, cancel, release},
 };
 
 use crate::{
@@ -41,15 +41,14 @@ fn complete(slots: Array<i64>, arrays: References, until: Until) -> Result<Optio
         }
         Ok(JavaMemory::again(array, storage))
     };
-    let outcome = request::complete(&handles, until, memory, |index, progress| {
-        let pair = match progress {
-            Progress::Pending | Progress::Gone => return,
-            Progress::Done(Ok(status)) if status.cancelled => [CANCELLED, 0],
-            Progress::Done(Ok(status)) => [
+    let outcome = request::complete(&handles, until, memory, |index, outcome| {
+        let pair = match outcome {
+            Ok(status) if status.cancelled => [CANCELLED, 0],
+            Ok(status) => [
                 status.bytes as i64,
                 i64::from(status.source) << 32 | i64::from(status.tag) & 0xffff_ffff,
             ],
-            Progress::Done(Err(error)) => {
+            Err(error) => {
                 failures.get_or_insert_with(|| vec![String::new(); handles.len()])[index] =
                     error.to_string();
                 [FAILED, error.class() as i64]

@@ -2,6 +2,7 @@
 
 use std::{
     ffi::c_void,
+    ops::Range,
     sync::atomic::{AtomicU64, Ordering},
 };
 
@@ -21,6 +22,13 @@ static COPIED: AtomicU64 = AtomicU64::new(0);
 /// How many large arrays blocking calls have pinned, and how many they have copied.
 pub fn large_transfers() -> [u64; 2] {
     [&PINNED, &COPIED].map(|count| count.load(Ordering::Relaxed))
+}
+
+#[inline]
+pub(super) fn count_pinned(bytes: isize) {
+    if bytes >= PINNED_FROM {
+        PINNED.fetch_add(1, Ordering::Relaxed);
+    }
 }
 
 /// A buffer as MPI takes it.
@@ -56,7 +64,7 @@ impl<M: Memory> Buffer<'_, M> {
         let route = match self.fixed_address()? {
             Some(address) => Route::Fixed(address),
             None if self.is_large() && self.may_pin()? => Route::Pinned,
-            None => self.stage_in(nearby.room_for(self.bytes()))?,
+            None => self.stage_in(Nearby::holds(self.bytes()).then(|| nearby.address()))?,
         };
         Ok(Exposure { buffer: self, route })
     }
@@ -80,7 +88,7 @@ impl<M: Memory> Buffer<'_, M> {
         let pins = !self.staged
             && self.access != Access::Discard
             && !user::any_outstanding()
-            && self.memory.may_wait_pinned()?;
+            && (self.placement.storage.pinnable || self.memory.may_wait_pinned()?);
         if pins { &PINNED } else { &COPIED }.fetch_add(1, Ordering::Relaxed);
         Ok(pins)
     }
@@ -118,7 +126,13 @@ impl<M: Memory> Buffer<'_, M> {
         let Route::Staged(address, staging) = self.stage_in(None)? else { unreachable!() };
         let wire = self.wire(address, true)?;
         if self.is_written() {
-            Ok((wire, Loan::Incoming(Delivery { staging, placement: self.placement })))
+            Ok((
+                wire,
+                Loan::Incoming(Delivery {
+                    staging,
+                    target: Target::Placed(Box::new(self.placement)),
+                }),
+            ))
         } else {
             Ok((wire, Loan::Outgoing(staging)))
         }
@@ -182,25 +196,50 @@ pub enum Loan {
     Incoming(Delivery),
 }
 
+impl Loan {
+    /// For staged data that go to a checked run of an array.
+    #[inline]
+    pub(super) fn of_run(staging: Staging, storage: Storage, run: Range<isize>) -> Self {
+        Self::Incoming(Delivery { staging, target: Target::Run(storage, run) })
+    }
+}
+
 /// Staged data that are still to be written to their storage.
 pub struct Delivery {
     staging: Staging,
-    placement: Placement,
+    target: Target,
+}
+
+enum Target {
+    Run(Storage, Range<isize>),
+    Placed(Box<Placement>),
 }
 
 impl Delivery {
     /// Writes what arrived into `memory`, which is told the storage that it must be.
     #[inline]
     pub fn finish<M: Memory>(
-        mut self,
+        &mut self,
         arrived: isize,
         memory: impl FnOnce(Storage) -> Result<M>,
     ) -> Result<()> {
-        let placement = &self.placement;
-        let memory = memory(placement.storage)?;
-        // SAFETY: by `Memory`'s contract this is such storage as the placement was checked against.
+        let staged = self.staging.address();
+        // SAFETY: by `Memory`'s contract this is such storage as the target was checked against.
         unsafe {
-            placement.copy(&memory, self.staging.address(), arrived.min(placement.bytes), true)
+            match &self.target {
+                _ if arrived == 0 => Ok(()),
+                Target::Run(storage, run) => memory(*storage)?.copy(
+                    run.start..run.start + arrived.min(run.end - run.start),
+                    staged,
+                    true,
+                ),
+                Target::Placed(placement) => placement.copy(
+                    &memory(placement.storage)?,
+                    staged,
+                    arrived.min(placement.bytes),
+                    true,
+                ),
+            }
         }
     }
 }

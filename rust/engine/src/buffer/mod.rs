@@ -2,6 +2,7 @@
 
 mod copy;
 mod exposure;
+mod flat;
 mod pack;
 pub mod scratch;
 mod staging;
@@ -10,6 +11,7 @@ use std::{borrow::Cow, ops::Range};
 
 pub use exposure::large_transfers;
 pub(crate) use exposure::{Loan, Wire, lend};
+pub(crate) use flat::Flat;
 pub use pack::{load, object_slots, pack, store, unpack};
 pub(crate) use staging::{Nearby, Staging};
 
@@ -57,6 +59,8 @@ pub struct Storage {
     pub start: isize,
     /// The number of its elements.
     pub length: isize,
+    /// Whether the caller knows that pinning it in this call is safe, and worth it.
+    pub pinnable: bool,
 }
 
 impl Storage {

@@ -19,10 +19,14 @@ impl Nearby {
         Self(MaybeUninit::uninit())
     }
 
-    /// The address of the room, if it is enough.
     #[inline]
-    pub(super) fn room_for(&mut self, bytes: isize) -> Option<*mut u8> {
-        (bytes.unsigned_abs() <= Self::SIZE).then(|| self.0.as_mut_ptr().cast())
+    pub(super) fn holds(bytes: isize) -> bool {
+        bytes.unsigned_abs() <= Self::SIZE
+    }
+
+    #[inline]
+    pub(super) fn address(&mut self) -> *mut u8 {
+        self.0.as_mut_ptr().cast()
     }
 }
 

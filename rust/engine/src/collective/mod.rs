@@ -1,5 +1,6 @@
 //! Collectives. A call is checked into a [`Plan`] once, which then runs blocking or not.
 
+mod flat;
 mod kernels;
 mod movement;
 mod reduction;
@@ -11,7 +12,7 @@ pub use movement::{Movement, Uneven};
 pub use reduction::{Op, Operator, Reduction};
 
 use crate::{
-    Rank, Result,
+    Error, Rank, Result,
     buffer::{Buffer, Memory, Wire, lend},
     communicator::Comm,
     handle::{self, Handle},
@@ -75,6 +76,12 @@ trait Call: Send + 'static {
 
     /// Whether the library may have several receives under way at once, for so many `bytes`.
     fn overlaps_receives(&self, comm: &Comm, bytes: isize) -> bool;
+
+    /// Deals with the failure of the blocking form.
+    #[cold]
+    fn explain(&self, error: Error, comm: &Comm, bytes: isize) -> Error {
+        quirks::after_failed_collective(error, self.overlaps_receives(comm, bytes))
+    }
 }
 
 /// A checked collective.
@@ -94,12 +101,8 @@ impl<M: Memory, C: Call> Plan<'_, M, C> {
             let issue = |from, to| {
                 call.issue(comm.raw(), from, to, true).map(|_| (isize::MAX, handle::NULL))
             };
-            return lend(&send, &receive, issue).map_err(|error| {
-                quirks::after_failed_collective(
-                    error,
-                    call.overlaps_receives(comm, receive.bytes()),
-                )
-            });
+            return lend(&send, &receive, issue)
+                .map_err(|error| call.explain(error, comm, receive.bytes()));
         }
         let datatypes =
             [&send, &receive].map(|buffer| (buffer.datatype().clone(), buffer.blocks().to_vec()));

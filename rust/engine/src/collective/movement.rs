@@ -169,7 +169,7 @@ impl Comm {
     ///
     /// A broadcast's buffer is the receiving side. With the in-place marker as one side, the other
     /// is the buffer on every rank, and a rank that is not the root has only its own block in it.
-    #[inline]
+    #[inline(never)]
     pub fn move_data<'m, M: Memory>(
         self: &Arc<Self>,
         movement: Movement,
@@ -238,7 +238,7 @@ impl Comm {
     }
 }
 
-struct Moving {
+pub(super) struct Moving {
     movement: Movement,
     uneven: bool,
     own_types: bool,
@@ -287,6 +287,14 @@ impl Call for Moving {
 }
 
 impl Moving {
+    /// A call on blocks that are alike, and not in place.
+    #[inline]
+    pub fn even(movement: Movement, is_root: bool, root: Rank, counts: (i32, i32)) -> Self {
+        let (uneven, own_types, in_place) = (false, false, false);
+        Self { movement, uneven, own_types, in_place, is_root, root, counts, layouts: (None, None) }
+    }
+
+    #[inline(never)]
     #[rustfmt::skip]
     fn issue_uneven(&self, comm: ffi::MPI_Comm, send: Wire, receive: Wire, blocks: bool) -> Result<ffi::MPI_Request> {
         let absent = Layout { packed: Some(Vec::new()), ..Layout::default() };

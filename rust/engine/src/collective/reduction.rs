@@ -64,12 +64,15 @@ pub enum Operator {
 }
 
 impl Op {
+    #[inline]
     pub(crate) fn raw(self) -> ffi::MPI_Op {
         use sys::{
             BAND, BOR, BXOR, LAND, LOR, LXOR, MAX, MAXLOC, MIN, MINLOC, NO_OP, PROD, REPLACE, SUM,
         };
-        [MAX, MIN, SUM, PROD, LAND, BAND, LOR, BOR, LXOR, BXOR, MINLOC, MAXLOC, REPLACE, NO_OP]
-            [self as usize]
+        *[
+            &MAX, &MIN, &SUM, &PROD, &LAND, &BAND, &LOR, &BOR, &LXOR, &BXOR, &MINLOC, &MAXLOC,
+            &REPLACE, &NO_OP,
+        ][self as usize]
     }
 
     #[inline]
@@ -206,7 +209,7 @@ impl Operator {
 impl Comm {
     /// Runs a reduction, or starts it and returns its request's handle. Count and datatype are
     /// those of `receive`, and `counts` replaces the count of a reduce-scatter.
-    #[inline]
+    #[inline(never)]
     pub fn reduce<'m, M: Memory>(
         self: &Arc<Self>,
         reduction: Reduction,
@@ -271,13 +274,30 @@ impl Comm {
     }
 }
 
-struct Reducing {
+pub(super) struct Reducing {
     reduction: Reduction,
     count: i32,
     shares: Vec<i32>,
     in_place: bool,
     root: Rank,
     combination: Combination,
+}
+
+impl Reducing {
+    /// A call on a count of primitives, if the operation applies to them.
+    #[inline]
+    pub fn of_primitives(
+        reduction: Reduction,
+        (count, primitive): (i32, Primitive),
+        op: Op,
+        in_place: bool,
+        root: Rank,
+    ) -> Option<Self> {
+        let own = op.suits(primitive).then(|| kernels::instead_of(op, primitive as usize))?.ok()?;
+        let (op, unit) = (Raw(own.unwrap_or_else(|| op.raw())), Raw(predefined::raw(primitive)));
+        let combination = Combination { op, unit, units: 1, _registration: None };
+        Some(Self { reduction, count, shares: Vec::new(), in_place, root, combination })
+    }
 }
 
 impl Call for Reducing {

@@ -5,7 +5,10 @@ use std::sync::Arc;
 use once_cell::sync::{Lazy, OnceCell};
 
 use super::{Base, Block, Bound, Datatype, Primitive};
-use crate::sys::{self, Owned, ffi};
+use crate::{
+    handle::{Handle, Kind},
+    sys::{self, Owned, ffi},
+};
 
 /// mpiJava's pairs: value and location of one primitive type.
 pub const TWINS: std::ops::Range<usize> = 12..17;
@@ -22,6 +25,19 @@ pub fn all() -> &'static [Arc<Datatype>] {
 #[inline]
 pub fn of(primitive: Primitive) -> &'static Arc<Datatype> {
     &all()[primitive as usize]
+}
+
+/// The primitive type that a handle stands for, if it does.
+#[inline]
+pub fn primitive(handle: Handle) -> Option<Primitive> {
+    Primitive::ALL.get(Kind::Datatype.predefined_index(handle)?).copied()
+}
+
+#[inline]
+pub fn raw(primitive: Primitive) -> ffi::MPI_Datatype {
+    use sys::{DOUBLE, FLOAT, INT8_T, INT16_T, INT32_T, INT64_T, UINT8_T, UINT16_T};
+    *[&INT8_T, &UINT8_T, &UINT16_T, &INT16_T, &INT32_T, &INT64_T, &FLOAT, &DOUBLE]
+        [primitive as usize]
 }
 
 /// A C pair as the plain bytes of its whole extent, so that it can be staged with its padding.
@@ -61,11 +77,9 @@ fn push(all: &mut Vec<Arc<Datatype>>, mut datatype: Datatype, raw: Option<ffi::M
 
 fn build() -> Vec<Arc<Datatype>> {
     use Primitive::{Byte, Double, Float, Int, Long, Short};
-    use sys::{DOUBLE, FLOAT, INT8_T, INT16_T, INT32_T, INT64_T, UINT8_T, UINT16_T};
     let mut all = Vec::new();
-    let raws = [INT8_T, UINT8_T, UINT16_T, INT16_T, INT32_T, INT64_T, FLOAT, DOUBLE];
-    for (primitive, raw) in Primitive::ALL.into_iter().zip(raws) {
-        push(&mut all, leaf(Base::Of(primitive), Some(primitive)), Some(raw));
+    for primitive in Primitive::ALL {
+        push(&mut all, leaf(Base::Of(primitive), Some(primitive)), Some(raw(primitive)));
     }
     push(&mut all, leaf(Base::Of(Byte), None), Some(sys::PACKED));
     push(&mut all, leaf(Base::Object, None), Some(sys::BYTE));

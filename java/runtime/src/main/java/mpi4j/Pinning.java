@@ -22,8 +22,8 @@ public final class Pinning {
 
   private static volatile Census census;
 
-  /** Whether one application thread was alone when the JVM's thread counters had these values. */
-  private record Census(long started, int alive, boolean alone) {}
+  /** The only application thread, or null, when the JVM's thread counters had these values. */
+  private record Census(long started, int alive, Thread sole) {}
 
   /** Loading the management classes takes milliseconds, so the first large message does it. */
   private static final class Jvm {
@@ -57,14 +57,15 @@ public final class Pinning {
     Census last = census;
     if (last == null
         || last.started != started
-        || !last.alone && last.alive != Jvm.THREADS.getThreadCount()) {
+        || last.sole == null && last.alive != Jvm.THREADS.getThreadCount()) {
       int alive = Jvm.THREADS.getThreadCount();
+      Thread sole = soleThread();
       last =
           new Census(
-              started, alive, isAlone() && started == Jvm.THREADS.getTotalStartedThreadCount());
+              started, alive, started == Jvm.THREADS.getTotalStartedThreadCount() ? sole : null);
       census = last;
     }
-    return last.alone && isApplication(Thread.currentThread());
+    return last.sole == Thread.currentThread();
   }
 
   /** Turns pinning off, or back on where it is safe. */
@@ -78,20 +79,23 @@ public final class Pinning {
     census = null;
   }
 
-  private static boolean isAlone() {
+  private static Thread soleThread() {
     ThreadGroup root = Thread.currentThread().getThreadGroup();
     while (root.getParent() != null) {
       root = root.getParent();
     }
     Thread[] threads = new Thread[root.activeCount() + 1];
     int count = root.enumerate(threads);
-    int applications = 0;
+    Thread sole = null;
     for (int i = 0; i < count; i++) {
-      applications += isApplication(threads[i]) && !BYSTANDERS.contains(threads[i]) ? 1 : 0;
+      if (isApplication(threads[i]) && !BYSTANDERS.contains(threads[i])) {
+        if (sole != null) {
+          return null;
+        }
+        sole = threads[i];
+      }
     }
-    return applications == 1
-        && count < threads.length
-        && !BYSTANDERS.contains(Thread.currentThread());
+    return count < threads.length ? sole : null;
   }
 
   /** The JVM's own threads live in the root group, or are its innocuous ones. */

@@ -17,7 +17,9 @@ public final class Storage {
   /** Stands for the buffer of a collective that works in its other one. */
   public static final Object IN_PLACE = new Object();
 
-  // The element is in bits 0 to 3, the form in bits 4 to 7, and the length above them.
+  // The element is in bits 0 to 2, the form in bits 4 to 7, and the length above them.
+  private static final int PINNABLE = 1 << 3;
+  private static final int FORM = 15 << 4;
   private static final int HEAP = 1 << 4;
   private static final int DIRECT = 2 << 4;
   private static final int READ_ONLY = 3 << 4;
@@ -27,6 +29,12 @@ public final class Storage {
   private static final int REFERENCES = 7 << 4;
   private static final int HIDDEN = 8 << 4;
   private static final int FOREIGN = 9 << 4;
+
+  /** The base-2 logarithm of each element's size, a hexadecimal digit each from the right. */
+  private static final int SIZES = 0x32321100;
+
+  /** Up to this many bytes, a copy costs less than asking whether a pin is safe. */
+  private static final int COPIED_UP_TO = 256;
 
   private Storage() {}
 
@@ -39,6 +47,16 @@ public final class Storage {
   static long place(Object buf, int offset) {
     long start = buf instanceof Buffer buffer && buffer.hasArray() ? buffer.arrayOffset() : 0;
     return start << 32 | offset & 0xffffffffL;
+  }
+
+  /**
+   * Returns the shape for a blocking call on about {@code count} elements, which also says if the
+   * array can be pinned. That saves the bridge a call back into Java.
+   */
+  static long blockingShape(Object buf, int count) {
+    long shape = shape(buf);
+    boolean large = (long) count << (SIZES >> 4 * (shape & 7) & 3) > COPIED_UP_TO;
+    return large && (shape & FORM) <= HEAP && Pinning.isSafe() ? shape | PINNABLE : shape;
   }
 
   static long shape(Object buf) {
