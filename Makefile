@@ -2,14 +2,14 @@
 
 GRADLE := tools/env gradle --console=plain
 CARGO := tools/env cargo
-RESULTS := java/*/build/test-results tests/*/build/test-results examples/build/test-results
+TOTALS := build/test-totals.txt
 
-# Runs test tasks to the end, and prints the totals whether they pass or not.
-run-tests = rm -rf $(RESULTS); $(GRADLE) --continue $(1) $(ARGS); status=$$?; \
-  tools/test-totals $(RESULTS); exit $$status
+# Runs test tasks to the end, and prints the totals last, whether they pass or not.
+run-tests = rm -f $(TOTALS); $(GRADLE) --continue $(1) $(ARGS); status=$$?; \
+  cat $(TOTALS) && exit $$status
 
 .NOTPARALLEL:
-.PHONY: help run test dist install bench stress test-matrix lint format clean
+.PHONY: help run test dist install bench stress test-matrix test-install lint format clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -43,15 +43,19 @@ test-matrix: ## Run the suites on five MPI libraries and two JDKs; choose with S
 	@tools/setup build test dist matrix
 	@tools/env tools/test-matrix
 
+test-install: dist install ## Use the artifacts and the archive from projects outside the checkout
+	@tools/setup maven
+	@tools/env tools/test-install
+
 lint: ## Check formatting, and run clippy and Checkstyle
-	@tools/setup build
+	@tools/setup build lint
 	$(CARGO) fmt --all --check
 	MPI4J_INCLUDE="$$(tools/find-mpi headers openmpi || tools/find-mpi headers mpich)" \
 	  $(CARGO) clippy --quiet --locked --workspace --all-targets --target-dir target/check -- -D warnings
 	$(GRADLE) --quiet --continue lint
 
 format: ## Format the Rust and Java sources
-	@tools/setup build
+	@tools/setup build lint
 	$(CARGO) fmt --all
 	$(GRADLE) --quiet format
 
