@@ -3,6 +3,8 @@ package mpi4j;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Facts of the machine that need no MPI. */
 public final class Host {
@@ -10,16 +12,23 @@ public final class Host {
 
   /** Returns the host's online cores, also when a launcher has bound this process to one. */
   public static int cores() {
-    int cores = 0;
     try {
-      for (String range :
-          Files.readString(Path.of("/sys/devices/system/cpu/online")).trim().split(",")) {
-        String[] ends = range.split("-");
-        cores += Integer.parseInt(ends[ends.length - 1]) - Integer.parseInt(ends[0]) + 1;
-      }
+      return cpus(Files.readString(Path.of("/sys/devices/system/cpu/online"))).size();
     } catch (IOException noSysfs) {
       return Runtime.getRuntime().availableProcessors();
     }
-    return cores;
+  }
+
+  /** Returns the CPUs in one of Linux's lists, such as {@code 0-3,8}. */
+  public static List<Integer> cpus(String list) {
+    List<Integer> cpus = new ArrayList<>();
+    for (String range : list.isBlank() ? new String[0] : list.trim().split(",")) {
+      String[] ends = range.split("-");
+      int last = Integer.parseInt(ends[ends.length - 1]);
+      for (int cpu = Integer.parseInt(ends[0]); cpu <= last; cpu++) {
+        cpus.add(cpu);
+      }
+    }
+    return cpus;
   }
 }
