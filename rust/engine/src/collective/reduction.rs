@@ -295,7 +295,7 @@ impl Reducing {
     ) -> Option<Self> {
         let own = op.suits(primitive).then(|| kernels::instead_of(op, primitive as usize))?.ok()?;
         let (op, unit) = (Raw(own.unwrap_or_else(|| op.raw())), Raw(predefined::raw(primitive)));
-        let combination = Combination { op, unit, units: 1, _registration: None };
+        let combination = Combination { op, unit, units: 1, most: i32::MAX, _registration: None };
         Some(Self { reduction, count, shares: Vec::new(), in_place, root, combination })
     }
 }
