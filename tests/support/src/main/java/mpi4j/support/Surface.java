@@ -31,7 +31,7 @@ public final class Surface {
       Pattern.compile("((?:(?:public|protected|static|final|abstract) )*)(?:<(.*?)> )?(.*)");
   private static final Pattern TYPE =
       Pattern.compile("(class|interface) \\S+(?: extends (.+?))?(?: implements (.+))?");
-  private static final Pattern MEMBER = Pattern.compile("(?:(\\S+) )?([^ (]+)(?:\\((.*)\\))?");
+  private static final Pattern MEMBER = Pattern.compile("(?:([^ (]+) )?([^ (]+)(?:\\((.*)\\))?");
 
   private Surface() {}
 
