@@ -63,7 +63,7 @@ public class Comm implements Communicator {
   }
 
   /** Returns whether this has been freed, or is {@link MPI#COMM_NULL}. */
-  public boolean Is_null() {
+  public boolean Is_null() throws MPIException {
     return handle == Handles.NULL;
   }
 
