@@ -43,6 +43,11 @@ public record Mpiexec(Path executable, boolean isOpenMpi) {
             + " MPI4J_LAUNCHER");
   }
 
+  /** Returns whether this process is a rank of a job that some launcher has started. */
+  public static boolean startedThisProcess() {
+    return Launcher.ofThisProcess() != null || Launcher.announcedRanks() > 1;
+  }
+
   /** Returns the start of a command for so many ranks, also for root and beyond the cores. */
   public List<String> command(int ranks) {
     List<String> command =

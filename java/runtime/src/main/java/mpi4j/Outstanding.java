@@ -73,12 +73,14 @@ final class Outstanding {
     }
   }
 
-  static void awaitBuffered() {
-    Transfer[] all;
+  static Transfer[] allUnfinished() {
     synchronized (LOCK) {
-      all = unfinished(transfers, count);
+      return unfinished(transfers, count);
     }
-    for (Transfer transfer : all) {
+  }
+
+  static void awaitBuffered() {
+    for (Transfer transfer : allUnfinished()) {
       if (transfer.buffered) {
         transfer.await();
       }
