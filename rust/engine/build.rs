@@ -5,6 +5,15 @@ use std::{env, fmt::Write, fs, path::PathBuf};
 /// C type, Rust type, and the names without their `MPI_` prefix.
 const CONSTANTS: &[(&str, &str, &str)] = &[
     ("void *", "*mut std::ffi::c_void", "IN_PLACE"),
+    ("int *", "*mut i32", "ERRCODES_IGNORE"),
+    ("MPI_Offset", "ffi::MPI_Offset", "DISPLACEMENT_CURRENT"),
+    (
+        "int",
+        "i32",
+        "MODE_NOCHECK MODE_NOPRECEDE MODE_NOPUT MODE_NOSTORE MODE_NOSUCCEED LOCK_EXCLUSIVE LOCK_SHARED
+         MODE_CREATE MODE_RDONLY MODE_WRONLY MODE_RDWR MODE_DELETE_ON_CLOSE MODE_UNIQUE_OPEN MODE_EXCL
+         MODE_APPEND MODE_SEQUENTIAL SEEK_SET SEEK_CUR SEEK_END MAX_PORT_NAME",
+    ),
     ("MPI_Comm", "ffi::MPI_Comm", "COMM_WORLD COMM_SELF COMM_NULL"),
     ("MPI_Group", "ffi::MPI_Group", "GROUP_EMPTY"),
     ("MPI_Info", "ffi::MPI_Info", "INFO_NULL INFO_ENV"),

@@ -309,6 +309,11 @@ impl Comm {
         call!(MPI_Comm_set_info(self.raw(), info.raw()))
     }
 
+    /// `MPI_Comm_disconnect`, unless a request or another thread uses the communicator.
+    pub fn disconnect(handle: Handle) -> Result<()> {
+        call!(MPI_Comm_disconnect(&mut Self::unregister_unused(handle)?.raw.disown()))
+    }
+
     /// Ends a handle, and the communicator once no call or request uses it.
     pub fn free(handle: Handle) -> Result<()> {
         drop(Self::unregister(handle)?);

@@ -78,6 +78,11 @@ impl Error {
         self.0.0
     }
 
+    /// Adds the name of the file or service concerned.
+    pub(crate) fn about(self, name: &str) -> Self {
+        Self::new(self.class(), format_args!("\"{name}\": {self}"))
+    }
+
     #[cold]
     pub(crate) fn from_library(function: &str, code: i32) -> Self {
         let (class, text) = sys::explain(code);

@@ -156,6 +156,13 @@ pub trait Object: Sized + 'static {
         removed.ok_or_else(|| not_removable::<Self>(handle))
     }
 
+    /// Ends all handles.
+    fn unregister_all() -> Vec<Arc<Self>> {
+        let mut slab = lock(&Self::table().0);
+        let handles: Vec<_> = slab.entries().map(|(handle, _)| handle).collect();
+        handles.into_iter().filter_map(|handle| slab.remove(handle)).collect()
+    }
+
     /// Ends the handle and returns the object itself, unless a call or a request still uses it.
     fn unregister_unused(handle: Handle) -> Result<Self> {
         let mut slab = lock(&Self::table().0);

@@ -33,6 +33,14 @@ impl Info {
         Owned::new(raw).map(Self)
     }
 
+    /// A copy, for calls that refuse `MPI_INFO_NULL`.
+    pub(crate) fn or_empty(&self) -> Result<Self> {
+        Self::adopt(match self.raw() == sys::INFO_NULL {
+            true => query!(MPI_Info_create())?,
+            false => query!(MPI_Info_dup(self.raw()))?,
+        })
+    }
+
     pub(crate) fn raw(&self) -> ffi::MPI_Info {
         self.0.get()
     }

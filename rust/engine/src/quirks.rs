@@ -102,3 +102,23 @@ pub fn after_failed_collective(error: Error, overlaps_receives: bool) -> Error {
 pub fn saturates_narrow_sums() -> bool {
     is_open_mpi()
 }
+
+/// Whether such a sum saturates in a window, where we cannot supply the loop. Shorter runs than a
+/// vector register are summed rightly.
+pub fn saturates_narrow_run(bytes: isize) -> bool {
+    bytes >= 16 && saturates_narrow_sums()
+}
+
+/// Open MPI 4.1's `rdma` windows crash when they compare and swap 8 bytes through the shared-memory
+/// transport: at the caller's own rank, and at any rank of an allocated window. That transport swaps
+/// with the processor, so ours is atomic with it; a network card's would not be. The components
+/// that are still loaded after `MPI_Init` tell which is in use.
+pub fn crashes_swapping_longs() -> bool {
+    static CRASHES: Lazy<bool> = Lazy::new(|| {
+        let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
+        let uses = |component: &&str| maps.contains(&format!("/mca_{component}.so"));
+        ["osc_rdma", "btl_vader"].iter().all(uses)
+            && !["btl_openib", "btl_uct", "btl_ugni", "btl_ofi", "pml_ucx"].iter().any(uses)
+    });
+    *CRASHES
+}

@@ -55,6 +55,7 @@ pub(crate) enum Role {
         expectation: Expectation,
         cancelling: bool,
     },
+    File(crate::file::Expected),
     /// A collective or the like, which fills its whole buffer and has no status.
     Other,
 }
@@ -110,6 +111,7 @@ impl Request {
                     expectation.judge(outcome, &raw)
                 }
             }
+            Role::File(expected) => outcome.and_then(|()| expected.judge(&raw)),
             Role::Send(_) | Role::Other => outcome.map(|()| Status::EMPTY),
         })
     }
@@ -296,7 +298,7 @@ pub fn cancel(handle: Handle) -> Result<()> {
             *cancelling = true;
             call!(MPI_Cancel(&mut request.raw.0))
         }
-        Role::Other => fail!(Request, "only sends and receives can be cancelled"),
+        Role::File(_) | Role::Other => fail!(Request, "only sends and receives can be cancelled"),
         _ => Ok(()),
     })
 }
@@ -331,7 +333,19 @@ pub(crate) fn cancel_receives() {
 /// For Finalize: tests each request for as long as `matters` holds for it, which is told of sends.
 /// Finished requests are leaked, since the runtime behind their callbacks may have stopped.
 pub(crate) fn drain(matters: impl Fn(Option<Outgoing>) -> bool) {
-    let mut pending = select(|handle, role| Some((handle, role.send())));
+    drain_these(select(|handle, role| Some((handle, role.send()))), matters);
+}
+
+/// For Finalize: waits for the reads and writes of files, however long they take.
+pub(crate) fn finish_file_transfers() {
+    let files = select(|handle, role| matches!(role, Role::File(_)).then_some((handle, None)));
+    drain_these(files, |_| true);
+}
+
+fn drain_these(
+    mut pending: Vec<(Handle, Option<Outgoing>)>,
+    matters: impl Fn(Option<Outgoing>) -> bool,
+) {
     let mut patience = Patience::default();
     while !pending.is_empty() {
         pending.retain(|&(handle, send)| {

@@ -42,12 +42,14 @@ impl Plain for i64 {}
 impl Plain for isize {}
 impl Plain for ffi::MPI_Comm {}
 impl Plain for ffi::MPI_Datatype {}
+impl Plain for ffi::MPI_File {}
 impl Plain for ffi::MPI_Group {}
 impl Plain for ffi::MPI_Info {}
 impl Plain for ffi::MPI_Message {}
 impl Plain for ffi::MPI_Op {}
 impl Plain for ffi::MPI_Request {}
 impl Plain for ffi::MPI_Status {}
+impl Plain for ffi::MPI_Win {}
 
 /// A value for MPI to overwrite.
 pub fn blank<T: Plain>() -> T {
@@ -58,6 +60,11 @@ pub fn blank<T: Plain>() -> T {
 /// Bytes as an `MPI_Aint`, which is a word in every ABI, under different names.
 pub fn aint(bytes: isize) -> ffi::MPI_Aint {
     bytes as _
+}
+
+/// The library's flags for a set of ours, given its value for each of our bits from the lowest on.
+pub fn translate_flags(ours: i32, theirs: &[i32]) -> i32 {
+    (0..).zip(theirs).filter(|(bit, _)| ours >> bit & 1 == 1).fold(0, |all, (_, flag)| all | flag)
 }
 
 /// The text that MPI left in a buffer, up to its NUL.
@@ -148,6 +155,14 @@ impl<T: Local> Owned<T> {
     /// Wraps a handle that must never be freed.
     pub fn predefined(raw: T) -> Self {
         Self { raw: Raw(raw), serial: None }
+    }
+
+    /// Gives up the handle, for a caller that ends it in another way.
+    pub fn disown(mut self) -> T {
+        if let Some(serial) = self.serial.take() {
+            lock(&LEDGER).live.remove(&serial);
+        }
+        self.raw.0
     }
 
     pub fn get(&self) -> T {

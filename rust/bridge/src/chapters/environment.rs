@@ -5,10 +5,12 @@ use engine::{
     communicator::{self, Comm},
     datatype::Datatype,
     environment::{self, init, processor_name},
+    file::File,
     gate,
     group::Group,
     handle::{Handle, Kind, Object},
     info::Info,
+    window::Window,
 };
 
 natives! {
@@ -57,9 +59,13 @@ fn large_transfers() -> Result<Vec<i64>> {
     buffer::large_transfers().into_iter().map(|count| Ok(i64::try_from(count)?)).collect()
 }
 
-/// Errors that belong to no live object follow the world's handler.
+/// Errors that belong to no live object follow the world's handler, but those of files are thrown.
 fn is_fatal(owner: Handle) -> Result<bool> {
-    let own = Comm::find(owner).map(|comm| comm.is_fatal());
+    let own = match owner {
+        _ if Kind::File.includes(owner) => Ok(File::find(owner).is_ok_and(|file| file.is_fatal())),
+        _ if Kind::Window.includes(owner) => Window::find(owner).map(|window| window.is_fatal()),
+        _ => Comm::find(owner).map(|comm| comm.is_fatal()),
+    };
     Ok(own.unwrap_or_else(|_| Comm::predefined().first().is_some_and(|world| world.is_fatal())))
 }
 

@@ -7,11 +7,14 @@ mod collective;
 mod communicator;
 mod datatype;
 mod environment;
+mod file;
 mod group;
 mod point_to_point;
+mod process;
 mod request;
 mod scratch;
 mod topology;
+mod window;
 
 use crate::entry::Native;
 
@@ -22,11 +25,14 @@ pub fn natives(class: &str) -> Vec<Native> {
         "Communicators" => communicator::natives(),
         "Datatypes" => datatype::natives(),
         "Environment" => environment::natives(),
+        "FileIo" => file::natives(),
         "Groups" => group::natives(),
         "PointToPoint" => point_to_point::natives(),
+        "Processes" => process::natives(),
         "Requests" => request::natives(),
         "Scratch" => scratch::natives(),
         "Topology" => topology::natives(),
+        "Windows" => window::natives(),
         _ => Vec::new(),
     }
 }

@@ -1,7 +1,7 @@
 //! Collectives. A call is checked into a [`Plan`] once, which then runs blocking or not.
 
 mod flat;
-mod kernels;
+pub(crate) mod kernels;
 mod movement;
 mod reduction;
 pub mod user;

@@ -61,6 +61,8 @@ pub fn finalize() -> Result<()> {
             first.tag,
         ));
     }
+    request::finish_file_transfers();
+    crate::joint::close_all()?;
     sys::reap_all()?;
     call!(MPI_Finalize())
 }

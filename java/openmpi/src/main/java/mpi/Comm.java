@@ -30,6 +30,7 @@ import mpi4j.Lifecycle;
 import mpi4j.Numbering;
 import mpi4j.Packing;
 import mpi4j.PointToPoint;
+import mpi4j.Processes;
 import mpi4j.Topology;
 
 /**
@@ -142,6 +143,12 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   @Override
   public final void free() throws MPIException {
     Communicators.free(handle);
+    handle = Handles.NULL;
+  }
+
+  /** Waits for pending messages, and makes this null on all ranks ({@code MPI_Comm_disconnect}). */
+  public final void disconnect() throws MPIException {
+    Processes.disconnect(handle);
     handle = Handles.NULL;
   }
 

@@ -1,6 +1,7 @@
 package mpi;
 
 import mpi4j.Communicators;
+import mpi4j.Processes;
 
 /** A communicator between two groups. Sources and destinations are ranks of the remote one. */
 public final class Intercomm extends Comm {
@@ -31,6 +32,14 @@ public final class Intercomm extends Comm {
   @Override
   public Intercomm clone() {
     return dup();
+  }
+
+  /**
+   * Returns the communicator to the ranks that spawned this one. If there are none it {@link
+   * #isNull} ({@code MPI_Comm_get_parent}).
+   */
+  public static Intercomm getParent() throws MPIException {
+    return new Intercomm(Processes.parent());
   }
 
   /** Returns the size of the remote group ({@code MPI_Comm_remote_size}). */

@@ -9,9 +9,11 @@ import static mpi4j.Reduction.SCAN;
 import static mpi4j.Storage.IN_PLACE;
 
 import java.nio.Buffer;
+import java.util.Arrays;
 import java.util.List;
 import mpi4j.Communicators;
 import mpi4j.Errors;
+import mpi4j.Processes;
 import mpi4j.Topology;
 
 /**
@@ -225,5 +227,98 @@ public class Intracomm extends Comm {
   /** Returns a copy of this rank's entry in the root's list, which has one for each rank. */
   public final <T> T scatterObjects(List<? extends T> objects, int root) throws MPIException {
     return ObjectCalls.scatter(handle, objects, root);
+  }
+
+  // Other processes. Commands, ports and hints matter only at the root.
+
+  /**
+   * Starts processes, and returns the communicator to them. For Java ones the command is {@code
+   * java}, with the class path and class in {@code argv}. {@code argv} and {@code errcodes} may be
+   * null ({@code MPI_Comm_spawn}).
+   */
+  public final Intercomm spawn(
+      String command, String[] argv, int maxprocs, Info info, int root, int[] errcodes)
+      throws MPIException {
+    return spawnMultiple(
+        new String[] {command},
+        new String[][] {argv},
+        new int[] {maxprocs},
+        new Info[] {info},
+        root,
+        errcodes);
+  }
+
+  /** As {@link #spawn}, for several programs in one world ({@code MPI_Comm_spawn_multiple}). */
+  public final Intercomm spawnMultiple(
+      String[] commands, String[][] argv, int[] maxprocs, Info[] info, int root, int[] errcodes)
+      throws MPIException {
+    String[][] hints =
+        info == null ? null : Arrays.stream(info).map(Info::hints).toArray(String[][]::new);
+    return new Intercomm(Processes.spawn(handle, commands, argv, maxprocs, hints, root, errcodes));
+  }
+
+  /** Waits for another group to connect to a port ({@code MPI_Comm_accept}). */
+  public final Intercomm accept(String port, int root) throws MPIException {
+    return accept(port, MPI.INFO_NULL, root);
+  }
+
+  /** Waits for another group to connect to a port, with hints ({@code MPI_Comm_accept}). */
+  public final Intercomm accept(String port, Info info, int root) throws MPIException {
+    return new Intercomm(Processes.meet(handle, true, port, Info.hints(info), root));
+  }
+
+  /** Connects to a group that accepts on a port ({@code MPI_Comm_connect}). */
+  public final Intercomm connect(String port, int root) throws MPIException {
+    return connect(port, MPI.INFO_NULL, root);
+  }
+
+  /** Connects to a group that accepts on a port, with hints ({@code MPI_Comm_connect}). */
+  public final Intercomm connect(String port, Info info, int root) throws MPIException {
+    return new Intercomm(Processes.meet(handle, false, port, Info.hints(info), root));
+  }
+
+  /** Returns the name of a new port ({@code MPI_Open_port}). */
+  public static String openPort() throws MPIException {
+    return openPort(MPI.INFO_NULL);
+  }
+
+  /** Returns the name of a new port, with hints ({@code MPI_Open_port}). */
+  public static String openPort(Info info) throws MPIException {
+    return Processes.openPort(Info.hints(info));
+  }
+
+  /** Closes a port ({@code MPI_Close_port}). */
+  public static void closePort(String name) throws MPIException {
+    Processes.closePort(name);
+  }
+
+  /** Makes a port known under a service's name ({@code MPI_Publish_name}). */
+  public static void publishName(String service, String port) throws MPIException {
+    publishName(service, MPI.INFO_NULL, port);
+  }
+
+  /** Makes a port known under a service's name, with hints ({@code MPI_Publish_name}). */
+  public static void publishName(String service, Info info, String port) throws MPIException {
+    Processes.publish(service, Info.hints(info), port, true);
+  }
+
+  /** Withdraws a service's name ({@code MPI_Unpublish_name}). */
+  public static void unpublishName(String service, String port) throws MPIException {
+    unpublishName(service, MPI.INFO_NULL, port);
+  }
+
+  /** Withdraws a service's name, with hints ({@code MPI_Unpublish_name}). */
+  public static void unpublishName(String service, Info info, String port) throws MPIException {
+    Processes.publish(service, Info.hints(info), port, false);
+  }
+
+  /** Returns the port of a service ({@code MPI_Lookup_name}). */
+  public static String lookupName(String service) throws MPIException {
+    return lookupName(service, MPI.INFO_NULL);
+  }
+
+  /** Returns the port of a service, with hints ({@code MPI_Lookup_name}). */
+  public static String lookupName(String service, Info info) throws MPIException {
+    return Processes.lookup(service, Info.hints(info));
   }
 }

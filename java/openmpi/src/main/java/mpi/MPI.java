@@ -217,6 +217,10 @@ public final class MPI {
   public static final int ERR_UNSUPPORTED_DATAREP = field(51);
   public static final int ERR_UNSUPPORTED_OPERATION = field(52);
   public static final int ERR_WIN = field(53);
+  public static final int ERR_RMA_RANGE = field(68);
+  public static final int ERR_RMA_ATTACH = field(69);
+  public static final int ERR_RMA_FLAVOR = field(70);
+  public static final int ERR_RMA_SHARED = field(71);
   public static final int ERR_PROC_ABORTED = field(74);
   public static final int ERR_SYSRESOURCE = field(91);
   public static final int ERR_LASTCODE = field(92);

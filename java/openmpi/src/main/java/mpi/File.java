@@ -1,0 +1,413 @@
+package mpi;
+
+import static mpi4j.OpenFile.Pointer.EXPLICIT;
+import static mpi4j.OpenFile.Pointer.OWN;
+import static mpi4j.OpenFile.Pointer.SHARED;
+
+import java.nio.Buffer;
+import mpi4j.Environment;
+import mpi4j.Errors;
+import mpi4j.Handles;
+import mpi4j.OpenFile;
+import mpi4j.OpenFile.Io;
+
+/**
+ * A file that the ranks of a communicator read and write together. It holds raw native bytes.
+ *
+ * <p>Offsets and positions are in etypes of the view. A read that meets the end of the file leaves
+ * the rest of its buffer untouched, and its status has the count. A split collective does all its
+ * work when it begins.
+ */
+public final class File implements AutoCloseable {
+  private static final Io READ_AT = new Io(false, EXPLICIT, false);
+  private static final Io READ_AT_ALL = new Io(false, EXPLICIT, true);
+  private static final Io READ = new Io(false, OWN, false);
+  private static final Io READ_ALL = new Io(false, OWN, true);
+  private static final Io READ_SHARED = new Io(false, SHARED, false);
+  private static final Io READ_ORDERED = new Io(false, SHARED, true);
+  private static final Io WRITE_AT = new Io(true, EXPLICIT, false);
+  private static final Io WRITE_AT_ALL = new Io(true, EXPLICIT, true);
+  private static final Io WRITE = new Io(true, OWN, false);
+  private static final Io WRITE_ALL = new Io(true, OWN, true);
+  private static final Io WRITE_SHARED = new Io(true, SHARED, false);
+  private static final Io WRITE_ORDERED = new Io(true, SHARED, true);
+
+  private final OpenFile file;
+  private volatile FileView view = new FileView(0, MPI.BYTE, MPI.BYTE, "native");
+
+  /** Opens a file on all ranks ({@code MPI_File_open}). */
+  public File(Comm comm, String filename, int amode) throws MPIException {
+    this(comm, filename, amode, MPI.INFO_NULL);
+  }
+
+  /** Opens a file on all ranks, with hints ({@code MPI_File_open}). */
+  public File(Comm comm, String filename, int amode, Info info) throws MPIException {
+    file = new OpenFile(Handles.of(comm), filename, amode, Info.hints(info));
+  }
+
+  /**
+   * Finishes this rank's transfers and closes the file, unless it is closed. All ranks call this
+   * ({@code MPI_File_close}).
+   */
+  @Override
+  public void close() throws MPIException {
+    file.close();
+  }
+
+  /** Deletes a file ({@code MPI_File_delete}). */
+  public static void delete(String filename) throws MPIException {
+    delete(filename, MPI.INFO_NULL);
+  }
+
+  /** Deletes a file, with hints ({@code MPI_File_delete}). */
+  public static void delete(String filename, Info info) throws MPIException {
+    OpenFile.delete(filename, Info.hints(info));
+  }
+
+  /** Returns the size in bytes ({@code MPI_File_get_size}). */
+  public long getSize() throws MPIException {
+    return file.size();
+  }
+
+  /** Cuts or extends the file to so many bytes ({@code MPI_File_set_size}). */
+  public void setSize(long size) throws MPIException {
+    file.resize(size, false);
+  }
+
+  /** Makes sure that the first bytes have room on the disk ({@code MPI_File_preallocate}). */
+  public void preallocate(long size) throws MPIException {
+    file.resize(size, true);
+  }
+
+  /** Returns the ranks that opened the file ({@code MPI_File_get_group}). */
+  public Group getGroup() throws MPIException {
+    return new Group(file.group());
+  }
+
+  /** Returns the mode in which it was opened ({@code MPI_File_get_amode}). */
+  public int getAMode() throws MPIException {
+    return file.mode();
+  }
+
+  /** Returns a copy of the hints in use ({@code MPI_File_get_info}). */
+  public Info getInfo() throws MPIException {
+    return new Info(file.info());
+  }
+
+  /** Sets hints ({@code MPI_File_set_info}). */
+  public void setInfo(Info info) throws MPIException {
+    file.setInfo(Info.hints(info));
+  }
+
+  /**
+   * Shows this rank the data of {@code filetype}, repeated from byte {@code disp} on, and rewinds
+   * ({@code MPI_File_set_view}).
+   */
+  public void setView(long disp, Datatype etype, Datatype filetype, String datarep)
+      throws MPIException {
+    setView(disp, etype, filetype, datarep, MPI.INFO_NULL);
+  }
+
+  /** Sets the view, with hints ({@code MPI_File_set_view}). */
+  public void setView(long disp, Datatype etype, Datatype filetype, String datarep, Info info)
+      throws MPIException {
+    file.setView(disp, Datatype.type(etype), Datatype.type(filetype), datarep, Info.hints(info));
+    view = new FileView(disp, etype, filetype, datarep);
+  }
+
+  /**
+   * Returns a datatype's extent in the file, in base elements ({@code MPI_File_get_type_extent}).
+   */
+  public int getTypeExtent(Datatype type) throws MPIException {
+    file.liveHandle();
+    return Datatype.required(type).inElements(Datatype.required(type).extent());
+  }
+
+  /** Moves this rank's position, from SEEK_SET, SEEK_CUR or SEEK_END ({@code MPI_File_seek}). */
+  public void seek(long offset, int whence) throws MPIException {
+    file.seek(offset, whence, false);
+  }
+
+  /** Moves the shared position. All ranks call this ({@code MPI_File_seek_shared}). */
+  public void seekShared(long offset, int whence) throws MPIException {
+    file.seek(offset, whence, true);
+  }
+
+  /** Returns this rank's position ({@code MPI_File_get_position}). */
+  public long getPosition() throws MPIException {
+    return file.position(false);
+  }
+
+  /** Returns the shared position ({@code MPI_File_get_position_shared}). */
+  public long getPositionShared() throws MPIException {
+    return file.position(true);
+  }
+
+  /** Returns the byte of the file at which an offset lies ({@code MPI_File_get_byte_offset}). */
+  public long getByteOffset(long offset) throws MPIException {
+    return file.byteOffset(offset);
+  }
+
+  /** Sets whether overlapping transfers appear whole ({@code MPI_File_set_atomicity}). */
+  public void setAtomicity(boolean atomicity) throws MPIException {
+    file.setAtomic(atomicity);
+  }
+
+  /** Returns whether overlapping transfers appear whole ({@code MPI_File_get_atomicity}). */
+  public boolean getAtomicity() throws MPIException {
+    return file.isAtomic();
+  }
+
+  /** Writes this rank's changes to the disk. All ranks call this ({@code MPI_File_sync}). */
+  public void sync() throws MPIException {
+    file.sync();
+  }
+
+  /** Sets what an error does. By default it throws ({@code MPI_File_set_errhandler}). */
+  public void setErrhandler(Errhandler errhandler) throws MPIException {
+    file.setFatal(Errors.require(errhandler, "errhandler").fatal);
+  }
+
+  /** Returns what an error does ({@code MPI_File_get_errhandler}). */
+  public Errhandler getErrhandler() throws MPIException {
+    return new Errhandler(Environment.isFatal(file.liveHandle()));
+  }
+
+  /** Ends the job if errors are fatal ({@code MPI_File_call_errhandler}). */
+  public void callErrhandler(int errorCode) throws MPIException {
+    Errhandler.call(file.liveHandle(), errorCode);
+  }
+
+  /** Returns what {@code setView} was last given ({@code MPI_File_get_view}). */
+  public FileView getView() {
+    return view;
+  }
+
+  // Reading
+
+  /** Reads at an offset ({@code MPI_File_read_at}). */
+  public Status readAt(long offset, Object buf, int count, Datatype type) throws MPIException {
+    return file.transfer(READ_AT, offset, buf, count, Datatype.type(type), Status.FACTORY);
+  }
+
+  /** Starts {@link #readAt} ({@code MPI_File_iread_at}). */
+  public Request iReadAt(long offset, Buffer buf, int count, Datatype type) throws MPIException {
+    return iReadAt(offset, (Object) buf, count, type);
+  }
+
+  /** As the form for buffers, with arrays too. */
+  public Request iReadAt(long offset, Object buf, int count, Datatype type) throws MPIException {
+    return new Request(file.start(READ_AT, offset, buf, count, Datatype.type(type)));
+  }
+
+  /** Reads at an offset, with all ranks ({@code MPI_File_read_at_all}). */
+  public Status readAtAll(long offset, Object buf, int count, Datatype type) throws MPIException {
+    return file.transfer(READ_AT_ALL, offset, buf, count, Datatype.type(type), Status.FACTORY);
+  }
+
+  /** Starts {@link #readAtAll} ({@code MPI_File_iread_at_all}). */
+  public Request iReadAtAll(long offset, Buffer buf, int count, Datatype type) throws MPIException {
+    return iReadAtAll(offset, (Object) buf, count, type);
+  }
+
+  /** As the form for buffers, with arrays too. */
+  public Request iReadAtAll(long offset, Object buf, int count, Datatype type) throws MPIException {
+    return new Request(file.start(READ_AT_ALL, offset, buf, count, Datatype.type(type)));
+  }
+
+  /** Begins {@link #readAtAll} ({@code MPI_File_read_at_all_begin}). */
+  public void readAtAllBegin(long offset, Object buf, int count, Datatype type)
+      throws MPIException {
+    file.begin(READ_AT_ALL, offset, buf, count, Datatype.type(type));
+  }
+
+  /** Ends {@link #readAtAllBegin} ({@code MPI_File_read_at_all_end}). */
+  public Status readAtAllEnd(Object buf) throws MPIException {
+    return file.end(READ_AT_ALL, Status.FACTORY);
+  }
+
+  /** Reads at this rank's position ({@code MPI_File_read}). */
+  public Status read(Object buf, int count, Datatype type) throws MPIException {
+    return file.transfer(READ, 0, buf, count, Datatype.type(type), Status.FACTORY);
+  }
+
+  /** Starts {@link #read} ({@code MPI_File_iread}). */
+  public Request iRead(Buffer buf, int count, Datatype type) throws MPIException {
+    return iRead((Object) buf, count, type);
+  }
+
+  /** As the form for buffers, with arrays too. */
+  public Request iRead(Object buf, int count, Datatype type) throws MPIException {
+    return new Request(file.start(READ, 0, buf, count, Datatype.type(type)));
+  }
+
+  /** Reads at this rank's position, with all ranks ({@code MPI_File_read_all}). */
+  public Status readAll(Object buf, int count, Datatype type) throws MPIException {
+    return file.transfer(READ_ALL, 0, buf, count, Datatype.type(type), Status.FACTORY);
+  }
+
+  /** Starts {@link #readAll} ({@code MPI_File_iread_all}). */
+  public Request iReadAll(Buffer buf, int count, Datatype type) throws MPIException {
+    return iReadAll((Object) buf, count, type);
+  }
+
+  /** As the form for buffers, with arrays too. */
+  public Request iReadAll(Object buf, int count, Datatype type) throws MPIException {
+    return new Request(file.start(READ_ALL, 0, buf, count, Datatype.type(type)));
+  }
+
+  /** Begins {@link #readAll} ({@code MPI_File_read_all_begin}). */
+  public void readAllBegin(Object buf, int count, Datatype type) throws MPIException {
+    file.begin(READ_ALL, 0, buf, count, Datatype.type(type));
+  }
+
+  /** Ends {@link #readAllBegin} ({@code MPI_File_read_all_end}). */
+  public Status readAllEnd(Object buf) throws MPIException {
+    return file.end(READ_ALL, Status.FACTORY);
+  }
+
+  /** Reads at the shared position ({@code MPI_File_read_shared}). */
+  public Status readShared(Object buf, int count, Datatype type) throws MPIException {
+    return file.transfer(READ_SHARED, 0, buf, count, Datatype.type(type), Status.FACTORY);
+  }
+
+  /** Starts {@link #readShared} ({@code MPI_File_iread_shared}). */
+  public Request iReadShared(Buffer buf, int count, Datatype type) throws MPIException {
+    return iReadShared((Object) buf, count, type);
+  }
+
+  /** As the form for buffers, with arrays too. */
+  public Request iReadShared(Object buf, int count, Datatype type) throws MPIException {
+    return new Request(file.start(READ_SHARED, 0, buf, count, Datatype.type(type)));
+  }
+
+  /** Reads at the shared position, all ranks in order ({@code MPI_File_read_ordered}). */
+  public Status readOrdered(Object buf, int count, Datatype type) throws MPIException {
+    return file.transfer(READ_ORDERED, 0, buf, count, Datatype.type(type), Status.FACTORY);
+  }
+
+  /** Begins {@link #readOrdered} ({@code MPI_File_read_ordered_begin}). */
+  public void readOrderedBegin(Object buf, int count, Datatype type) throws MPIException {
+    file.begin(READ_ORDERED, 0, buf, count, Datatype.type(type));
+  }
+
+  /** Ends {@link #readOrderedBegin} ({@code MPI_File_read_ordered_end}). */
+  public Status readOrderedEnd(Object buf) throws MPIException {
+    return file.end(READ_ORDERED, Status.FACTORY);
+  }
+
+  // Writing
+
+  /** Writes at an offset ({@code MPI_File_write_at}). */
+  public Status writeAt(long offset, Object buf, int count, Datatype type) throws MPIException {
+    return file.transfer(WRITE_AT, offset, buf, count, Datatype.type(type), Status.FACTORY);
+  }
+
+  /** Starts {@link #writeAt} ({@code MPI_File_iwrite_at}). */
+  public Request iWriteAt(long offset, Buffer buf, int count, Datatype type) throws MPIException {
+    return iWriteAt(offset, (Object) buf, count, type);
+  }
+
+  /** As the form for buffers, with arrays too. */
+  public Request iWriteAt(long offset, Object buf, int count, Datatype type) throws MPIException {
+    return new Request(file.start(WRITE_AT, offset, buf, count, Datatype.type(type)));
+  }
+
+  /** Writes at an offset, with all ranks ({@code MPI_File_write_at_all}). */
+  public Status writeAtAll(long offset, Object buf, int count, Datatype type) throws MPIException {
+    return file.transfer(WRITE_AT_ALL, offset, buf, count, Datatype.type(type), Status.FACTORY);
+  }
+
+  /** Starts {@link #writeAtAll} ({@code MPI_File_iwrite_at_all}). */
+  public Request iWriteAtAll(long offset, Buffer buf, int count, Datatype type)
+      throws MPIException {
+    return iWriteAtAll(offset, (Object) buf, count, type);
+  }
+
+  /** As the form for buffers, with arrays too. */
+  public Request iWriteAtAll(long offset, Object buf, int count, Datatype type)
+      throws MPIException {
+    return new Request(file.start(WRITE_AT_ALL, offset, buf, count, Datatype.type(type)));
+  }
+
+  /** Begins {@link #writeAtAll} ({@code MPI_File_write_at_all_begin}). */
+  public void writeAtAllBegin(long offset, Object buf, int count, Datatype type)
+      throws MPIException {
+    file.begin(WRITE_AT_ALL, offset, buf, count, Datatype.type(type));
+  }
+
+  /** Ends {@link #writeAtAllBegin} ({@code MPI_File_write_at_all_end}). */
+  public Status writeAtAllEnd(Object buf) throws MPIException {
+    return file.end(WRITE_AT_ALL, Status.FACTORY);
+  }
+
+  /** Writes at this rank's position ({@code MPI_File_write}). */
+  public Status write(Object buf, int count, Datatype type) throws MPIException {
+    return file.transfer(WRITE, 0, buf, count, Datatype.type(type), Status.FACTORY);
+  }
+
+  /** Starts {@link #write} ({@code MPI_File_iwrite}). */
+  public Request iWrite(Buffer buf, int count, Datatype type) throws MPIException {
+    return iWrite((Object) buf, count, type);
+  }
+
+  /** As the form for buffers, with arrays too. */
+  public Request iWrite(Object buf, int count, Datatype type) throws MPIException {
+    return new Request(file.start(WRITE, 0, buf, count, Datatype.type(type)));
+  }
+
+  /** Writes at this rank's position, with all ranks ({@code MPI_File_write_all}). */
+  public Status writeAll(Object buf, int count, Datatype type) throws MPIException {
+    return file.transfer(WRITE_ALL, 0, buf, count, Datatype.type(type), Status.FACTORY);
+  }
+
+  /** Starts {@link #writeAll} ({@code MPI_File_iwrite_all}). */
+  public Request iWriteAll(Buffer buf, int count, Datatype type) throws MPIException {
+    return iWriteAll((Object) buf, count, type);
+  }
+
+  /** As the form for buffers, with arrays too. */
+  public Request iWriteAll(Object buf, int count, Datatype type) throws MPIException {
+    return new Request(file.start(WRITE_ALL, 0, buf, count, Datatype.type(type)));
+  }
+
+  /** Begins {@link #writeAll} ({@code MPI_File_write_all_begin}). */
+  public void writeAllBegin(Object buf, int count, Datatype type) throws MPIException {
+    file.begin(WRITE_ALL, 0, buf, count, Datatype.type(type));
+  }
+
+  /** Ends {@link #writeAllBegin} ({@code MPI_File_write_all_end}). */
+  public Status writeAllEnd(Object buf) throws MPIException {
+    return file.end(WRITE_ALL, Status.FACTORY);
+  }
+
+  /** Writes at the shared position ({@code MPI_File_write_shared}). */
+  public Status writeShared(Object buf, int count, Datatype type) throws MPIException {
+    return file.transfer(WRITE_SHARED, 0, buf, count, Datatype.type(type), Status.FACTORY);
+  }
+
+  /** Starts {@link #writeShared} ({@code MPI_File_iwrite_shared}). */
+  public Request iWriteShared(Buffer buf, int count, Datatype type) throws MPIException {
+    return iWriteShared((Object) buf, count, type);
+  }
+
+  /** As the form for buffers, with arrays too. */
+  public Request iWriteShared(Object buf, int count, Datatype type) throws MPIException {
+    return new Request(file.start(WRITE_SHARED, 0, buf, count, Datatype.type(type)));
+  }
+
+  /** Writes at the shared position, all ranks in order ({@code MPI_File_write_ordered}). */
+  public Status writeOrdered(Object buf, int count, Datatype type) throws MPIException {
+    return file.transfer(WRITE_ORDERED, 0, buf, count, Datatype.type(type), Status.FACTORY);
+  }
+
+  /** Begins {@link #writeOrdered} ({@code MPI_File_write_ordered_begin}). */
+  public void writeOrderedBegin(Object buf, int count, Datatype type) throws MPIException {
+    file.begin(WRITE_ORDERED, 0, buf, count, Datatype.type(type));
+  }
+
+  /** Ends {@link #writeOrderedBegin} ({@code MPI_File_write_ordered_end}). */
+  public Status writeOrderedEnd(Object buf) throws MPIException {
+    return file.end(WRITE_ORDERED, Status.FACTORY);
+  }
+}

@@ -1,0 +1,363 @@
+//! Windows: making and freeing them, and their memory.
+//!
+//! A window of one rank has no MPI window behind it: Open MPI 4.1 cannot make one over a buffer, and
+//! the memory that libraries allocate for one could not outlive it.
+
+mod access;
+mod dynamic;
+mod epoch;
+mod local;
+mod mapping;
+
+use std::{
+    collections::BTreeMap,
+    ffi::c_void,
+    ptr,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+pub use access::{Action, Target};
+use dynamic::Directory;
+use epoch::Epochs;
+use mapping::Mapping;
+pub use mapping::{Lease, end_lease};
+
+use crate::{
+    Rank, Result,
+    buffer::{Form, Memory},
+    communicator::Comm,
+    group::Group,
+    handle::{Handle, Kind, Object, Table},
+    info::Info,
+    joint::Seniority,
+    sys::{self, Raw, ffi, lock},
+};
+
+/// Whose memory a window exposes.
+enum Backing {
+    /// The caller's.
+    Lent,
+    /// Ours.
+    Mapped(Arc<Mapping>),
+    /// The library's shared memory. `open` is whether ranks may reach each other's directly.
+    Shared { open: bool, aliases: Mutex<BTreeMap<Rank, Arc<Mapping>>> },
+    /// The library's own, since other programs expect `MPI_Win_allocate`.
+    Library,
+    /// Whatever is attached.
+    Dynamic(Box<Directory>),
+}
+
+/// A rank's memory in a window.
+#[derive(Clone, Copy)]
+pub struct Segment {
+    /// Its length.
+    pub bytes: i64,
+    /// The bytes in a unit of displacement.
+    pub unit: i64,
+}
+
+/// Memory that other ranks reach without this one's help.
+pub struct Window {
+    raw: Option<Raw<ffi::MPI_Win>>,
+    rank: Rank,
+    group: Group,
+    base: usize,
+    backing: Backing,
+    /// Each rank's memory, where it is known.
+    segments: Vec<Option<Segment>>,
+    epochs: Mutex<Epochs>,
+    fatal: AtomicBool,
+    pub(crate) seniority: Seniority,
+}
+
+impl Object for Window {
+    const KIND: Kind = Kind::Window;
+
+    fn table() -> &'static Table<Self> {
+        static WINDOWS: Table<Window> = Table::new(Kind::Window);
+        &WINDOWS
+    }
+}
+
+/// What the ranks have told each other before they make a window.
+struct Census<'c> {
+    comm: &'c Comm,
+    own: Segment,
+    segments: Vec<Option<Segment>>,
+    /// The least free shared memory that any rank sees.
+    shared_room: i64,
+    seniority: Seniority,
+}
+
+impl<'c> Census<'c> {
+    fn take(comm: &'c Comm, own: Segment) -> Result<Self> {
+        comm.ensure_intra()?;
+        let Segment { bytes, unit } = own;
+        ensure!((0..1 << 48).contains(&bytes), Size, "size {bytes} is outside 0 to 2^48 bytes");
+        let units = 1..=i32::MAX.into();
+        ensure!(units.contains(&unit), Disp, "a unit of {unit} bytes is outside 1 to 2^31 - 1");
+        let seniority = Seniority::agree(comm)?;
+        let mut segments = vec![None; usize::try_from(comm.size())?];
+        segments[usize::try_from(comm.rank())?] = Some(own);
+        let mut shared_room = i64::MAX;
+        if !seniority.foreign {
+            let (ours, long) = ([bytes, unit, mapping::shared_room()], sys::INT64_T);
+            let mut all = vec![ours; segments.len()];
+            let (from, to) = (ours.as_ptr().cast(), all.as_mut_ptr().cast());
+            call!(MPI_Allgather(from, 3, long, to, 3, long, comm.raw()))?;
+            for (segment, [bytes, unit, room]) in segments.iter_mut().zip(all) {
+                *segment = Some(Segment { bytes, unit });
+                shared_room = shared_room.min(room);
+            }
+        }
+        Ok(Self { comm, own, segments, shared_room, seniority })
+    }
+
+    fn is_alone(&self) -> bool {
+        self.comm.size() == 1
+    }
+
+    fn is_on_one_node(&self) -> Result<bool> {
+        let node = self.comm.split_shared(true, 0, &Info::new(&[])?)?;
+        Ok(node.is_some_and(|node| node.size() == self.comm.size()))
+    }
+
+    fn total(&self) -> i64 {
+        self.segments.iter().flatten().fold(0, |sum, segment| sum.saturating_add(segment.bytes))
+    }
+
+    fn expose(self, base: usize, backing: Backing, info: &Info) -> Result<Window> {
+        let (bytes, unit) = (sys::aint(self.own.bytes.try_into()?), self.own.unit.try_into()?);
+        let (address, comm) = (base as *mut c_void, self.comm.raw());
+        let raw = (!self.is_alone())
+            .then(|| query!(MPI_Win_create(address, bytes, unit, info.raw(), comm)))
+            .transpose()?;
+        self.finish(raw, base, backing)
+    }
+
+    fn allocate(self, bytes: i64, backing: Backing, info: &Info) -> Result<Window> {
+        let (bytes, unit) = (sys::aint(bytes.try_into()?), self.own.unit.try_into()?);
+        let mut base: *mut c_void = ptr::null_mut();
+        let (info, comm, out) = (info.raw(), self.comm.raw(), (&raw mut base).cast());
+        let raw = match backing {
+            Backing::Library => query!(MPI_Win_allocate(bytes, unit, info, comm, out))?,
+            _ => query!(MPI_Win_allocate_shared(bytes, unit, info, comm, out))?,
+        };
+        self.finish(Some(raw), base as usize, backing)
+    }
+
+    fn finish(
+        mut self,
+        raw: Option<ffi::MPI_Win>,
+        base: usize,
+        backing: Backing,
+    ) -> Result<Window> {
+        if let Some(raw) = raw {
+            call!(MPI_Win_set_errhandler(raw, sys::ERRORS_RETURN))?;
+            if self.seniority.foreign && matches!(backing, Backing::Shared { .. }) {
+                for (rank, segment) in (0..).zip(&mut self.segments) {
+                    *segment = Some(query_shared(raw, rank)?.1);
+                }
+            }
+        }
+        Ok(Window {
+            raw: raw.map(Raw),
+            rank: self.comm.rank(),
+            group: self.comm.group()?,
+            base,
+            backing,
+            segments: self.segments,
+            epochs: Mutex::default(),
+            fatal: AtomicBool::new(false),
+            seniority: self.seniority,
+        })
+    }
+}
+
+fn query_shared(raw: ffi::MPI_Win, rank: Rank) -> Result<(usize, Segment)> {
+    let (mut bytes, mut unit, mut base) = (0, 0, ptr::null_mut::<c_void>());
+    call!(MPI_Win_shared_query(raw, rank, &mut bytes, &mut unit, (&raw mut base).cast()))?;
+    Ok((base as usize, Segment { bytes: bytes as _, unit: unit.into() }))
+}
+
+/// The address of a buffer that is to give a window `bytes` of memory.
+fn exposed<M: Memory>(memory: &M, bytes: i64) -> Result<usize> {
+    let storage = memory.storage();
+    ensure!(bytes >= 0, Size, "the size is negative: {bytes} bytes");
+    match storage.form {
+        Form::Direct if storage.length > 0 => {}
+        _ if bytes == 0 => return Ok(0),
+        Form::Direct => {}
+        Form::Null => fail!(Buffer, "base is null"),
+        Form::ReadOnly => fail!(Buffer, "base is read-only, but other ranks may write to it"),
+        _ => fail!(Buffer, "base must be a direct buffer, since the collector moves heap memory"),
+    }
+    let room = (storage.length * storage.element.size()) as i64;
+    ensure!(bytes <= room, Size, "base has {room} bytes, but the window needs {bytes}");
+    Ok(memory.address()? as usize)
+}
+
+impl Window {
+    /// `MPI_Win_create`. The caller keeps the memory alive until the window is freed.
+    pub fn create<M: Memory>(comm: &Comm, memory: &M, own: Segment, info: &Info) -> Result<Self> {
+        let base = exposed(memory, own.bytes)?;
+        Census::take(comm, own)?.expose(base, Backing::Lent, info)
+    }
+
+    /// `MPI_Win_allocate`, or `MPI_Win_allocate_shared`.
+    ///
+    /// A private window is made of shared memory within a node and of our own beyond, since
+    /// [`Self::lease`] can lend no other.
+    pub fn allocate(comm: &Comm, own: Segment, shared: bool, info: &Info) -> Result<Self> {
+        const CACHE_LINE: i64 = 64;
+        let census = Census::take(comm, own)?;
+        let in_shared_memory = Backing::Shared { open: shared, aliases: Mutex::default() };
+        if census.seniority.foreign {
+            let backing = if shared { in_shared_memory } else { Backing::Library };
+            return census.allocate(own.bytes, backing, info);
+        }
+        if !census.is_alone() {
+            let (near, total, room) =
+                (census.is_on_one_node()?, census.total(), census.shared_room);
+            if shared {
+                ensure!(near, RmaShared, "the ranks are on several nodes: split them by node");
+                ensure!(total <= room, NoMem, "{total} bytes are wanted, and /dev/shm has {room}");
+                return census.allocate(own.bytes, in_shared_memory, info);
+            } else if near && total <= room / 2 {
+                let aligned = (own.bytes / CACHE_LINE + 1) * CACHE_LINE;
+                return census.allocate(aligned, in_shared_memory, info);
+            }
+        }
+        let mapping = Mapping::private(own.bytes.try_into()?)?;
+        census.expose(mapping.address, Backing::Mapped(mapping), info)
+    }
+
+    /// `MPI_Win_create_dynamic`.
+    pub fn dynamic(comm: &Comm, info: &Info) -> Result<Self> {
+        let census = Census::take(comm, Segment { bytes: 0, unit: 1 })?;
+        let raw = (!census.is_alone())
+            .then(|| query!(MPI_Win_create_dynamic(info.raw(), comm.raw())))
+            .transpose()?;
+        let directory = Directory::new(comm, raw.is_some() && !census.seniority.foreign)?;
+        census.finish(raw, 0, Backing::Dynamic(directory.into()))
+    }
+
+    /// Runs `call` with the library's window, if there is one.
+    fn with_raw(&self, call: impl FnOnce(ffi::MPI_Win) -> Result<()>) -> Result<()> {
+        self.raw.map_or(Ok(()), |raw| call(raw.0))
+    }
+
+    /// Checks a rank, and returns its index.
+    fn member(&self, rank: Rank) -> Result<usize> {
+        let last = self.segments.len() - 1;
+        match usize::try_from(rank) {
+            Ok(index) if index <= last => Ok(index),
+            _ => fail!(Rank, "rank {rank} is outside the window's ranks 0 to {last}"),
+        }
+    }
+
+    /// The address of this rank's memory.
+    pub fn base(&self) -> usize {
+        self.base
+    }
+
+    /// A rank's memory.
+    pub fn segment(&self, rank: Rank) -> Result<Segment> {
+        let Some(segment) = self.segments[self.member(rank)?] else {
+            fail!(RmaFlavor, "rank {rank} may run another program, which does not tell its size");
+        };
+        Ok(segment)
+    }
+
+    /// Lends `bytes` of a rank's memory from `offset` on, or the rest for `None`, and says how many.
+    pub fn lease(&self, rank: Rank, offset: i64, bytes: Option<i64>) -> Result<(Lease, usize)> {
+        self.member(rank)?;
+        let mapping = match (&self.backing, self.raw) {
+            (Backing::Mapped(mapping), _) if rank == self.rank => mapping.clone(),
+            (Backing::Shared { open, aliases }, Some(raw)) if *open || rank == self.rank => {
+                let known = lock(aliases).get(&rank).cloned();
+                let alias = known.map_or_else(
+                    || {
+                        Mapping::alias(
+                            query_shared(raw.0, rank)?.0,
+                            self.segment(rank)?.bytes.try_into()?,
+                        )
+                    },
+                    Ok,
+                )?;
+                lock(aliases).entry(rank).or_insert(alias).clone()
+            }
+            (Backing::Mapped(_) | Backing::Shared { .. }, _) => {
+                fail!(RmaFlavor, "rank {rank}'s memory is private: allocate a shared window")
+            }
+            (Backing::Library, _) => fail!(
+                RmaFlavor,
+                "a private window shared with other programs is reached only by one-sided calls: \
+                 allocate a shared one, or create one over a buffer"
+            ),
+            _ => fail!(RmaFlavor, "the window's memory is the buffers that it was given"),
+        };
+        let size = self.segment(rank)?.bytes;
+        let bytes = bytes.unwrap_or(size.saturating_sub(offset));
+        ensure!(
+            (0..=size).contains(&offset) && (0..=size - offset).contains(&bytes),
+            RmaRange,
+            "{bytes} bytes from byte {offset} are outside the {size} bytes of rank {rank}"
+        );
+        let fits = i32::try_from(bytes).is_ok();
+        ensure!(fits, Size, "{bytes} bytes are too many for one buffer: ask for parts");
+        Ok((Lease::new(mapping, offset.try_into()?), bytes.try_into()?))
+    }
+
+    /// `MPI_Win_get_group`.
+    pub fn group(&self) -> Result<Group> {
+        self.group.union(&self.group)
+    }
+
+    /// `MPI_Win_get_info`.
+    pub fn info(&self) -> Result<Info> {
+        match self.raw {
+            Some(raw) => Info::adopt(query!(MPI_Win_get_info(raw.0))?),
+            None => Info::adopt(query!(MPI_Info_create())?),
+        }
+    }
+
+    /// `MPI_Win_set_info`.
+    pub fn set_info(&self, info: &Info) -> Result<()> {
+        let info = info.or_empty()?;
+        self.with_raw(|raw| call!(MPI_Win_set_info(raw, info.raw())))
+    }
+
+    /// Whether errors end the job instead of being thrown.
+    pub fn is_fatal(&self) -> bool {
+        self.fatal.load(Ordering::Relaxed)
+    }
+
+    /// Sets what [`Self::is_fatal`] answers.
+    pub fn set_fatal(&self, fatal: bool) {
+        self.fatal.store(fatal, Ordering::Relaxed);
+    }
+
+    /// `MPI_Win_free`, unless a request or another thread uses the window. It ends open epochs.
+    pub fn free(handle: Handle) -> Result<()> {
+        let window = Self::unregister_unused(handle)?;
+        let outcome = window.end_access().and_then(|()| window.close());
+        if outcome.is_err() {
+            // The library may go on using the memory.
+            std::mem::forget(window);
+        }
+        outcome
+    }
+
+    /// Collective. It must follow [`Self::end_access`], and nothing may follow it.
+    pub(crate) fn close(&self) -> Result<()> {
+        self.end_exposure()?;
+        if let Backing::Dynamic(directory) = &self.backing {
+            directory.close(self)?;
+        }
+        self.with_raw(|mut raw| call!(MPI_Win_free(&mut raw)))
+    }
+}
