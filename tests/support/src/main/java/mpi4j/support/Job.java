@@ -33,6 +33,8 @@ public final class Job {
   private final Map<String, String> environment = new HashMap<>();
   private String classPath = System.getProperty("java.class.path");
   private boolean checksJni = Suite.checksJni();
+  private List<String> prefix = List.of();
+  private Path java = Suite.java();
   private int ranks;
   private Path folder;
   private String stdin = "";
@@ -95,6 +97,18 @@ public final class Job {
   /** Runs so many ranks under the suite's launcher. Without this there is no launcher. */
   public Job ranks(int count) {
     ranks = count;
+    return this;
+  }
+
+  /** Sets a command that runs all the rest, the launcher included. */
+  Job prefix(String... command) {
+    prefix = List.of(command);
+    return this;
+  }
+
+  /** Runs a main class on another JDK than the suite's. */
+  public Job jdk(Path home) {
+    java = home.resolve("bin/java");
     return this;
   }
 
@@ -165,13 +179,13 @@ public final class Job {
   }
 
   private List<String> commandLine() {
-    List<String> command = new ArrayList<>();
+    List<String> command = new ArrayList<>(prefix);
     if (ranks > 0) {
       command.addAll(Suite.launcher().command(ranks));
       command.addAll(launcherOptions);
     }
     if (mainClass != null) {
-      command.addAll(List.of(Suite.java().toString(), "-ea", "-XX:TieredStopAtLevel=1"));
+      command.addAll(List.of(java.toString(), "-ea", "-XX:TieredStopAtLevel=1"));
       command.addAll(List.of("-XX:-UsePerfData", "--enable-native-access=ALL-UNNAMED"));
       if (jvmOptions.stream().noneMatch(option -> option.matches("-XX:\\+Use\\w+GC"))) {
         command.add("-XX:+UseSerialGC");
