@@ -32,7 +32,7 @@ install: ## Put artifacts that are built likewise in the local Maven repository
 	@$(GRADLE) -Pportable publishToMavenLocal $(ARGS)
 
 bench: ## Measure against C
-	@tools/setup build
+	@tools/setup build bench
 	@$(GRADLE) --quiet :benchmarks:bench $(ARGS)
 
 stress: ## Run the long stress tests
