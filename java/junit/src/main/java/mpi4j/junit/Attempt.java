@@ -4,7 +4,6 @@ import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import mpi4j.junit.Event.Kind;
-import mpi4j.junit.Link.Order;
 import mpi4j.junit.Ranks.News;
 
 /** Leads ranks through a batch step by step, until it ends or they can no longer be trusted. */
@@ -15,8 +14,10 @@ final class Attempt {
   /** How long ranks get to show their stacks, and a launcher to say why its job has ended. */
   private static final int ANSWER_SECONDS = 3;
 
-  /** The least time for steps that are ours and Jupiter's, such as loading its classes. */
-  private static final int OWN_STEP_SECONDS = 60;
+  private static final int CLEAN_UP_SECONDS = 10;
+
+  /** The time in which a rank must load Jupiter and find its tests. */
+  static final int OWN_STEP_SECONDS = 60;
 
   private final Ranks ranks;
   private final Report report;
@@ -37,6 +38,7 @@ final class Attempt {
   /** Returns whether the ranks are fit for more tests. */
   boolean run(Batch batch) throws InterruptedException {
     ranks.send(batch);
+    int tidyRounds = 0;
     for (int seconds = OWN_STEP_SECONDS; ; ) {
       Throwable trouble = gather(seconds);
       ranks.output.show(true);
@@ -52,7 +54,8 @@ final class Attempt {
       if (kind == Kind.ENDED) {
         return true;
       }
-      if (isSpoilt()) {
+      tidyRounds = Event.anyFoundLeftovers(step) ? tidyRounds + 1 : 0;
+      if (isSpoilt() || tidyRounds == Checkpoint.MOST_ROUNDS) {
         cleanUp();
         return false;
       }
@@ -60,16 +63,14 @@ final class Attempt {
         ranks.output.forget();
       }
       seconds = report.timeoutSeconds();
-      ranks.send(Order.GO_ON);
+      ranks.send(tidyRounds > 0 ? Order.TIDY_AGAIN : Order.GO_ON);
     }
   }
 
   /** No probe finds what a failure leaves inside a collective, so any failure spoils the ranks. */
   private boolean isSpoilt() {
     boolean allAssumed = Arrays.stream(failures).allMatch(it -> it != null && it.isAssumption());
-    return !allAssumed && hasFailure()
-        || step[0].kind() == Kind.TIDIED
-            && Arrays.stream(step).anyMatch(event -> (Boolean) event.detail());
+    return !allAssumed && hasFailure();
   }
 
   private boolean hasFailure() {
@@ -85,7 +86,7 @@ final class Attempt {
     while (Arrays.asList(step).contains(null)) {
       News news = ranks.next(deadline);
       if (news == null) {
-        return deadline == limit ? timeout(seconds) : stranded();
+        return deadline == limit ? timeout(seconds) : Failure.merge(failures);
       }
       Event event = news.event();
       if (event.kind() == Kind.LOST) {
@@ -106,10 +107,6 @@ final class Attempt {
       }
     }
     return null;
-  }
-
-  private Throwable stranded() {
-    return Failure.merge(failures);
   }
 
   private Throwable withFailures(Throwable trouble) {
@@ -154,6 +151,6 @@ final class Attempt {
   /** Lets spoilt ranks run their {@code @AfterAll} methods, whose outcome proves nothing. */
   private void cleanUp() throws InterruptedException {
     ranks.send(Order.STOP);
-    gather(ANSWER_SECONDS);
+    gather(Math.min(CLEAN_UP_SECONDS, report.timeoutSeconds()));
   }
 }

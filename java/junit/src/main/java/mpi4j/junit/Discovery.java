@@ -85,8 +85,9 @@ final class Discovery {
     if (test == null || Jupiter.isTemplate(id) && Jupiter.isTestOrFactory(method)) {
       return;
     }
-    // An empty list gets a test that fails, like any other impossible number.
-    for (int ranks : test.ranks().length == 0 ? new int[] {0} : test.ranks()) {
+    // An annotation that makes no sense gets a test on no ranks, which fails.
+    boolean isSound = test.ranks().length > 0 && test.timeoutSeconds() > 0;
+    for (int ranks : isSound ? test.ranks() : new int[] {0}) {
       if (wanted.test(ranks)) {
         mirror(found, ranks).select(selected.hasPrefix(id) ? selected : id, test.timeoutSeconds());
       }

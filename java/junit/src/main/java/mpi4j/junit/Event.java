@@ -1,6 +1,7 @@
 package mpi4j.junit;
 
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.Map;
 import org.junit.platform.engine.UniqueId;
 
@@ -20,7 +21,7 @@ record Event(Kind kind, UniqueId id, Object detail) implements Serializable {
     SKIPPED,
     /** The detail is the {@link Failure}, if any. */
     FINISHED,
-    /** The detail is whether the test had left something behind. */
+    /** The detail is whether the rank has found leftovers of the test. */
     TIDIED,
     /** The rank has nothing to run. The detail is the {@link Failure} of Jupiter itself, if any. */
     ENDED,
@@ -38,6 +39,10 @@ record Event(Kind kind, UniqueId id, Object detail) implements Serializable {
 
   static Event of(Kind kind, Object detail) {
     return new Event(kind, null, detail);
+  }
+
+  static boolean anyFoundLeftovers(Event[] step) {
+    return Arrays.stream(step).anyMatch(it -> it.kind == Kind.TIDIED && (Boolean) it.detail);
   }
 
   boolean isStep() {

@@ -12,16 +12,6 @@ import java.nio.channels.SocketChannel;
 
 /** Carries objects between the supervisor and a rank, over a Unix socket in a private folder. */
 record Link(SocketChannel channel) {
-  /** The supervisor's orders, besides a {@link Batch}. */
-  enum Order {
-    /** All ranks have reached the step. */
-    GO_ON,
-    /** Run only the clean-up methods of this batch. */
-    STOP,
-    SHOW_STACKS,
-    FINALIZE
-  }
-
   synchronized void send(Object message) throws IOException {
     byte[] bytes = encode(message);
     ByteBuffer frame = ByteBuffer.allocate(Integer.BYTES + bytes.length);

@@ -3,6 +3,7 @@ package mpi4j.junit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import mpi4j.Mpiexec;
 import org.junit.platform.engine.EngineDiscoveryRequest;
 import org.junit.platform.engine.EngineExecutionListener;
 import org.junit.platform.engine.ExecutionRequest;
@@ -45,10 +46,16 @@ public final class MpiEngine implements TestEngine {
     EngineExecutionListener listener = request.getEngineExecutionListener();
     listener.executionStarted(root);
     if (!root.getChildren().isEmpty()) {
+      if (MpiEngine.class.getClassLoader().getResource("mpi4j/Mpiexec.class") == null) {
+        throw new IllegalStateException(
+            "@MpiTest needs mpi4j-openmpi (mpi.jar) or mpi4j-mpijava (mpj.jar) on the class path");
+      }
       var settings = Jupiter.settings(request.getConfigurationParameters());
-      try (Venue venue = new Supervisor(settings)) {
-        for (TestDescriptor testClass : List.copyOf(root.getChildren())) {
-          run((Node) testClass, venue, listener);
+      List<Node> classes = root.getChildren().stream().map(Node.class::cast).toList();
+      try (Venue venue =
+          Mpiexec.startedThisProcess() ? new InPlace(settings) : new Supervisor(settings)) {
+        for (Node testClass : venue.order(classes)) {
+          run(testClass, venue, listener);
         }
       }
     }

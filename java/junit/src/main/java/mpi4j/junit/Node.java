@@ -119,10 +119,18 @@ final class Node extends AbstractTestDescriptor {
     return tags;
   }
 
-  /** Surefire tells the runs of a method apart only by a number in brackets at the end. */
+  /**
+   * Returns {@code method()[ranks][invocation]}. Surefire tells runs apart only by such brackets.
+   */
   @Override
   public String getLegacyReportingName() {
-    return outline.legacyName()
-        + (outline.source() instanceof MethodSource ? "[" + ranks + "]" : "");
+    String name = outline.legacyName();
+    if (!(outline.source() instanceof MethodSource)) {
+      return name;
+    }
+    int end = name.indexOf(')') + 1;
+    return end == 0
+        ? name + "[" + ranks + "]"
+        : name.substring(0, end) + "[" + ranks + "]" + name.substring(end);
   }
 }

@@ -19,8 +19,8 @@ final class Output {
   /** Makes the files before anyone writes, and holds them, so that they may be deleted any time. */
   Output(Path folder, int ranks) throws IOException {
     for (int rank = 0; rank < ranks; rank++) {
-      sources.add(new Source("[rank " + rank + "] ", folder.resolve(rank + ".out"), false));
-      sources.add(new Source("[rank " + rank + "] ", folder.resolve(rank + ".err"), true));
+      sources.add(new Source(Prefixed.prefix(rank), folder.resolve(rank + ".out"), false));
+      sources.add(new Source(Prefixed.prefix(rank), folder.resolve(rank + ".err"), true));
     }
     sources.add(new Source("[launcher] ", launcherFile(folder), true));
   }

@@ -1,6 +1,7 @@
 package mpi4j.junit;
 
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
@@ -11,10 +12,8 @@ import java.util.concurrent.TimeUnit;
 import mpi4j.Handles;
 import mpi4j.Lifecycle;
 import mpi4j.Numbering;
-import mpi4j.Pinning;
 import mpi4j.PointToPoint;
 import mpi4j.junit.Event.Kind;
-import mpi4j.junit.Link.Order;
 
 /** The program of a rank that we start. Tests run on its main thread, which calls Init. */
 final class RankMain implements Peers {
@@ -27,7 +26,12 @@ final class RankMain implements Peers {
 
   private RankMain(Path folder) throws IOException {
     this.folder = folder;
-    link = new Link(SocketChannel.open(UnixDomainSocketAddress.of(folder.resolve(Ranks.SOCKET))));
+    try {
+      link = new Link(SocketChannel.open(UnixDomainSocketAddress.of(folder.resolve(Ranks.SOCKET))));
+    } catch (ConnectException supervisorIsGone) {
+      Ranks.delete(folder);
+      throw supervisorIsGone;
+    }
   }
 
   /** Takes the folder of the job. */
@@ -38,10 +42,7 @@ final class RankMain implements Peers {
   }
 
   private void serve() throws InterruptedException {
-    Thread listener = new Thread(main.getThreadGroup().getParent(), this::listen, "mpi4j-junit");
-    listener.setDaemon(true);
-    Pinning.disregard(listener);
-    listener.start();
+    Stacks.startBystander(this::listen);
 
     ((Map<?, ?>) orders.take()).forEach(System.getProperties()::putIfAbsent);
     Lifecycle.init(Numbering.THREAD_MULTIPLE);
@@ -86,9 +87,9 @@ final class RankMain implements Peers {
   }
 
   @Override
-  public boolean reach(Event step) {
+  public Order reach(Event step) {
     tell(step);
-    return step.kind() == Kind.ENDED || awaitOthers() == Order.GO_ON;
+    return step.kind() == Kind.ENDED ? Order.GO_ON : (Order) awaitOthers();
   }
 
   /** Keeps MPI moving meanwhile: another rank may wait for the rest of a buffered send. */

@@ -118,10 +118,10 @@ final class RankRun implements TestExecutionListener {
     single = null;
     hidden = null;
     Checkpoint checkpoint = checkpoints.pop();
-    checkpoint.restoreHandlers();
+
     reach(Kind.FINISHED, test, failure);
-    if (!stopped) {
-      reach(Kind.TIDIED, test, checkpoint.discardLeftovers());
+    for (boolean again = !stopped; again; ) {
+      again = reach(Kind.TIDIED, test, checkpoint.restore()) == Order.TIDY_AGAIN;
     }
   }
 
@@ -139,7 +139,9 @@ final class RankRun implements TestExecutionListener {
         && !passesOver(test.getUniqueId());
   }
 
-  private void reach(Kind kind, TestIdentifier test, Object detail) {
-    stopped = !peers.reach(new Event(kind, test.getUniqueIdObject(), detail));
+  private Order reach(Kind kind, TestIdentifier test, Object detail) {
+    Order order = peers.reach(new Event(kind, test.getUniqueIdObject(), detail));
+    stopped = order == Order.STOP;
+    return order;
   }
 }

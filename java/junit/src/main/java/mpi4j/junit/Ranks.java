@@ -49,6 +49,9 @@ final class Ranks {
       server.bind(UnixDomainSocketAddress.of(folder.resolve(SOCKET)), size);
       ProcessBuilder command = RankCommand.of(size, testClass, folder);
       output = new Output(folder, size);
+      // For Ctrl-C, which ends the ranks before they can see that we are gone.
+      folder.toFile().deleteOnExit();
+      List.of(folder.toFile().listFiles()).forEach(File::deleteOnExit);
       launcher =
           command
               .redirectInput(new File("/dev/null"))

@@ -32,6 +32,7 @@ final class Report {
   private final Deque<Node> open = new ArrayDeque<>();
 
   private Throwable classFailure;
+  private boolean hasFailed;
 
   Report(Node testClass, int ranks, EngineExecutionListener listener) {
     this.testClass = testClass;
@@ -40,7 +41,10 @@ final class Report {
     methods = testClass.methods(ranks);
     index(testClass);
     if (ranks < 1) {
-      failAll(Failure.ofJob("@MpiTest: ranks must list one or more numbers, each at least 1"));
+      failAll(
+          Failure.ofJob(
+              "@MpiTest needs one or more numbers of ranks, and they and timeoutSeconds must be"
+                  + " positive"));
     }
   }
 
@@ -142,6 +146,7 @@ final class Report {
   /** Ends the innermost test or container, with a failure, an assumption or null for success. */
   void finish(Throwable thrown) {
     Node node = innermost();
+    hasFailed |= thrown != null && !(thrown instanceof TestAbortedException);
     if (thrown instanceof TestAbortedException && !node.isTest()) {
       node.children(ranks).forEach(child -> skip(child, thrown.getMessage()));
     }
@@ -159,9 +164,13 @@ final class Report {
                 : TestExecutionResult.failed(thrown));
   }
 
-  /** After the loss of the ranks: ends the containers in which fresh ones would have no work. */
+  /**
+   * After the loss of the ranks: ends the containers in which fresh ones would run no test. If
+   * nothing has failed they stay open, since an {@code @AfterAll} method could still change the
+   * verdict.
+   */
   void finishExhausted() {
-    while (!isComplete() && isExhausted(innermost())) {
+    while (hasFailed && !isComplete() && isExhausted(innermost())) {
       finish(null);
     }
   }

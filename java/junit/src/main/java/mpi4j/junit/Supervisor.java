@@ -6,7 +6,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import mpi4j.junit.Event.Kind;
-import mpi4j.junit.Link.Order;
 import mpi4j.junit.Ranks.News;
 
 /** Keeps a job for each number of ranks, and replaces those that a test has spoilt. */
