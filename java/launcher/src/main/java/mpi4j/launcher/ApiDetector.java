@@ -59,7 +59,7 @@ final class ApiDetector {
         }
         var names = CLASS_NAME.matcher(code).results().map(name -> name.group().replace('.', '/'));
         // A class of the file's own name is an earlier build of it, perhaps for the other API.
-        String own = Path.of(program.main()).getFileName().toString().replace(".java", "");
+        String own = program.sourceClass();
         return search(names.filter(name -> !name.equals(own)).toList(), loader);
       }
       String main = program.main().replace('.', '/');

@@ -11,9 +11,9 @@ import mpi4j.Mpiexec;
 /**
  * A job as the user asks for it, and the command that starts it.
  *
- * <p>A rank is {@code sh -c 'java ...'}. The MPI launcher thus sees one opaque word, where it
- * would split the program's arguments at a colon, take some for its own and, in Open MPI 4, rewrite
- * those of a program named java. And the JVM calls the program's own main, with no wrapper around.
+ * <p>A rank is {@code sh -c 'java ...'}. The MPI launcher thus sees one opaque word, where it would
+ * split the program's arguments at a colon, take some for its own and, in Open MPI 4, rewrite those
+ * of a program named java. And the JVM calls the program's own main, with no wrapper around.
  */
 final class Launch {
   private static final Set<String> JVM_OPTIONS_WITH_VALUE =
@@ -43,7 +43,8 @@ final class Launch {
 
   /** Open MPI believes the slots that it is given, and would spin on a host with fewer cores. */
   private static final String YIELD_IF_CROWDED =
-      "[ $share -gt 0 ] || export OMPI_MCA_mpi_yield_when_idle=${OMPI_MCA_mpi_yield_when_idle:-1}; ";
+      "[ $share -gt 0 ] || export OMPI_MCA_mpi_yield_when_idle=${OMPI_MCA_mpi_yield_when_idle:-1};"
+          + " ";
 
   /**
    * Hydra (MPICH 4.0) overlooks a rank that fails before Init, and leaves the others waiting in
@@ -177,7 +178,9 @@ final class Launch {
       entries.addAll(List.of(userClassPath.split(":", -1)));
     }
     // java refuses a source file whose class is also on the class path.
-    if (!program.isSource() && (searchesFolder || entries.isEmpty())) {
+    boolean clashes =
+        program.isSource() && Files.exists(folder.resolve(program.sourceClass() + ".class"));
+    if (!clashes && (searchesFolder || entries.isEmpty())) {
       entries.add(".");
     }
     return entries;

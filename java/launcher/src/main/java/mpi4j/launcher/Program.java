@@ -59,6 +59,11 @@ record Program(String main, List<String> classPath, List<String> jvmOptions) {
     return main.endsWith(".java");
   }
 
+  /** Returns the class that a source file is named after. */
+  String sourceClass() {
+    return Path.of(main).getFileName().toString().replaceFirst("\\.java$", "");
+  }
+
   private static Path locate(String name, Path folder) {
     for (Path file : List.of(Path.of(name), folder.resolve(name))) {
       if (Files.isRegularFile(file)) {

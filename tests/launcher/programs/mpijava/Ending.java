@@ -1,0 +1,34 @@
+import mpi.MPI;
+
+/** Rank 1 ends in the way that the last argument names, while rank 0 waits for it. */
+public class Ending {
+  public static void main(String[] args) throws InterruptedException {
+    String way = args[args.length - 1];
+    boolean ends = args[0].equals("1");
+    if (ends && way.equals("exit-before-init")) {
+      System.exit(6);
+    }
+    if (ends && way.equals("throw-before-init")) {
+      throw new IllegalStateException("thrown on purpose");
+    }
+    MPI.Init(args);
+    if (way.equals("never")) {
+      MPI.COMM_WORLD.Barrier();
+      System.out.print("waiting " + MPI.COMM_WORLD.Rank() + "\n");
+      Thread.sleep(60_000);
+    }
+    if (ends) {
+      switch (way) {
+        case "exit" -> System.exit(4);
+        case "abort" -> MPI.COMM_WORLD.Abort(5);
+        case "throw" -> throw new IllegalStateException("thrown on purpose");
+        default -> {}
+      }
+    }
+    MPI.COMM_WORLD.Barrier();
+    MPI.Finalize();
+    if (ends && way.equals("exit-after-finalize")) {
+      System.exit(7);
+    }
+  }
+}
