@@ -54,6 +54,12 @@ impl<'c> Destination<'c> {
     #[inline]
     fn post(&self, wire: Wire, count: i32, mode: Mode) -> Result<ffi::MPI_Request> {
         let (address, comm) = (wire.address, self.comm.raw());
+        if self.rank == self.comm.rank() && mode != Mode::Synchronous && !self.comm.is_inter() {
+            let posted = quirks::send_to_self(wire, count, self.comm, self.tag)?;
+            if let Some(raw) = posted {
+                return Ok(raw);
+            }
+        }
         match mode {
             Mode::Synchronous => {
                 query!(MPI_Issend(address, count, wire.datatype, self.rank, self.tag, comm))

@@ -6,11 +6,12 @@ use std::{
     sync::atomic::{AtomicBool, AtomicU8, Ordering},
 };
 
-use once_cell::sync::Lazy;
+use once_cell::sync::{Lazy, OnceCell};
 
 use crate::{
-    Error, Result,
+    Error, Result, Tag,
     buffer::Wire,
+    communicator::Comm,
     environment,
     error::Class,
     gate,
@@ -79,6 +80,44 @@ fn fenced_type(
     ))?;
     call!(MPI_Type_commit(&mut raw))?;
     Owned::new(raw)
+}
+
+/// Open MPI 4.1 miscounts a short contiguous message from a rank to itself that meets a posted
+/// receive, and so truncates it in silence. It counts one with gaps rightly, so this sends a copy
+/// that has them. Returns `None` for a message that needs no such care.
+#[inline(never)]
+pub fn send_to_self(
+    wire: Wire,
+    count: i32,
+    comm: &Comm,
+    tag: Tag,
+) -> Result<Option<ffi::MPI_Request>> {
+    /// The eager limit of the `self` transport, less the header.
+    const EAGER: i32 = 1024 - 56;
+    static SPACED_BYTE: OnceCell<Owned<ffi::MPI_Datatype>> = OnceCell::new();
+    if !is_open_mpi() {
+        return Ok(None);
+    }
+    let size = query!(MPI_Type_size_x(wire.datatype))?.saturating_mul(count.into());
+    let Ok(bytes @ 2..=EAGER) = i32::try_from(size) else { return Ok(None) };
+    let spaced = SPACED_BYTE.get_or_try_init(|| {
+        let mut raw = query!(MPI_Type_create_resized(sys::BYTE, 0, 2))?;
+        call!(MPI_Type_commit(&mut raw))?;
+        Owned::new(raw)
+    })?;
+    let mut packed = vec![0_u8; usize::try_from(bytes)?];
+    let room = packed.as_mut_ptr().cast();
+    call!(MPI_Pack(wire.address, count, wire.datatype, room, bytes, &mut 0, comm.raw()))?;
+    let copy: Vec<[u8; 2]> = packed.into_iter().map(|byte| [byte; 2]).collect();
+    let raw =
+        query!(MPI_Isend(copy.as_ptr().cast(), bytes, spaced.get(), comm.rank(), tag, comm.raw()))?;
+    let mut done = 0;
+    query!(MPI_Request_get_status(raw, &mut done))?;
+    if done == 0 {
+        // Only if the user has lowered the eager limit. MPI still reads the copy.
+        std::mem::forget(copy);
+    }
+    Ok(Some(raw))
 }
 
 /// Open MPI 4.1 leaves a blocking collective at its first truncated message, with its other receives
