@@ -22,8 +22,9 @@ use crate::{
 struct Anywhere<T>(T);
 
 /// The MPI operation that applies a commutative function to items of a type, made at first use.
+/// A function of module `wide` may do most of the items.
 macro_rules! kernel {
-    ($type:ty, $combine:expr) => {{
+    ($type:ty, $combine:expr $(, $wide:path)?) => {{
         #[inline(always)]
         fn apply(from: &[Anywhere<$type>], into: &mut [Anywhere<$type>]) {
             for (from, into) in from.iter().zip(into) {
@@ -34,7 +35,11 @@ macro_rules! kernel {
         #[cfg(target_arch = "x86_64")]
         #[target_feature(enable = "avx2")]
         unsafe fn apply_wide(from: &[Anywhere<$type>], into: &mut [Anywhere<$type>]) {
-            apply(from, into);
+            let done = 0 $(
+                // SAFETY: the processor has the feature, and the slices are equally long.
+                + unsafe { $wide(from.as_ptr().cast(), into.as_mut_ptr().cast(), from.len()) }
+            )?;
+            apply(&from[done..], &mut into[done..]);
         }
 
         unsafe extern "C" fn run(
@@ -86,7 +91,7 @@ macro_rules! located {
             let beats = |a: $type, b: $type| (a $beats b) | (is_nan(a) & !is_nan(b));
             let takes_a = beats(a[0], b[0]) | (!beats(b[0], a[0]) & (a[1] < b[1]));
             [if takes_a { a[0] } else { b[0] }, if takes_a { a[1] } else { b[1] }]
-        })
+        }, super::wide::located::<$type, { 0 $beats 1 }>)
     };
 }
 

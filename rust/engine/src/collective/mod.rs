@@ -5,6 +5,8 @@ pub(crate) mod kernels;
 mod movement;
 mod reduction;
 pub mod user;
+#[cfg(target_arch = "x86_64")]
+mod wide;
 
 use std::sync::Arc;
 

@@ -114,6 +114,9 @@ public final class Type extends Tracked {
   public int itemsIn(long messageBytes) {
     long units = holdsObjects ? ObjectMessage.count(messageBytes) : messageBytes;
     long size = size();
+    if (size == elementSize() && !holdsObjects) {
+      return baseElementsIn(messageBytes);
+    }
     return units == 0 ? 0 : units < 0 || size == 0 || units % size != 0 ? -1 : narrow(units / size);
   }
 
