@@ -1,0 +1,53 @@
+/* The step of examples/mpijava/Heat.java on two ranks, each with half of the rows. */
+
+#include <jni.h>
+#include <mpi.h>
+#include <stdlib.h>
+
+enum { COLUMNS = 480, ROWS = COLUMNS / 2, STRIDE = COLUMNS + 2, CELLS = (ROWS + 2) * STRIDE };
+#define AT(y, x) ((y) * STRIDE + (x))
+
+static double *cells, *next;
+static MPI_Datatype row, column;
+static int up, down;
+
+static void shift(MPI_Datatype shape, int edge, int dest, int halo, int source) {
+  MPI_Status status;
+  MPI_Sendrecv(cells + edge, 1, shape, dest, 0, cells + halo, 1, shape, source, 0, MPI_COMM_WORLD, &status);
+}
+
+static void step(void) {
+  shift(row, AT(ROWS, 1), down, AT(0, 1), up);
+  shift(row, AT(1, 1), up, AT(ROWS + 1, 1), down);
+  shift(column, AT(1, COLUMNS), MPI_PROC_NULL, AT(1, 0), MPI_PROC_NULL);
+  shift(column, AT(1, 1), MPI_PROC_NULL, AT(1, COLUMNS + 1), MPI_PROC_NULL);
+  double *old = cells;
+  for (int y = 1; y <= ROWS; y++) {
+    for (int i = AT(y, 1), end = i + COLUMNS; i < end; i++) {
+      double around = old[i - STRIDE] + old[i + STRIDE] + old[i - 1] + old[i + 1];
+      next[i] = old[i] + 0.2 * (around - 4 * old[i]);
+    }
+  }
+  cells = next;
+  next = old;
+}
+
+/* Runs steps, from the warm plate at the first call, and returns the cell in the inner corner. */
+JNIEXPORT jdouble JNICALL Java_bench_Baseline_heat(JNIEnv *env, jclass owner, jint steps) {
+  (void)env, (void)owner;
+  int rank;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  if (!cells) {
+    cells = calloc(CELLS, sizeof(double));
+    next = calloc(CELLS, sizeof(double));
+    for (int i = 0; i < ROWS * COLUMNS; i++) cells[AT(1 + i / COLUMNS, 1 + i % COLUMNS)] = 50 + 50 * rank;
+    up = rank == 1 ? 0 : MPI_PROC_NULL;
+    down = rank == 0 ? 1 : MPI_PROC_NULL;
+    MPI_Type_contiguous(COLUMNS, MPI_DOUBLE, &row);
+    MPI_Type_vector(ROWS, 1, STRIDE, MPI_DOUBLE, &column);
+    MPI_Type_commit(&row);
+    MPI_Type_commit(&column);
+  }
+  while (steps-- > 0) step();
+  return cells[AT(rank == 0 ? ROWS : 1, 1)];
+}
