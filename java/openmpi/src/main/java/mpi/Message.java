@@ -3,6 +3,7 @@ package mpi;
 import java.nio.Buffer;
 import mpi4j.Errors;
 import mpi4j.Handles;
+import mpi4j.Operation;
 import mpi4j.PointToPoint;
 import mpi4j.Type;
 
@@ -38,7 +39,25 @@ public final class Message {
 
   /** Receives the message ({@code MPI_Mrecv}). */
   public Status mRecv(Object buf, int count, Datatype type) throws MPIException {
-    return start(buf, count, Datatype.type(type)).waitStatus();
+    try {
+      Status status =
+          PointToPoint.receive(
+              origin(),
+              buf,
+              0,
+              count,
+              Datatype.type(type),
+              found.source(),
+              found.tag(),
+              Status.FACTORY);
+      found = null;
+      return status;
+    } catch (MPIException e) {
+      if (e.getErrorClass() == MPI.ERR_TRUNCATE) {
+        found = null;
+      }
+      throw e;
+    }
   }
 
   /** Starts to receive the message ({@code MPI_Imrecv}). */
@@ -48,13 +67,17 @@ public final class Message {
 
   /** As {@link #imRecv(Buffer, int, Datatype)}, for an array. */
   public Request imRecv(Object buf, int count, Datatype type) throws MPIException {
-    return start(buf, count, Datatype.type(type));
+    Operation operation =
+        PointToPoint.startReceive(
+            origin(), buf, 0, count, Datatype.type(type), found.source(), found.tag());
+    found = null;
+    return new Request(operation);
   }
 
   /** Receives a message from {@link Comm#sendObject}, whose sender the probe has told. */
   public <T> T mRecvObject(Class<T> type) throws MPIException {
     T[] slot = ObjectCalls.slot(type);
-    start(slot, 1, Type.OBJECT).waitFor();
+    imRecv(slot, 1, new Datatype(Type.OBJECT)).waitFor();
     return slot[0];
   }
 
@@ -66,15 +89,11 @@ public final class Message {
     return match.status(Status.FACTORY);
   }
 
-  private Request start(Object buf, int count, Type type) {
+  /** Returns the handle to receive from. */
+  private long origin() {
     if (found == null) {
       throw Errors.raise(MPI.ERR_REQUEST, "the message is null: probe for one first");
     }
-    long from = isNoProc() ? Handles.SELF : found.message();
-    Request request =
-        new Request(
-            PointToPoint.startReceive(from, buf, 0, count, type, found.source(), found.tag()));
-    found = null;
-    return request;
+    return isNoProc() ? Handles.SELF : found.message();
   }
 }

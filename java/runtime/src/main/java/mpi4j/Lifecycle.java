@@ -15,6 +15,9 @@ public final class Lifecycle {
   public static synchronized int init(int required) {
     if (held) {
       return threadLevel;
+    } else if (isRunning()) {
+      // This throws whatever the error handler is, as calls before Init and after Finalize do.
+      throw Api.current().exception(ErrorClass.OTHER, "MPI is already initialized.", null);
     }
     MpiLibrary library = Loader.load();
     try {
