@@ -1,11 +1,14 @@
 //! Workarounds for what MPI libraries get wrong, each with its version and reason.
 
+mod neighbors;
+
 use std::{
     env,
     ffi::c_void,
     sync::atomic::{AtomicBool, AtomicU8, Ordering},
 };
 
+pub use neighbors::swapped_dimensions;
 use once_cell::sync::{Lazy, OnceCell};
 
 use crate::{
@@ -135,6 +138,13 @@ pub fn after_failed_collective(error: Error, overlaps_receives: bool) -> Error {
         gate::condemn();
     }
     Error::new(class, format_args!("{error} (do the ranks' counts and datatypes agree?)"))
+}
+
+/// MPICH 4.0's `MPI_Reduce` reads from the address of `MPI_IN_PLACE`, and so crashes, when the root
+/// is not rank 0 and the data are not small.
+#[inline]
+pub fn cannot_reduce_in_place(root: crate::Rank) -> bool {
+    root != 0 && !is_open_mpi()
 }
 
 /// Open MPI 4.1's AVX reductions saturate 8- and 16-bit sums: 20,000 + 20,000 gives 32,767.

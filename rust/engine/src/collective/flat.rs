@@ -9,6 +9,7 @@ use crate::{
         Argument, Flat, Memory,
     },
     communicator::Comm,
+    quirks,
 };
 
 impl Comm {
@@ -75,6 +76,9 @@ impl Comm {
             _ => return None,
         };
         let in_place = send.is_in_place() && gets;
+        if in_place && reduction == Reduction::Reduce && quirks::cannot_reduce_in_place(root) {
+            return None;
+        }
         let from = if in_place { send.flat_unused() } else { send.flat_now(1, Read)? };
         let access = if in_place { Update } else { Write };
         let to = if gets { receive.flat_now(1, access)? } else { receive.flat_unused() };

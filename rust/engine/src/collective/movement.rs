@@ -12,6 +12,7 @@ use crate::{
     communicator::Comm,
     datatype::Datatype,
     handle::{Handle, Object},
+    quirks,
     sys::{Raw, ffi},
 };
 
@@ -66,6 +67,22 @@ struct Layout {
 }
 
 impl Layout {
+    /// So many blocks of `count` items in a row.
+    fn even(blocks: i32, count: i32) -> Result<Box<Self>> {
+        let starts = (0..blocks).map(|block| i32::try_from(i64::from(block) * i64::from(count)));
+        let displacements: Vec<_> = starts.collect::<std::result::Result<_, _>>()?;
+        let (counts, packed) = (vec![count; displacements.len()], Some(displacements.clone()));
+        Ok(Box::new(Self { counts, displacements, packed, ..Self::default() }))
+    }
+
+    /// Exchanges the two blocks of a grid's dimension.
+    fn swap(&mut self, dimension: usize) {
+        let arrays = [&mut self.counts, &mut self.displacements];
+        for array in arrays.into_iter().chain(&mut self.packed) {
+            array.swap(2 * dimension, 2 * dimension + 1);
+        }
+    }
+
     /// Counts, displacements and datatypes.
     fn for_wire(&self, wire: Wire) -> Result<(*const i32, *const i32, *const ffi::MPI_Datatype)> {
         let displacements =
@@ -224,7 +241,7 @@ impl Comm {
                 "this rank sends itself {sent} bytes, but has room for {room}"
             );
         }
-        let call = Moving {
+        let mut call = Moving {
             movement,
             uneven: send.1.is_some(),
             own_types: send.1.is_some_and(|uneven| uneven.datatypes.is_some()),
@@ -234,6 +251,9 @@ impl Comm {
             counts: (outgoing.count, incoming.count),
             layouts: (outgoing.layout, incoming.layout),
         };
+        if movement == Movement::NeighborAllToAll {
+            call.undo_swaps(self, blocks)?;
+        }
         Plan { send: outgoing.buffer, receive: incoming.buffer, call }.run(self, blocks)
     }
 }
@@ -292,6 +312,23 @@ impl Moving {
     pub fn even(movement: Movement, is_root: bool, root: Rank, counts: (i32, i32)) -> Self {
         let (uneven, own_types, in_place) = (false, false, false);
         Self { movement, uneven, own_types, in_place, is_root, root, counts, layouts: (None, None) }
+    }
+
+    /// Where the library would swap two neighbours' blocks, swaps the places that it puts them in.
+    fn undo_swaps(&mut self, comm: &Comm, blocks: bool) -> Result<()> {
+        if !self.uneven {
+            if quirks::swapped_dimensions(comm, false, blocks)?.is_empty() {
+                return Ok(());
+            }
+            let (degree, _) = comm.degrees()?;
+            let (sent, got) = self.counts;
+            self.layouts = (Some(Layout::even(degree, sent)?), Some(Layout::even(degree, got)?));
+            self.uneven = true;
+        }
+        for dimension in quirks::swapped_dimensions(comm, true, blocks)? {
+            self.layouts.1.iter_mut().for_each(|incoming| incoming.swap(dimension));
+        }
+        Ok(())
     }
 
     #[inline(never)]

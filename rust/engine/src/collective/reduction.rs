@@ -18,6 +18,7 @@ use crate::{
     dialect::Dialect,
     environment,
     handle::{Handle, Ref},
+    quirks,
     sys::{self, Raw, ffi},
 };
 
@@ -252,7 +253,8 @@ impl Comm {
 
         // Rank 0 of an exclusive scan gets no result, but libraries may use its buffer.
         let discards = reduction == ExScan && self.rank() == 0;
-        let in_place = send.is_in_place() && gets && !discards;
+        let copies = reduction == Reduce && quirks::cannot_reduce_in_place(root);
+        let in_place = send.is_in_place() && gets && !discards && !copies;
         let source = if send.is_in_place() { receive } else { send };
         let mut outgoing = match gives && !in_place {
             true => source.check_as(datatype.clone(), given, Access::Read)?,
