@@ -1,0 +1,19 @@
+package mpi4j.grid;
+
+/**
+ * The options of a whole grid.
+ *
+ * @param arrayOf the type that a record's members must have, or null for any
+ * @param timeAxis the axis of time, or -1
+ * @param pageBytes the size of the buffers into which held cells are split
+ */
+record Options(
+    StorageMode storage,
+    CellType type,
+    CellType arrayOf,
+    boolean raw,
+    ValuePosition valuePosition,
+    OutOfRange outOfRange,
+    int timeAxis,
+    boolean countsAccesses,
+    int pageBytes) {}
