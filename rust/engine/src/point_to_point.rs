@@ -172,9 +172,13 @@ impl<'c> Origin<'c> {
 
     #[inline(always)]
     fn post(&self, wire: Wire, terms: Terms) -> Result<(ffi::MPI_Request, Expectation)> {
-        let fence = quirks::fence(&wire, terms.count)?;
+        let is_one_run = wire.staged || terms.packed;
+        let (wire, count) = quirks::as_bytes(wire, terms.room)
+            .filter(|_| is_one_run)
+            .unwrap_or((wire, terms.count));
+        let fence = quirks::fence(&wire, count)?;
         let (count, datatype) =
-            fence.as_ref().map_or((terms.count, wire.datatype), |fence| (1, fence.get()));
+            fence.as_ref().map_or((count, wire.datatype), |fence| (1, fence.get()));
         let raw = match *self {
             Self::Envelope { comm, source, tag } => {
                 query!(MPI_Irecv(wire.address, count, datatype, source, tag, comm.raw()))?
@@ -185,7 +189,7 @@ impl<'c> Origin<'c> {
             }
             Self::Nobody => unreachable!("callers answer for PROC_NULL themselves"),
         };
-        let start = (terms.primitive && (wire.staged || terms.packed)).then_some(Raw(wire.address));
+        let start = (terms.primitive && is_one_run).then_some(Raw(wire.address));
         Ok((raw, Expectation { room: terms.room, start, fence }))
     }
 

@@ -147,6 +147,35 @@ pub fn cannot_reduce_in_place(root: crate::Rank) -> bool {
     root != 0 && !is_open_mpi()
 }
 
+/// Open MPI 4.1 takes a vector's stride of -1 byte for "the extent of a block", and so moves other
+/// bytes than the type names, also from outside the buffer.
+pub fn misreads_stride(bytes: isize) -> bool {
+    bytes == -1 && is_open_mpi()
+}
+
+/// MPICH 4.0 aborts the job when a message ends inside an element of the receive's datatype, as one
+/// of another type may. So a run of bytes is received as such, if an `int` can count them.
+#[inline(always)]
+pub fn as_bytes(wire: Wire, bytes: isize) -> Option<(Wire, i32)> {
+    Some((Wire { datatype: sys::BYTE, ..wire }, i32::try_from(bytes).ok()?))
+}
+
+/// MPICH 4.0's `MPI_Allgatherv` ignores the displacement on a communicator of one rank.
+pub fn misplaces_lone_block() -> bool {
+    !is_open_mpi()
+}
+
+/// MPICH 4.0's `MPI_MIN` and `MPI_MAX` compare unsigned 16-bit integers as signed ones.
+pub fn compares_chars_as_signed() -> bool {
+    !is_open_mpi()
+}
+
+/// MPICH 4.0 reports the right extent for a type made of one with a negative extent, but steps by
+/// another unless the type is resized.
+pub fn misreports_bounds_over(old_extent: isize) -> bool {
+    old_extent < 0 && !is_open_mpi()
+}
+
 /// Open MPI 4.1's AVX reductions saturate 8- and 16-bit sums: 20,000 + 20,000 gives 32,767.
 pub fn saturates_narrow_sums() -> bool {
     is_open_mpi()

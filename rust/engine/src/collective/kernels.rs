@@ -107,6 +107,11 @@ pub fn instead_of(op: Op, operand: usize) -> Result<Option<ffi::MPI_Op>> {
             }))
         }
         // MPICH picks its algorithm by whether an operation is its own, so C ranks need that one.
+        (Op::Min | Op::Max, Some(Char))
+            if quirks::compares_chars_as_signed() && !environment::is_mixed_job() =>
+        {
+            Ok(Some(if op == Op::Min { kernel!(u16, u16::min) } else { kernel!(u16, u16::max) }))
+        }
         (Op::Min | Op::Max, Some(&scalar @ (Float | Double)))
             if Dialect::is_mpijava() && !environment::is_mixed_job() =>
         {

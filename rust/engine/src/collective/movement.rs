@@ -241,8 +241,13 @@ impl Comm {
                 "this rank sends itself {sent} bytes, but has room for {room}"
             );
         }
+        let is_lone_gather = movement == AllGather && peers == 1 && !self.is_inter();
         let mut call = Moving {
-            movement,
+            movement: if is_lone_gather && quirks::misplaces_lone_block() {
+                Gather
+            } else {
+                movement
+            },
             uneven: send.1.is_some(),
             own_types: send.1.is_some_and(|uneven| uneven.datatypes.is_some()),
             in_place,

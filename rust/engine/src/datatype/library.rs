@@ -1,8 +1,8 @@
 //! The library's twins of our datatypes, made at first use.
 
-use super::{Datatype, Map, predefined};
+use super::{Block, Datatype, Map, predefined};
 use crate::{
-    Result,
+    Result, quirks,
     sys::{self, Owned, aint, ffi},
 };
 
@@ -32,15 +32,28 @@ impl Datatype {
         commit(query!(MPI_Type_contiguous(i32::try_from(count)?, element))?)
     }
 
+    fn blocks(&self) -> &[Block] {
+        match &self.map {
+            Map::Leaf => &[],
+            Map::Strided { block, .. } => std::slice::from_ref(block),
+            Map::Listed(blocks) => blocks,
+        }
+    }
+
     #[cold]
     fn create(&self) -> Result<Owned<ffi::MPI_Datatype>> {
         let raw = match &self.map {
             Map::Strided { count, stride, block } if self.size > 0 => {
                 let (count, length) = (i32::try_from(*count)?, i32::try_from(block.length)?);
-                let (stride, old) = (aint(*stride), block.old.raw()?);
+                let old = block.old.raw()?;
                 match count {
                     1 => query!(MPI_Type_contiguous(length, old))?,
-                    _ => query!(MPI_Type_create_hvector(count, length, stride, old))?,
+                    _ if quirks::misreads_stride(*stride) => {
+                        let starts: Vec<_> =
+                            (0..count as isize).map(|copy| aint(copy * stride)).collect();
+                        query!(MPI_Type_create_hindexed_block(count, length, starts.as_ptr(), old))?
+                    }
+                    _ => query!(MPI_Type_create_hvector(count, length, aint(*stride), old))?,
                 }
             }
             Map::Listed(blocks) if self.size > 0 => {
@@ -61,9 +74,10 @@ impl Datatype {
             _ => query!(MPI_Type_contiguous(0, sys::BYTE))?,
         };
         let ours = (aint(self.lower.at), aint(self.extent()));
+        let misleads = |block: &Block| quirks::misreports_bounds_over(block.old.extent());
         let mut lower = 0;
         let extent = query!(MPI_Type_get_extent(raw, &mut lower))?;
-        if (lower, extent) == ours {
+        if (lower, extent) == ours && !self.blocks().iter().any(misleads) {
             return commit(raw);
         }
         let natural = Owned::new(raw)?;
