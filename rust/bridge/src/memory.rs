@@ -8,7 +8,11 @@ use engine::{
     datatype::Primitive,
 };
 
-use crate::{convert::TypeHandle, raw::Reference, runtime};
+use crate::{
+    convert::TypeHandle,
+    raw::{Pin, Reference},
+    runtime,
+};
 
 /// An array or direct buffer, with the facts that `mpi4j.Storage` found. Java finds them in a few
 /// instructions, where JNI would need a call for each.
@@ -62,6 +66,8 @@ impl JavaMemory {
 
 // SAFETY: the natives that take buffers are private to the runtime, which describes them truly.
 unsafe impl Memory for JavaMemory {
+    type Pin = Pin;
+
     #[inline]
     fn storage(&self) -> Storage {
         self.storage
@@ -84,9 +90,9 @@ unsafe impl Memory for JavaMemory {
     }
 
     #[inline]
-    fn pinned<T>(&self, writes: bool, work: impl FnOnce(*mut u8) -> Result<T>) -> Result<T> {
-        // SAFETY: the engine pins only arrays, and its work keeps to the trait's rule.
-        unsafe { self.object.pinned(writes, work) }
+    fn pin(&self, writes: bool) -> Result<(*mut u8, Pin)> {
+        // SAFETY: the engine pins only arrays, and keeps to the trait's rule.
+        unsafe { self.object.pin(writes) }
     }
 
     #[inline(always)]

@@ -145,34 +145,31 @@ impl Reference {
         }
     }
 
-    /// Runs `work` with the address of an array that does not move meanwhile.
+    /// The address of an array, which does not move while the pin lives.
     ///
     /// # Safety
     ///
-    /// This must be an array of primitives, and `work` must make no JNI call but to pin another.
+    /// This must be an array of primitives, and until the pin is dropped the thread must make no JNI
+    /// call but to pin another.
     #[inline]
-    pub unsafe fn pinned<T>(
-        self,
-        writes: bool,
-        work: impl FnOnce(*mut u8) -> Result<T>,
-    ) -> Result<T> {
-        struct Pin(Reference, *mut c_void, i32);
-        impl Drop for Pin {
-            #[inline]
-            fn drop(&mut self) {
-                PINS.set(PINS.get() - 1);
-                // SAFETY: this is the address that pinning the array gave.
-                unsafe {
-                    jni!(self.0.jni, ReleasePrimitiveArrayCritical(self.0.raw, self.1, self.2))
-                }
-            }
-        }
+    pub unsafe fn pin(self, writes: bool) -> Result<(*mut u8, Pin)> {
         // SAFETY: as the caller promises.
         let address =
             unsafe { jni!(self.jni, GetPrimitiveArrayCritical(self.raw, ptr::null_mut())) };
         ensure!(!address.is_null(), NoMem, "the JVM cannot pin the array");
         PINS.set(PINS.get() + 1);
-        let _pin = Pin(self, address, if writes { 0 } else { JNI_ABORT });
-        work(address.cast())
+        Ok((address.cast(), Pin(self, address, if writes { 0 } else { JNI_ABORT })))
+    }
+}
+
+/// A pinned array, its address, and the mode in which to release it.
+pub struct Pin(Reference, *mut c_void, i32);
+
+impl Drop for Pin {
+    #[inline]
+    fn drop(&mut self) {
+        PINS.set(PINS.get() - 1);
+        // SAFETY: this is the address that pinning the array gave.
+        unsafe { jni!(self.0.jni, ReleasePrimitiveArrayCritical(self.0.raw, self.1, self.2)) }
     }
 }

@@ -13,6 +13,7 @@ mod point_to_point;
 mod process;
 mod request;
 mod scratch;
+mod single;
 mod topology;
 mod window;
 
@@ -31,6 +32,7 @@ pub fn natives(class: &str) -> Vec<Native> {
         "Processes" => process::natives(),
         "Requests" => request::natives(),
         "Scratch" => scratch::natives(),
+        "Single" => single::natives(),
         "Topology" => topology::natives(),
         "Windows" => window::natives(),
         _ => Vec::new(),

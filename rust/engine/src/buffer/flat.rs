@@ -118,12 +118,15 @@ impl<M: Memory> Flat<'_, M> {
 
     #[inline(always)]
     fn with<T>(&self, prepared: *mut u8, call: impl FnOnce(Wire) -> Result<T>) -> Result<T> {
-        if self.way != Way::Pinned {
-            return call(self.wire(prepared));
-        }
-        exposure::count_pinned(self.bytes);
-        let writes = self.access != Access::Read;
-        self.memory.pinned(writes, |array| call(self.wire(array.wrapping_offset(self.start))))
+        // One place of call, so that the closure is inlined.
+        let (address, _pin) = if self.way == Way::Pinned {
+            exposure::count_pinned(self.bytes);
+            let (array, pin) = self.memory.pin(self.access != Access::Read)?;
+            (array.wrapping_offset(self.start), Some(pin))
+        } else {
+            (prepared, None)
+        };
+        call(self.wire(address))
     }
 
     /// # Safety

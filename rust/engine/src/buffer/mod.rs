@@ -82,6 +82,9 @@ impl Storage {
 ///
 /// [`Self::storage`] must be true, and the addresses returned must be valid for all of it.
 pub unsafe trait Memory {
+    /// Holds an array in place until dropped.
+    type Pin;
+
     /// What this is.
     fn storage(&self) -> Storage;
 
@@ -94,9 +97,16 @@ pub unsafe trait Memory {
     /// Whether an array may stay pinned while the thread waits for another rank.
     fn may_wait_pinned(&self) -> Result<bool>;
 
-    /// Runs `work` with the address of an array, which does not move meanwhile. `work` may pin
-    /// another array, but must call no other method of any `Memory`.
-    fn pinned<T>(&self, writes: bool, work: impl FnOnce(*mut u8) -> Result<T>) -> Result<T>;
+    /// The address of an array, which does not move while the pin lives. Meanwhile the thread may
+    /// pin another array, but must call no other method of any `Memory`.
+    fn pin(&self, writes: bool) -> Result<(*mut u8, Self::Pin)>;
+
+    /// Runs `work` with the address of an array, under a pin.
+    #[inline]
+    fn pinned<T>(&self, writes: bool, work: impl FnOnce(*mut u8) -> Result<T>) -> Result<T> {
+        let (address, _pin) = self.pin(writes)?;
+        work(address)
+    }
 
     /// Copies between an array and `native`, into the array if `writes`.
     ///

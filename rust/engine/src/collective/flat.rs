@@ -52,7 +52,9 @@ impl Comm {
             _ => return None,
         };
         let from = if given == 0 { giver.flat_unused() } else { giver.flat_now(given, Read)? };
-        let to = if got == 0 { receive.flat_unused() } else { receive.flat_now(got, Update)? };
+        // Only the root of a scatter knows that all of its buffer will be written.
+        let access = if movement == Movement::Scatter && is_root { Write } else { Update };
+        let to = if got == 0 { receive.flat_unused() } else { receive.flat_now(got, access)? };
         if given != 0 && got != 0 && (from.primitive, giver.count) != (to.primitive, receive.count)
         {
             return None;

@@ -55,6 +55,9 @@ public final class Collectives {
                   recvCount,
                   recvType,
                   root));
+    } else if (movement == Movement.BCAST && Single.is(recvbuf, recvOffset, recvCount, recvType)) {
+      Single.broadcast(comm, recvbuf, recvOffset, recvType, root);
+      Outstanding.deliverReleased();
     } else {
       even(
           comm,
@@ -299,6 +302,12 @@ public final class Collectives {
                   type,
                   operator,
                   root));
+    } else if (reduction == Reduction.ALL_REDUCE
+        && operator.combiner() == null
+        && Single.is(sendbuf, sendOffset, count, type)
+        && Single.is(recvbuf, recvOffset, count, type)) {
+      Single.allReduce(comm, sendbuf, sendOffset, recvbuf, recvOffset, type, operator);
+      Outstanding.deliverReleased();
     } else {
       Reducer reducer = reducer(operator, type);
       combine(

@@ -11,12 +11,12 @@ public final class PointToPoint {
     Bridge.bind(PointToPoint.class);
   }
 
-  /** Where the bridge puts the source and tag of a receive with wildcards. */
+  /** Where the bridge puts what a receive could not foresee: source, tag and length. */
   private static final ThreadLocal<int[]> MATCHED =
       new ThreadLocal<>() {
         @Override
         protected int[] initialValue() {
-          return new int[2];
+          return new int[3];
         }
       };
 
@@ -51,16 +51,18 @@ public final class PointToPoint {
           .await();
     } else {
       long copy =
-          send0(
-              comm,
-              Storage.memory(buf),
-              Storage.blockingShape(buf, count),
-              Storage.place(buf, offset),
-              count,
-              type,
-              dest,
-              tag,
-              mode.ordinal());
+          Single.is(buf, offset, count, type)
+              ? Single.send(comm, buf, offset, type, dest, tag, mode)
+              : send0(
+                  comm,
+                  Storage.memory(buf),
+                  Storage.blockingShape(buf, count),
+                  Storage.place(buf, offset),
+                  count,
+                  type,
+                  dest,
+                  tag,
+                  mode.ordinal());
       if (copy != Handles.NULL) {
         Transfer.beginBuffered(comm, copy, mode);
         Outstanding.weigh(count * type.size());
@@ -99,6 +101,10 @@ public final class PointToPoint {
       return ObjectTransfers.receive(from, buf, offset, count, type, source, tag, factory);
     } else if (Blocking.isVirtual()) {
       return startReceive(from, buf, offset, count, type, source, tag).await(factory);
+    } else if (Single.is(buf, offset, count, type) && Handles.kind(from) == Handles.COMMUNICATOR) {
+      int[] found = MATCHED.get();
+      Single.receive(from, buf, offset, type, source, tag, found);
+      return status(found, source, tag, found[2], type, count, factory);
     }
     int[] matched = (source | tag) < 0 ? MATCHED.get() : null;
     long bytes =
