@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,6 +27,7 @@ import mpi4j.grid.GridException.Reason;
 import mpi4j.junit.MpiTest;
 import mpi4j.support.Job;
 import mpi4j.support.Suite;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Grids that the ranks of one node share. */
@@ -99,6 +101,37 @@ class RanksTest {
       for (int round = 0; sharedBytesOfAllRanks() - before > size / 5; round++) {
         assertTrue(round < 200, "the memory of a closed grid was not given back");
         System.gc();
+      }
+    }
+  }
+
+  @Tag("stress")
+  @MpiTest(timeoutSeconds = 180)
+  void aGridBeyondTwoGibibytesIsReadToItsLastCell() {
+    int width = 30_000;
+    long cells = width * 20_000L;
+    long[] marked = {0, (1 << 28) - 1, 1 << 28, 1 << 29, cells - 1};
+    String ncgen = Samples.tool("ncgen");
+    Path file =
+        Samples.made(
+            "sparse " + Arrays.toString(marked),
+            sparse -> {
+              Job.command(ncgen, "-k", "nc6", "-x", "-o", sparse)
+                  .stdin("netcdf a { dimensions: x = 30000; y = 20000; variables: float z(y, x); }")
+                  .run()
+                  .assertSuccess();
+              try (var out = new RandomAccessFile(sparse.toFile(), "rw")) {
+                for (int i = 0; i < marked.length; i++) {
+                  out.seek(out.length() - Float.BYTES * (cells - marked[i]));
+                  out.writeFloat(i + 1);
+                }
+              }
+            });
+    for (StorageMode storage : StorageMode.values()) {
+      try (Grid grid = shared(storage).level(file).blockSize(0, -1).open()) {
+        for (int i = 0; i < marked.length; i++) {
+          assertEquals(i + 1, grid.getFloat(new double[] {marked[i] % width, marked[i] / width}));
+        }
       }
     }
   }
