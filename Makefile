@@ -6,7 +6,7 @@ TOTALS := build/test-totals.txt
 
 # Runs test tasks to the end, and prints the totals last, whether they pass or not.
 run-tests = rm -f $(TOTALS); $(GRADLE) --continue $(1) $(ARGS); status=$$?; \
-  cat $(TOTALS) && exit $$status
+  cat $(TOTALS) 2>/dev/null; exit $$status
 
 .NOTPARALLEL:
 .PHONY: help run test dist install bench stress test-matrix test-install lint format clean
