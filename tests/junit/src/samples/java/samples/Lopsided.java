@@ -6,11 +6,18 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import mpi.MPI;
 import mpi4j.junit.MpiTest;
 import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 
 /** Tests in which one rank stops early, and no other waits for it. */
 @TestMethodOrder(MethodOrderer.MethodName.class)
 class Lopsided {
+  @Test
+  void ordinaryTestEndsMpi() {
+    MPI.Init(new String[0]);
+    MPI.Finalize();
+  }
+
   @MpiTest
   void assumesOnOne() {
     assumeTrue(Talk.rank() == 0, "only the first");

@@ -14,10 +14,8 @@ import java.util.stream.Stream;
 import mpi4j.support.Job;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/** Jupiter's features, on ranks that we start and in place, with JUnit 5 and 6. */
+/** Jupiter's features. RecoveryTest and InPlaceTest pair each mode with the other JUnit. */
 class FeaturesTest {
   private static final String[] SAMPLES = {"Features", "PerClass", "Shuffled", "Untidy"};
 
@@ -45,10 +43,9 @@ class FeaturesTest {
 
   @TempDir Path folder;
 
-  @ParameterizedTest
-  @ValueSource(ints = {5, 6})
-  void reportsEachTestOnceForEachNumberOfRanks(int version) throws IOException {
-    Console console = new Console(folder, SAMPLES).version(version);
+  @Test
+  void reportsEachTestOnceForEachNumberOfRanks() throws IOException {
+    Console console = new Console(folder, SAMPLES).version(5);
     Job.Result result = console.job().run().assertSuccess();
 
     Set<String> expected = new HashSet<>(ON_TWO);
@@ -69,10 +66,9 @@ class FeaturesTest {
     }
   }
 
-  @ParameterizedTest
-  @ValueSource(ints = {5, 6})
-  void runsInPlaceAndSkipsOtherNumbersOfRanks(int version) {
-    Console console = new Console(folder, SAMPLES).version(version);
+  @Test
+  void runsInPlaceAndSkipsOtherNumbersOfRanks() {
+    Console console = new Console(folder, SAMPLES).version(6);
     Job.Result result = console.job().ranks(2).run().assertSuccess();
 
     for (int rank = 0; rank < 2; rank++) {

@@ -37,7 +37,20 @@ public final class MpiEngine implements TestEngine {
   @Override
   public TestDescriptor discover(EngineDiscoveryRequest request, UniqueId id) {
     JupiterFilter.enable();
-    return Discovery.discover(request, id);
+    TestDescriptor root = Discovery.discover(request, id);
+    if (!root.getChildren().isEmpty() && runsInPlace()) {
+      // An ordinary test that Jupiter runs before ours could otherwise finalize MPI for good.
+      World.start();
+    }
+    return root;
+  }
+
+  private static boolean runsInPlace() {
+    if (MpiEngine.class.getClassLoader().getResource("mpi4j/Mpiexec.class") == null) {
+      throw new IllegalStateException(
+          "@MpiTest needs mpi4j-openmpi (mpi.jar) or mpi4j-mpijava (mpj.jar) on the class path");
+    }
+    return Mpiexec.startedThisProcess();
   }
 
   @Override
@@ -46,14 +59,9 @@ public final class MpiEngine implements TestEngine {
     EngineExecutionListener listener = request.getEngineExecutionListener();
     listener.executionStarted(root);
     if (!root.getChildren().isEmpty()) {
-      if (MpiEngine.class.getClassLoader().getResource("mpi4j/Mpiexec.class") == null) {
-        throw new IllegalStateException(
-            "@MpiTest needs mpi4j-openmpi (mpi.jar) or mpi4j-mpijava (mpj.jar) on the class path");
-      }
       var settings = Jupiter.settings(request.getConfigurationParameters());
       List<Node> classes = root.getChildren().stream().map(Node.class::cast).toList();
-      try (Venue venue =
-          Mpiexec.startedThisProcess() ? new InPlace(settings) : new Supervisor(settings)) {
+      try (Venue venue = runsInPlace() ? new InPlace(settings) : new Supervisor(settings)) {
         for (Node testClass : venue.order(classes)) {
           run(testClass, venue, listener);
         }

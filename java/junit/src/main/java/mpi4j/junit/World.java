@@ -20,14 +20,20 @@ final class World {
   private final long comm;
 
   World() {
-    if (!Lifecycle.isRunning()) {
-      Lifecycle.init(Numbering.THREAD_MULTIPLE);
-      owned = true;
-      Runtime.getRuntime().addShutdownHook(new Thread(World::finish));
-    }
+    start();
     Lifecycle.hold(true);
     inUse = true;
     comm = Communicators.duplicate(Handles.WORLD);
+  }
+
+  /** Starts MPI and holds it until the exit, unless it is running. */
+  static void start() {
+    if (!Lifecycle.isRunning()) {
+      Lifecycle.init(Numbering.THREAD_MULTIPLE);
+      Lifecycle.hold(true);
+      owned = true;
+      Runtime.getRuntime().addShutdownHook(new Thread(World::finish));
+    }
   }
 
   /**
