@@ -2,26 +2,26 @@ package mpi4j.junit;
 
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
-import org.junit.platform.engine.UniqueId;
 
 /**
  * What a rank tells of its run.
  *
  * @param id Jupiter's identifier of the test or container, or null
  * @param detail what the kind says, or null
+ * @param registered the tests that Jupiter has made since the last step, which only rank 0 tells
  */
-record Event(Kind kind, UniqueId id, Object detail) implements Serializable {
+record Event(Kind kind, String id, Object detail, List<Outline> registered)
+    implements Serializable {
   /** A rank waits at each kind up to {@link #ENDED} until all ranks have reached it. */
   enum Kind {
-    /** Jupiter has made a test as it ran. The detail is its {@link Outline}. */
-    REGISTERED,
     STARTED,
     /** The detail is the reason. */
     SKIPPED,
     /** The detail is the {@link Failure}, if any. */
     FINISHED,
-    /** The detail is whether the rank has found leftovers of the test. */
+    /** There is a detail if the rank has found leftovers of the test. */
     TIDIED,
     /** The rank has nothing to run. The detail is the {@link Failure} of Jupiter itself, if any. */
     ENDED,
@@ -38,11 +38,15 @@ record Event(Kind kind, UniqueId id, Object detail) implements Serializable {
   }
 
   static Event of(Kind kind, Object detail) {
-    return new Event(kind, null, detail);
+    return new Event(kind, null, detail, List.of());
   }
 
   static boolean anyFoundLeftovers(Event[] step) {
-    return Arrays.stream(step).anyMatch(it -> it.kind == Kind.TIDIED && (Boolean) it.detail);
+    return Arrays.stream(step).anyMatch(it -> it.kind == Kind.TIDIED && it.detail != null);
+  }
+
+  boolean isBareStep() {
+    return id != null && detail == null && registered.isEmpty();
   }
 
   boolean isStep() {

@@ -1,19 +1,14 @@
 package mpi4j.junit;
 
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
-import java.io.ObjectInputStream;
-import java.io.ObjectOutputStream;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 
 /** Carries objects between the supervisor and a rank, over a Unix socket in a private folder. */
 record Link(SocketChannel channel) {
   synchronized void send(Object message) throws IOException {
-    byte[] bytes = encode(message);
+    byte[] bytes = Wire.encode(message);
     ByteBuffer frame = ByteBuffer.allocate(Integer.BYTES + bytes.length);
     frame.putInt(bytes.length).put(bytes).flip();
     // A test may leave its thread interrupted, which would close the channel.
@@ -27,7 +22,7 @@ record Link(SocketChannel channel) {
   }
 
   Object receive() throws IOException {
-    return decode(read(read(Integer.BYTES).getInt(0)).array());
+    return Wire.decode(read(read(Integer.BYTES).getInt(0)).array());
   }
 
   private ByteBuffer read(int length) throws IOException {
@@ -38,23 +33,5 @@ record Link(SocketChannel channel) {
       }
     }
     return bytes;
-  }
-
-  static byte[] encode(Object message) {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
-      out.writeObject(message);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return bytes.toByteArray();
-  }
-
-  static Object decode(byte[] bytes) {
-    try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(bytes))) {
-      return in.readObject();
-    } catch (IOException | ClassNotFoundException e) {
-      throw new IllegalStateException("the ranks do not run the same mpi4j and JUnit", e);
-    }
   }
 }

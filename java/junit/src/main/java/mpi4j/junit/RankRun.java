@@ -1,10 +1,13 @@
 package mpi4j.junit;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import mpi4j.Lifecycle;
 import mpi4j.junit.Event.Kind;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.UniqueId;
@@ -24,6 +27,7 @@ final class RankRun implements TestExecutionListener {
   private final Peers peers;
   private final Set<String> done;
   private final Deque<Checkpoint> checkpoints = new ArrayDeque<>();
+  private final List<Outline> registered = new ArrayList<>();
   private boolean stopped;
 
   /** The plain test that is running, whose one invocation we do not show. */
@@ -83,8 +87,8 @@ final class RankRun implements TestExecutionListener {
 
   @Override
   public void dynamicTestRegistered(TestIdentifier test) {
-    if (isShown(test)) {
-      reach(Kind.REGISTERED, test, Outline.of(test));
+    if (Lifecycle.worldRank() == 0 && isShown(test)) {
+      registered.add(Outline.of(test));
     }
   }
 
@@ -121,7 +125,7 @@ final class RankRun implements TestExecutionListener {
 
     reach(Kind.FINISHED, test, failure);
     for (boolean again = !stopped; again; ) {
-      again = reach(Kind.TIDIED, test, checkpoint.restore()) == Order.TIDY_AGAIN;
+      again = reach(Kind.TIDIED, test, checkpoint.restore() ? true : null) == Order.TIDY_AGAIN;
     }
   }
 
@@ -140,7 +144,8 @@ final class RankRun implements TestExecutionListener {
   }
 
   private Order reach(Kind kind, TestIdentifier test, Object detail) {
-    Order order = peers.reach(new Event(kind, test.getUniqueIdObject(), detail));
+    Order order = peers.reach(new Event(kind, test.getUniqueId(), detail, List.copyOf(registered)));
+    registered.clear();
     stopped = order == Order.STOP;
     return order;
   }

@@ -25,7 +25,7 @@ final class Report {
   private final int ranks;
   private final EngineExecutionListener listener;
   private final List<Node> methods;
-  private final Map<UniqueId, Node> nodes = new HashMap<>();
+  private final Map<String, Node> nodes = new HashMap<>();
   private final Set<UniqueId> done = new HashSet<>();
 
   /** What has started and not finished, innermost first, and without the class. */
@@ -49,7 +49,7 @@ final class Report {
   }
 
   private void index(Node node) {
-    nodes.put(node.jupiterId(), node);
+    nodes.put(node.jupiterId().toString(), node);
     node.children(ranks).forEach(this::index);
   }
 
@@ -117,13 +117,9 @@ final class Report {
   /** Reports a step on which all ranks agree. */
   void advance(Event[] step) {
     Event event = step[0];
+    event.registered().forEach(this::register);
     Node node = nodes.get(event.id());
     switch (event.kind()) {
-      case REGISTERED -> {
-        if (node == null) {
-          register((Outline) event.detail());
-        }
-      }
       case STARTED -> start(node);
       case SKIPPED -> skip(node, (String) event.detail());
       case FINISHED -> finish(failure(step));
@@ -209,10 +205,13 @@ final class Report {
   }
 
   private void register(Outline outline) {
-    Node parent = nodes.get(outline.id().removeLastSegment());
+    if (nodes.containsKey(outline.id().toString())) {
+      return;
+    }
+    Node parent = nodes.get(outline.id().removeLastSegment().toString());
     Node node = new Node(parent, outline, ranks, parent.getTags());
     parent.addChild(node);
-    nodes.put(outline.id(), node);
+    nodes.put(outline.id().toString(), node);
     listener.dynamicTestRegistered(node);
   }
 

@@ -51,7 +51,7 @@ final class Stacks {
         break;
       }
       if (!frame.getClassName().contains(".reflect.")) {
-        text.append("\n    at ").append(frame);
+        text.append("\n    at ").append(frame.toString().replaceFirst("^app//", ""));
       }
     }
   }

@@ -49,7 +49,7 @@ final class World {
 
   /** Returns what each rank has given. The calls are polled, so that ranks can share a core. */
   Object[] exchange(Object own) {
-    byte[] bytes = Link.encode(own);
+    byte[] bytes = Wire.encode(own);
     int size = Lifecycle.worldSize();
     int[] lengths = new int[size];
     int[] length = {bytes.length};
@@ -78,7 +78,7 @@ final class World {
         .await(StatusFactory.NONE);
     Object[] objects = new Object[size];
     Arrays.setAll(
-        objects, at -> Link.decode(Arrays.copyOfRange(joined, starts[at], starts[at + 1])));
+        objects, at -> Wire.decode(Arrays.copyOfRange(joined, starts[at], starts[at + 1])));
     return objects;
   }
 
