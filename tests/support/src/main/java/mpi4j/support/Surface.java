@@ -120,7 +120,7 @@ public final class Surface {
   private static Integer find(Class<?> owner, String type, String name, List<String> parameters) {
     if (type == null) {
       for (Constructor<?> constructor : owner.getDeclaredConstructors()) {
-        if (names(constructor.getParameterTypes()).equals(parameters)) {
+        if (names(declared(owner, constructor.getParameterTypes())).equals(parameters)) {
           return constructor.getModifiers();
         }
       }
@@ -143,6 +143,12 @@ public final class Surface {
         .filter(Objects::nonNull)
         .findFirst()
         .orElse(null);
+  }
+
+  /** Returns a constructor's parameters as in source, where an inner class hides its outer one. */
+  static Class<?>[] declared(Class<?> owner, Class<?>[] parameters) {
+    boolean isInner = owner.isMemberClass() && !Modifier.isStatic(owner.getModifiers());
+    return Arrays.copyOfRange(parameters, isInner ? 1 : 0, parameters.length);
   }
 
   private static String modifierFault(List<String> listed, int actual) {

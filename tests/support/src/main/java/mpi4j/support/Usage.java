@@ -92,7 +92,9 @@ public final class Usage {
     try {
       if (isField) {
         type.getDeclaredField(member.name());
-      } else if (!member.name().equals("<init>")) {
+      } else if (member.name().equals("<init>")) {
+        parameters = Surface.declared(type, parameters);
+      } else {
         type.getDeclaredMethod(member.name(), parameters);
       }
     } catch (NoSuchFieldException | NoSuchMethodException inherited) {

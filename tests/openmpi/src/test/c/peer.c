@@ -1,0 +1,75 @@
+/* The C half of MixedJobTest: a plain MPI program that knows nothing of Java. */
+#include <assert.h>
+#include <mpi.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#define WORLD MPI_COMM_WORLD
+enum { LARGE = 1 << 18, MOST = 100000 };
+
+static int rank, size, partner;
+
+#define INCREMENT(type, datatype, tag, expected)                           \
+  do {                                                                     \
+    type value;                                                            \
+    MPI_Recv(&value, 1, datatype, partner, tag, WORLD, MPI_STATUS_IGNORE); \
+    assert(value == (expected));                                           \
+    value++;                                                               \
+    MPI_Send(&value, 1, datatype, partner, tag, WORLD);                    \
+  } while (0)
+
+static void exchange_primitives(void) {
+  INCREMENT(int8_t, MPI_INT8_T, 0, -3);
+  INCREMENT(uint16_t, MPI_UINT16_T, 1, 40000);
+  INCREMENT(short, MPI_SHORT, 2, -300);
+  INCREMENT(int, MPI_INT, 3, -70000);
+  INCREMENT(int64_t, MPI_INT64_T, 4, INT64_C(1) << 40);
+  INCREMENT(float, MPI_FLOAT, 5, 1.5f);
+  INCREMENT(double, MPI_DOUBLE, 6, -2.25);
+  INCREMENT(uint8_t, MPI_UINT8_T, 7, 0);
+}
+
+static void exchange_large_messages(void) {
+  static int data[LARGE];
+  for (int sign = 1; sign >= -1; sign -= 2) {
+    MPI_Recv(data, LARGE, MPI_INT, partner, 0, WORLD, MPI_STATUS_IGNORE);
+    for (int i = 0; i < LARGE; i++) {
+      assert(data[i] == sign * i);
+      data[i] = -data[i];
+    }
+    MPI_Send(data, LARGE, MPI_INT, partner, 0, WORLD);
+  }
+  /* The partner has too little room for these. */
+  for (int i = 0; i < 6; i++) MPI_Send(data, LARGE, MPI_INT, partner, 1, WORLD);
+}
+
+static void reduce(int count) {
+  static double own[MOST], result[MOST];
+  static struct { double value; int index; } pairs[MOST];
+  for (int i = 0; i < count; i++) {
+    pairs[i].value = own[i] = i + (i % size == rank ? 0.5 : 0);
+    pairs[i].index = rank;
+  }
+  MPI_Allreduce(own, result, count, MPI_DOUBLE, MPI_SUM, WORLD);
+  for (int i = 0; i < count; i++) assert(result[i] == size * i + 0.5);
+  MPI_Allreduce(own, result, count, MPI_DOUBLE, MPI_MAX, WORLD);
+  for (int i = 0; i < count; i++) assert(result[i] == i + 0.5);
+  MPI_Reduce(own, result, count, MPI_DOUBLE, MPI_SUM, size - 1, WORLD);
+  for (int i = 0; i < count && rank == size - 1; i++) assert(result[i] == size * i + 0.5);
+  MPI_Allreduce(MPI_IN_PLACE, pairs, count, MPI_DOUBLE_INT, MPI_MAXLOC, WORLD);
+  for (int i = 0; i < count; i++) assert(pairs[i].value == i + 0.5 && pairs[i].index == i % size);
+}
+
+int main(int argc, char **argv) {
+  const int counts[] = {1, 3, 300, 5000, MOST};
+  MPI_Init(&argc, &argv);
+  MPI_Comm_rank(WORLD, &rank);
+  MPI_Comm_size(WORLD, &size);
+  partner = rank - size / 2;
+  exchange_primitives();
+  exchange_large_messages();
+  for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) reduce(counts[i]);
+  MPI_Finalize();
+  printf("c done\n");
+  return 0;
+}

@@ -1,0 +1,160 @@
+package mpi4j.openmpi;
+
+import static mpi.MPI.BYTE;
+import static mpi.MPI.DOUBLE;
+import static mpi.MPI.INT;
+import static mpi.MPI.SUM;
+import static mpi4j.openmpi.Fixtures.assertFails;
+import static mpi4j.openmpi.Fixtures.contents;
+import static mpi4j.openmpi.Fixtures.direct;
+import static mpi4j.openmpi.Fixtures.filled;
+import static mpi4j.openmpi.Fixtures.ints;
+import static mpi4j.openmpi.Fixtures.rank;
+import static mpi4j.openmpi.Fixtures.size;
+import static mpi4j.openmpi.Fixtures.world;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.nio.IntBuffer;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import mpi.Datatype;
+import mpi.DoubleInt;
+import mpi.MPI;
+import mpi4j.support.Job;
+import mpi4j.support.Suite;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Java ranks in one job with ranks of peer.c, whose steps {@link Peer} mirrors. */
+class MixedJobTest {
+  private static final int LARGE = 1 << 18;
+  private static final int GUARD = -7;
+
+  /** Libraries change their algorithms with the size. */
+  private static final int[] COUNTS = {1, 3, 300, 5000, 100_000};
+
+  /** One of the first half of the ranks. Its partner in the second half runs C. */
+  static final class Peer {
+    public static void main(String[] args) {
+      MPI.Init(args);
+      int partner = rank() + size() / 2;
+      exchangePrimitives(partner);
+      exchangeLargeMessages(partner);
+      refuseTooLongMessages(partner);
+      for (int count : COUNTS) {
+        reduce(count);
+      }
+      MPI.Finalize();
+      System.out.println("java done");
+    }
+
+    /** The partner adds 1 to each. */
+    private static void exchangePrimitives(int partner) {
+      Datatype[] types = {BYTE, MPI.CHAR, MPI.SHORT, INT, MPI.LONG, MPI.FLOAT, DOUBLE, MPI.BOOLEAN};
+      Object[] values = {
+        new byte[] {-3},
+        new char[] {40_000},
+        new short[] {-300},
+        ints(-70_000),
+        new long[] {1L << 40},
+        new float[] {1.5f},
+        new double[] {-2.25},
+        new boolean[] {false}
+      };
+      for (int i = 0; i < types.length; i++) {
+        world().sendRecvReplace(values[i], 1, types[i], partner, i, partner, i);
+      }
+      Object[] expected = {
+        new byte[] {-2},
+        new char[] {40_001},
+        new short[] {-299},
+        ints(-69_999),
+        new long[] {(1L << 40) + 1},
+        new float[] {2.5f},
+        new double[] {-1.25},
+        new boolean[] {true}
+      };
+      assertArrayEquals(expected, values);
+    }
+
+    /** The partner negates them. */
+    private static void exchangeLargeMessages(int partner) {
+      int[] array = filled(LARGE, i -> i);
+      world().send(array, LARGE, INT, partner, 0);
+      assertEquals(LARGE, world().recv(array, LARGE, INT, partner, 0).getCount(INT));
+      assertArrayEquals(filled(LARGE, i -> -i), array);
+      IntBuffer buffer = direct(array);
+      world().iSend(buffer, LARGE, INT, partner, 0).waitFor();
+      world().iRecv(buffer, LARGE, INT, partner, 0).waitFor();
+      assertArrayEquals(filled(LARGE, i -> i), contents(buffer));
+    }
+
+    private static void refuseTooLongMessages(int partner) {
+      for (int room : ints(2, LARGE / 2)) {
+        int[] array = filled(LARGE, i -> GUARD);
+        IntBuffer buffer = direct(array);
+        assertFails(MPI.ERR_TRUNCATE, () -> world().recv(array, room, INT, partner, 1));
+        assertFails(MPI.ERR_TRUNCATE, () -> world().recv(buffer, room, INT, partner, 1));
+        assertFails(MPI.ERR_TRUNCATE, () -> world().iRecv(buffer, room, INT, partner, 1).waitFor());
+        for (int[] after : List.of(array, contents(buffer))) {
+          assertArrayEquals(
+              filled(LARGE - room, i -> GUARD), Arrays.copyOfRange(after, room, LARGE));
+        }
+      }
+    }
+
+    /** Item i is i on all ranks but rank i % size, where it is i + 0.5. */
+    private static void reduce(int count) {
+      int ranks = size();
+      double[] own = new double[count];
+      Arrays.setAll(own, i -> i + (i % ranks == rank() ? 0.5 : 0));
+      double[] result = new double[count];
+      world().allReduce(own, result, count, DOUBLE, SUM);
+      assertArrayEquals(
+          IntStream.range(0, count).mapToDouble(i -> ranks * i + 0.5).toArray(), result);
+      world().allReduce(own, result, count, DOUBLE, MPI.MAX);
+      assertArrayEquals(IntStream.range(0, count).mapToDouble(i -> i + 0.5).toArray(), result);
+      world().reduce(own, null, count, DOUBLE, SUM, ranks - 1);
+
+      byte[] pairs = new byte[count * MPI.doubleInt.getExtent()];
+      for (int i = 0; i < count; i++) {
+        DoubleInt.Data pair = MPI.doubleInt.getData(pairs, i);
+        pair.putValue(own[i]);
+        pair.putIndex(rank());
+      }
+      world().allReduce(pairs, count, MPI.DOUBLE_INT, MPI.MAXLOC);
+      for (int i = 0; i < count; i++) {
+        DoubleInt.Data pair = MPI.doubleInt.getData(pairs, i);
+        assertEquals(i + 0.5, pair.getValue());
+        assertEquals(i % ranks, pair.getIndex());
+      }
+    }
+  }
+
+  @Test
+  void javaAndCRanksExchangeAndReduce(@TempDir Path folder) {
+    Path launcher = Suite.launcher().executable();
+    Path compiler =
+        launcher.resolveSibling(
+            launcher.getFileName().toString().replaceFirst("mpirun|mpiexec", "mpicc"));
+    Path peer = folder.resolve("peer");
+    Job.command(compiler, "-o", peer, Suite.root().resolve("tests/openmpi/src/test/c/peer.c"))
+        .run()
+        .assertSuccess();
+    for (int each = 1; each <= 2; each++) {
+      Job.Result result =
+          Job.of(Peer.class, ":", "-n", "" + each, peer.toString())
+              .ranks(each)
+              .checkJni(each == 2)
+              .run()
+              .assertSuccess();
+      assertEquals(
+          each, result.stdout().lines().filter("java done"::equals).count(), result::toString);
+      assertEquals(
+          each, result.stdout().lines().filter("c done"::equals).count(), result::toString);
+    }
+  }
+}
