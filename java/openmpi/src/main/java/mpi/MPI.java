@@ -57,8 +57,7 @@ public final class MPI {
   public static final Datatype FLOAT = new Datatype(Type.FLOAT, "MPI_FLOAT");
   public static final Datatype DOUBLE = new Datatype(Type.DOUBLE, "MPI_DOUBLE");
   public static final Datatype PACKED = new Datatype(Type.PACKED, "MPI_PACKED");
-  public static final Datatype FLOAT_COMPLEX =
-      new Datatype(Type.FLOAT_COMPLEX, "MPI_C_COMPLEX");
+  public static final Datatype FLOAT_COMPLEX = new Datatype(Type.FLOAT_COMPLEX, "MPI_C_COMPLEX");
   public static final Datatype DOUBLE_COMPLEX =
       new Datatype(Type.DOUBLE_COMPLEX, "MPI_C_DOUBLE_COMPLEX");
 
