@@ -12,13 +12,14 @@ use std::{
 
 use crate::{
     Result,
-    buffer::{Access, Argument, Memory, Nearby, Wire},
+    buffer::{Access, Argument, Loan, Memory, Nearby, Wire},
     communicator::Comm,
     datatype::{Datatype, Primitive, predefined},
     group::Group,
     handle::{Handle, Kind, Object, Table},
     info::Info,
     joint::Seniority,
+    quirks,
     request::{Request, Role, Status},
     sys::{self, Raw, ffi, lock},
 };
@@ -390,16 +391,20 @@ impl File {
                 status,
             )
         };
-        if blocks {
+        if blocks || is_shared && !io.writes && quirks::hangs_reading_past_the_end() {
             let (mut nearby, mut status) = (Nearby::new(), sys::blank());
             let exposure = buffer.expose(&mut nearby)?;
             exposure.with(|wire| issue(wire, Some(&mut status)))?;
-            let moved = Expected { bytes, writes: io.writes }.judge(&status)?.bytes;
-            return exposure.finish(moved).map(|()| moved as i64);
+            let moved = Expected::UpTo { bytes, writes: io.writes }.judge(&status)?.bytes;
+            exposure.finish(moved)?;
+            let done = || {
+                Request::new(sys::REQUEST_NULL, Role::File(Expected::Moved(moved)), Loan::Nothing)
+            };
+            return Ok(if blocks { moved as i64 } else { done().register() });
         }
         let keep = (self.clone(), buffer.datatype().clone(), view.clone());
         let (wire, loan) = buffer.loan()?;
-        let role = Role::File(Expected { bytes, writes: io.writes });
+        let role = Role::File(Expected::UpTo { bytes, writes: io.writes });
         Ok(Request::new(issue(wire, None)?, role, loan).keeping(keep).register())
     }
 
@@ -441,19 +446,24 @@ impl File {
     }
 }
 
-/// What a transfer was asked to move.
-pub(crate) struct Expected {
-    bytes: isize,
-    writes: bool,
+/// What is known of a transfer before its request is tested.
+pub(crate) enum Expected {
+    /// It was asked to move so many bytes.
+    UpTo { bytes: isize, writes: bool },
+    /// It has finished.
+    Moved(isize),
 }
 
 impl Expected {
     /// Turns what the library says of a finished transfer into its outcome. Open MPI tells of a
     /// failed write, as on a full disk, only by its count.
     pub fn judge(&self, raw: &ffi::MPI_Status) -> Result<Status> {
-        let wanted = self.bytes;
+        let (wanted, writes) = match *self {
+            Self::UpTo { bytes, writes } => (bytes, writes),
+            Self::Moved(bytes) => return Ok(Status { bytes, ..Status::EMPTY }),
+        };
         let bytes = if wanted == 0 { 0 } else { Status::from_library(raw)?.bytes.clamp(0, wanted) };
-        ensure!(!self.writes || bytes == wanted, Io, "only {bytes} of {wanted} bytes were written");
+        ensure!(!writes || bytes == wanted, Io, "only {bytes} of {wanted} bytes were written");
         Ok(Status { bytes, ..Status::EMPTY })
     }
 }

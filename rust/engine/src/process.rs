@@ -142,7 +142,11 @@ impl Comm {
 
     /// `MPI_Comm_accept`, or `MPI_Comm_connect`. Only the root needs the port.
     pub fn meet(&self, accepts: bool, port: &str, info: &Info, root: Rank) -> Result<Option<Self>> {
-        let port = self.at_root(root, || port_text(port))?.unwrap_or_default();
+        let check = || {
+            ensure!(quirks::may_be_port(port), Port, "the port's name is not one from openPort");
+            port_text(port)
+        };
+        let port = self.at_root(root, check)?.unwrap_or_default();
         self.child(match accepts {
             true => query!(MPI_Comm_accept(port.as_ptr(), info.raw(), root, self.raw()))?,
             false => query!(MPI_Comm_connect(port.as_ptr(), info.raw(), root, self.raw()))?,

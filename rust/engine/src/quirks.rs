@@ -200,3 +200,25 @@ pub fn crashes_swapping_longs() -> bool {
     });
     *CRASHES
 }
+
+/// MPICH 4.0 over UCX takes a window to start at the multiple of 16 bytes before its base, so other
+/// ranks reach the wrong bytes. A window must start this much earlier, which is in the same page.
+pub fn window_margin(base: usize) -> usize {
+    static ROUNDS: Lazy<bool> = Lazy::new(|| environment::library().contains("ch4:ucx"));
+    if *ROUNDS { base % 16 } else { 0 }
+}
+
+/// Open MPI 4.1's `rdma` windows accumulate pairs as if they had no padding, and lose part of them.
+pub fn ignores_padding() -> bool {
+    is_open_mpi()
+}
+
+/// Open MPI 4.1 never finishes a non-blocking read that meets the end of the file.
+pub fn hangs_reading_past_the_end() -> bool {
+    is_open_mpi()
+}
+
+/// Open MPI waits for a peer on any string. The names of its ports are a process, a colon and a tag.
+pub fn may_be_port(name: &str) -> bool {
+    !is_open_mpi() || name.contains(':')
+}

@@ -95,6 +95,14 @@ impl Side {
     }
 }
 
+/// Part of an accumulation, and its distance in bytes from the target's displacement.
+type Piece = ([Side; 3], isize);
+
+fn cut_each(sides: &[Side; 3], cut: impl Fn(&Side) -> Result<Side>) -> Result<[Side; 3]> {
+    let part = |side: &Side| if side.count == 0 { Ok(side.clone()) } else { cut(side) };
+    Ok([part(&sides[0])?, part(&sides[1])?, part(&sides[2])?])
+}
+
 fn is_predefined(datatype: &Arc<Datatype>) -> bool {
     datatype.atom().is_some_and(|atom| Arc::ptr_eq(datatype, &predefined::all()[atom]))
 }
@@ -148,6 +156,46 @@ impl Window {
         Ok(Some(Side { address, count, datatype: datatype.clone() }))
     }
 
+    /// A checked target's rank, and its displacement as the library counts it.
+    fn place(&self, target: &Target) -> Result<(Rank, isize)> {
+        let at = match self.margins.get(self.member(target.rank)?) {
+            Some(margin) => margin + target.displacement * self.segment(target.rank)?.unit,
+            None => target.displacement,
+        };
+        Ok((target.rank, at.try_into()?))
+    }
+
+    /// Cuts an accumulation that the library would get wrong into pieces that it gets right.
+    fn split(&self, op: Op, sides: &[Side; 3]) -> Result<Option<Vec<Piece>>> {
+        let Side { count, datatype, .. } = &sides[2];
+        let narrow = datatype.scalar().filter(|scalar| op == Op::Sum && scalar.size() <= 2);
+        if let Some(element) = narrow.filter(|_| quirks::saturates_narrow_run(sides[2].bytes())) {
+            let half = |parity| Ok((cut_each(sides, |side| side.alternate(element, parity))?, 0));
+            return (0..2).map(half).collect::<Result<_>>().map(Some);
+        }
+        let atom = datatype.atom().map(|atom| &predefined::all()[atom]);
+        let Some(pair) = atom.filter(|atom| !atom.is_contiguous() && quirks::ignores_padding())
+        else {
+            return Ok(None);
+        };
+        ensure!(
+            pair.data().end == pair.size()
+                && sides.iter().all(|side| is_predefined(&side.datatype))
+                && (*count == 1 || !self.margins.is_empty()),
+            UnsupportedOperation,
+            "Open MPI accumulates padded pairs wrongly: use LONG_INT or DOUBLE_INT itself, and \
+             beside other programs one pair at a time"
+        );
+        let single = |item: isize| {
+            let skip = item * pair.extent();
+            Ok((
+                cut_each(sides, |side| Ok(Side::new(side.address.wrapping_offset(skip), 1, pair)))?,
+                skip,
+            ))
+        };
+        (0..*count as isize).map(single).collect::<Result<_>>().map(Some)
+    }
+
     /// Starts an operation, and returns the handle of its request if one is wanted and it has not
     /// finished. The caller keeps the buffers alive until the epoch ends or the target is flushed.
     pub fn access<M: Memory>(
@@ -191,21 +239,15 @@ impl Window {
         let Some(raw) = self.raw else {
             return local::perform(action, op, &sides).map(|()| handle::NULL);
         };
-        let sum = accumulates && op == Op::Sum;
-        let narrow = sides[2].datatype.scalar().filter(|scalar| sum && scalar.size() <= 2);
-        if let Some(element) = narrow.filter(|_| quirks::saturates_narrow_run(sides[2].bytes())) {
-            for parity in 0..2 {
-                let half = |side: &Side| match side.count {
-                    0 => Ok(side.clone()),
-                    _ => side.alternate(element, parity),
-                };
-                let halves = [half(&sides[0])?, half(&sides[1])?, half(&sides[2])?];
-                issue(raw.0, (action, op), &halves, target, false)?;
+        let (rank, at) = self.place(target)?;
+        if let Some(parts) = if accumulates { self.split(op, &sides)? } else { None } {
+            for (part, skip) in &parts {
+                issue(raw.0, (action, op), part, (rank, at + skip), false)?;
             }
             let done = if wants_request { self.flush(target.rank, true) } else { Ok(()) };
             return done.map(|()| handle::NULL);
         }
-        let request = issue(raw.0, (action, op), &sides, target, wants_request)?;
+        let request = issue(raw.0, (action, op), &sides, (rank, at), wants_request)?;
         let keep = || (self.clone(), sides.map(|side| side.datatype));
         Ok(request.map_or(handle::NULL, |request| Request::other(request, keep()).register()))
     }
@@ -244,7 +286,7 @@ impl Window {
                  share: swap ints, or use a shared window or one over a buffer"
             );
         }
-        let (at, datatype) = (sys::aint(target.displacement.try_into()?), datatype.raw()?);
+        let (at, datatype) = (sys::aint(self.place(target)?.1), datatype.raw()?);
         call!(MPI_Compare_and_swap(new, old, before, datatype, target.rank, at, raw.0))
     }
 }
@@ -254,7 +296,7 @@ fn issue(
     window: ffi::MPI_Win,
     (action, op): (Action, Op),
     sides @ [origin, result, there]: &[Side; 3],
-    target: &Target,
+    (rank, at): (Rank, isize),
     wants_request: bool,
 ) -> Result<Option<ffi::MPI_Request>> {
     macro_rules! either {
@@ -268,7 +310,7 @@ fn issue(
     }
     let (o, on, ot) = (origin.address.cast(), origin.count, origin.datatype.raw()?);
     let (r, rn, rt) = (result.address.cast(), result.count, result.datatype.raw()?);
-    let (rank, at) = (target.rank, sys::aint(target.displacement.try_into()?));
+    let at = sys::aint(at);
     let (tn, tt, op) = (there.count, there.datatype.raw()?, op.raw());
     let is_single = || tn == 1 && sides.iter().all(|side| is_predefined(&side.datatype));
     match action {

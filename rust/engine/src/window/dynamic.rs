@@ -30,7 +30,7 @@ impl Directory {
     pub fn new(comm: &Comm, published: bool) -> Result<Self> {
         let mut directory = Self { own: Mutex::new([[0; 2]; SLOTS]), published: None };
         if published {
-            let list = Segment { bytes: size_of::<Regions>().try_into()?, unit: 8 };
+            let list = Segment { bytes: size_of::<Regions>().try_into()?, unit: 1 };
             let window = Window::allocate(comm, list, false, &Info::new(&[])?)?;
             // SAFETY: the window has just been given this much memory, and nobody reads it yet.
             unsafe { (window.base as *mut u8).write_bytes(0, size_of::<Regions>()) };
@@ -44,7 +44,7 @@ impl Directory {
     /// Writes one end of a region. Its end is written last, so a reader never sees half of one.
     fn publish(&self, slot: usize, end: usize, address: i64) -> Result<()> {
         let Some(list) = &self.published else { return Ok(()) };
-        let (at, long) = (sys::aint((2 * slot + end).try_into()?), sys::INT64_T);
+        let (at, long) = (sys::aint((8 * (2 * slot + end)).try_into()?), sys::INT64_T);
         list.with_raw(|raw| {
             call!(MPI_Put((&raw const address).cast(), 1, long, list.rank, at, 1, long, raw))?;
             call!(MPI_Win_flush(list.rank, raw))

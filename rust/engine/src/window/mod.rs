@@ -33,6 +33,7 @@ use crate::{
     handle::{Handle, Kind, Object, Table},
     info::Info,
     joint::Seniority,
+    quirks,
     sys::{self, Raw, ffi, lock},
 };
 
@@ -68,6 +69,9 @@ pub struct Window {
     backing: Backing,
     /// Each rank's memory, where it is known.
     segments: Vec<Option<Segment>>,
+    /// The bytes that the library's window has before each rank's memory. Unless this is empty, as
+    /// it is beside other programs, the library's unit of displacement is a byte.
+    margins: Vec<i64>,
     epochs: Mutex<Epochs>,
     fatal: AtomicBool,
     pub(crate) seniority: Seniority,
@@ -87,13 +91,14 @@ struct Census<'c> {
     comm: &'c Comm,
     own: Segment,
     segments: Vec<Option<Segment>>,
+    margins: Vec<i64>,
     /// The least free shared memory that any rank sees.
     shared_room: i64,
     seniority: Seniority,
 }
 
 impl<'c> Census<'c> {
-    fn take(comm: &'c Comm, own: Segment) -> Result<Self> {
+    fn take(comm: &'c Comm, own: Segment, margin: usize) -> Result<Self> {
         comm.ensure_intra()?;
         let Segment { bytes, unit } = own;
         ensure!((0..1 << 48).contains(&bytes), Size, "size {bytes} is outside 0 to 2^48 bytes");
@@ -102,18 +107,24 @@ impl<'c> Census<'c> {
         let seniority = Seniority::agree(comm)?;
         let mut segments = vec![None; usize::try_from(comm.size())?];
         segments[usize::try_from(comm.rank())?] = Some(own);
-        let mut shared_room = i64::MAX;
+        let (mut shared_room, mut margins) = (i64::MAX, Vec::new());
         if !seniority.foreign {
-            let (ours, long) = ([bytes, unit, mapping::shared_room()], sys::INT64_T);
+            let (ours, long) =
+                ([bytes, unit, mapping::shared_room(), margin.try_into()?], sys::INT64_T);
             let mut all = vec![ours; segments.len()];
             let (from, to) = (ours.as_ptr().cast(), all.as_mut_ptr().cast());
-            call!(MPI_Allgather(from, 3, long, to, 3, long, comm.raw()))?;
-            for (segment, [bytes, unit, room]) in segments.iter_mut().zip(all) {
+            call!(MPI_Allgather(from, 4, long, to, 4, long, comm.raw()))?;
+            for (segment, [bytes, unit, room, margin]) in segments.iter_mut().zip(all) {
                 *segment = Some(Segment { bytes, unit });
                 shared_room = shared_room.min(room);
+                margins.push(margin);
             }
         }
-        Ok(Self { comm, own, segments, shared_room, seniority })
+        Ok(Self { comm, own, segments, margins, shared_room, seniority })
+    }
+
+    fn library_unit(&self) -> Result<i32> {
+        Ok(if self.seniority.foreign { self.own.unit.try_into()? } else { 1 })
     }
 
     fn is_alone(&self) -> bool {
@@ -130,8 +141,10 @@ impl<'c> Census<'c> {
     }
 
     fn expose(self, base: usize, backing: Backing, info: &Info) -> Result<Window> {
-        let (bytes, unit) = (sys::aint(self.own.bytes.try_into()?), self.own.unit.try_into()?);
-        let (address, comm) = (base as *mut c_void, self.comm.raw());
+        let margin = self.margins.get(usize::try_from(self.comm.rank())?).copied().unwrap_or(0);
+        let (bytes, unit) =
+            (sys::aint((margin + self.own.bytes).try_into()?), self.library_unit()?);
+        let (address, comm) = ((base - usize::try_from(margin)?) as *mut c_void, self.comm.raw());
         let raw = (!self.is_alone())
             .then(|| query!(MPI_Win_create(address, bytes, unit, info.raw(), comm)))
             .transpose()?;
@@ -139,7 +152,7 @@ impl<'c> Census<'c> {
     }
 
     fn allocate(self, bytes: i64, backing: Backing, info: &Info) -> Result<Window> {
-        let (bytes, unit) = (sys::aint(bytes.try_into()?), self.own.unit.try_into()?);
+        let (bytes, unit) = (sys::aint(bytes.try_into()?), self.library_unit()?);
         let mut base: *mut c_void = ptr::null_mut();
         let (info, comm, out) = (info.raw(), self.comm.raw(), (&raw mut base).cast());
         let raw = match backing {
@@ -170,6 +183,7 @@ impl<'c> Census<'c> {
             base,
             backing,
             segments: self.segments,
+            margins: self.margins,
             epochs: Mutex::default(),
             fatal: AtomicBool::new(false),
             seniority: self.seniority,
@@ -204,7 +218,15 @@ impl Window {
     /// `MPI_Win_create`. The caller keeps the memory alive until the window is freed.
     pub fn create<M: Memory>(comm: &Comm, memory: &M, own: Segment, info: &Info) -> Result<Self> {
         let base = exposed(memory, own.bytes)?;
-        Census::take(comm, own)?.expose(base, Backing::Lent, info)
+        let margin = quirks::window_margin(base);
+        let census = Census::take(comm, own, margin)?;
+        ensure!(
+            margin == 0 || own.bytes == 0 || !census.seniority.foreign,
+            Base,
+            "this MPICH misplaces the data of a window that starts {margin} bytes past a multiple \
+             of 16: beside other programs, give it a whole buffer and not a slice"
+        );
+        census.expose(base, Backing::Lent, info)
     }
 
     /// `MPI_Win_allocate`, or `MPI_Win_allocate_shared`.
@@ -213,7 +235,7 @@ impl Window {
     /// [`Self::lease`] can lend no other.
     pub fn allocate(comm: &Comm, own: Segment, shared: bool, info: &Info) -> Result<Self> {
         const CACHE_LINE: i64 = 64;
-        let census = Census::take(comm, own)?;
+        let census = Census::take(comm, own, 0)?;
         let in_shared_memory = Backing::Shared { open: shared, aliases: Mutex::default() };
         if census.seniority.foreign {
             let backing = if shared { in_shared_memory } else { Backing::Library };
@@ -237,7 +259,7 @@ impl Window {
 
     /// `MPI_Win_create_dynamic`.
     pub fn dynamic(comm: &Comm, info: &Info) -> Result<Self> {
-        let census = Census::take(comm, Segment { bytes: 0, unit: 1 })?;
+        let census = Census::take(comm, Segment { bytes: 0, unit: 1 }, 0)?;
         let raw = (!census.is_alone())
             .then(|| query!(MPI_Win_create_dynamic(info.raw(), comm.raw())))
             .transpose()?;
