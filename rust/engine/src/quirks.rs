@@ -170,8 +170,8 @@ pub fn compares_chars_as_signed() -> bool {
     !is_open_mpi()
 }
 
-/// MPICH 4.0 reports the right extent for a type made of one with a negative extent, but steps by
-/// another unless the type is resized.
+/// MPICH 4.0 moves the wrong data for some types made of one with a negative extent, so we set their
+/// bounds ourselves. That does not cure all: a broadcast of several items of extent zero can fail.
 pub fn misreports_bounds_over(old_extent: isize) -> bool {
     old_extent < 0 && !is_open_mpi()
 }
