@@ -72,6 +72,10 @@ final class FullStore extends RowMajorStore {
     }
   }
 
+  boolean isOnePage() {
+    return pages.length == 1;
+  }
+
   @Override
   ByteBuffer page(long address) {
     return pages[(int) (address >>> pageShift)];

@@ -98,8 +98,7 @@ public final class Grid implements AutoCloseable {
 
   /** Returns the value at a position, or NaN if it is missing. */
   public float getFloat(double[] position, int level) {
-    Level cells = level(level);
-    return cells.readFloat(cells.locate(position, 0));
+    return level(level).getFloat(position);
   }
 
   /** As {@link #getFloat(double[], int)}, at level 0. */

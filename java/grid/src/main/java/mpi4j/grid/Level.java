@@ -2,6 +2,7 @@ package mpi4j.grid;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.FloatBuffer;
 import java.util.Arrays;
 import java.util.concurrent.atomic.LongAdder;
 import mpi4j.grid.GridException.Reason;
@@ -28,6 +29,9 @@ final class Level {
   private final Axis axis2;
   private final Axis axis3;
 
+  /** All cells, if they are a map of floats in one page and nothing is counted. Else null. */
+  private final FloatBuffer map;
+
   Level(Variable variable, Axis[] axes, Store store, Options options) {
     format = variable.format;
     source = variable.source;
@@ -41,6 +45,14 @@ final class Level {
     axis1 = all[1];
     axis2 = all[2];
     axis3 = all[3];
+    boolean isMap = dimensions == 2 && format.stride == Float.BYTES && accesses == null;
+    map =
+        isMap
+                && format.isArrayOf(Primitive.FLOAT)
+                && store instanceof FullStore full
+                && full.isOnePage()
+            ? full.page(0).asFloatBuffer()
+            : null;
   }
 
   Axis axis(int axis) {
@@ -105,6 +117,18 @@ final class Level {
 
   private int offset(long address) {
     return store.cell(address) * format.stride;
+  }
+
+  /** The fewer instructions this takes, the more cache misses the processor can overlap. */
+  float getFloat(double[] position) {
+    if (map != null && position.length >= 2) {
+      int x = axis0.index(position[0]);
+      int y = axis1.index(position[1]);
+      if ((x | y) >= 0) {
+        return map.get(y * axis0.count + x);
+      }
+    }
+    return readFloat(locate(position, 0));
   }
 
   float readFloat(long address) {

@@ -36,6 +36,24 @@ class FormatTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void aMapOfFloatsAnswersInsideAndBeyondItsEdges(StorageMode storage) {
+    Path file =
+        Samples.of(
+            "dimensions: x = 3; y = 2; variables: float z(y, x); data: z = 1, 2, 3, 4, _, 6;");
+    for (int pageBytes : new int[] {8, 1024}) {
+      try (Grid grid = Grid.builder().level(file).storage(storage).pageBytes(pageBytes).open()) {
+        assertEquals(3, grid.getFloat(new double[] {2, 0}));
+        assertEquals(4, grid.getFloat(new double[] {0, 1}));
+        assertEquals(Float.NaN, grid.getFloat(new double[] {1, 1}));
+        assertEquals(6, grid.getFloat(new double[] {7, 1}));
+        assertEquals(1, grid.getCounter(Counter.CLAMPED));
+        assertRefused(IllegalArgumentException.class, () -> grid.getFloat(new double[1]));
+      }
+    }
+  }
+
   @Test
   void theDeepestTrenchAndTheHighestPeakAreWhereTheyBelong() {
     try (Grid grid = Grid.builder().level(Samples.ferret("etopo5.cdf"), "ROSE").open()) {
