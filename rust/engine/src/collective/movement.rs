@@ -115,21 +115,23 @@ impl<'m, M: Memory> Checked<'m, M> {
         Self { buffer: argument.unused(), count: 0, layout: None }
     }
 
+    /// Items without data count as none, or libraries would look at the buffer's address.
+    #[inline]
+    fn even(buffer: Buffer<'m, M>, count: i32) -> Self {
+        Self { count: if buffer.datatype().size() == 0 { 0 } else { count }, buffer, layout: None }
+    }
+
     /// A side that holds one block.
     #[inline]
     fn single(argument: &Argument<'m, M>, access: Access) -> Result<Self> {
-        Ok(Self { buffer: argument.check(access)?, count: argument.count, layout: None })
+        Ok(Self::even(argument.check(access)?, argument.count))
     }
 
     /// A side that holds a block for each of `ranks`.
     #[inline]
     fn many((argument, uneven): Side<'_, 'm, M>, ranks: i32, access: Access) -> Result<Self> {
         match uneven {
-            None => Ok(Self {
-                buffer: argument.check_for(ranks, access)?,
-                count: argument.count,
-                layout: None,
-            }),
+            None => Ok(Self::even(argument.check_for(ranks, access)?, argument.count)),
             Some(uneven) => Self::uneven(argument, uneven, ranks, access),
         }
     }
@@ -167,7 +169,10 @@ impl<'m, M: Memory> Checked<'m, M> {
             next = next.saturating_add(if own_types { block.bytes() } else { block.count });
         }
         layout.packed = packed.into_iter().collect();
-        (layout.counts, layout.displacements) = (counts.to_vec(), starts.to_vec());
+        let with_data = counts.iter().zip(buffer.blocks());
+        layout.counts =
+            with_data.map(|(&count, block)| if block.bytes() == 0 { 0 } else { count }).collect();
+        layout.displacements = starts.to_vec();
         Ok(Self { buffer, count: 0, layout: Some(Box::new(layout)) })
     }
 

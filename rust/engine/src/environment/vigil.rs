@@ -29,6 +29,9 @@ use crate::{
 
 const BETWEEN_ROUNDS: Duration = Duration::from_millis(200);
 
+/// The extra time for a Finalize that every rank has entered.
+const FINISHING_TAKES: Duration = Duration::from_secs(10);
+
 static FINISHING: AtomicBool = AtomicBool::new(false);
 static OUTSIDERS: AtomicBool = AtomicBool::new(false);
 
@@ -169,16 +172,19 @@ pub(super) enum Doubt {
 pub(super) fn await_standstill(limit: Duration, doubt: Doubt) {
     let others = (0..world_size()).filter(|&rank| rank != communicator::world_rank());
     let mut answers: Vec<(Rank, Option<Answer>)> = others.map(|rank| (rank, None)).collect();
-    let mut since = Instant::now();
+    let mut since = None;
     loop {
         thread::sleep(BETWEEN_ROUNDS);
         let all_wait = answers.iter_mut().all(|(rank, last)| match Answer::ask(*rank) {
             Ok(now) => now.is_waiting(last.replace(now).unwrap_or(now), doubt),
             Err(_) => doubt == Doubt::Waiting,
         });
+        let all_finish =
+            answers.iter().all(|(_, last)| last.is_some_and(|last| last.place == Place::Finishing));
+        let allowed = if all_finish { limit.saturating_add(FINISHING_TAKES) } else { limit };
         if !all_wait {
-            since = Instant::now();
-        } else if since.elapsed() >= limit {
+            since = None;
+        } else if since.get_or_insert_with(Instant::now).elapsed() >= allowed {
             return;
         }
     }

@@ -133,7 +133,11 @@ public final class TwoHosts implements AutoCloseable {
       require("ip", "-n", namespace, "link", "set", DEVICE, "up");
       require("ip", "-n", namespace, "link", "set", "lo", "up");
     }
-    require(folder.resolve("on").toString(), NAMES.get(1), "true");
+    // A link takes up to a second to come up, and UCX ignores it until then.
+    String awaitLink = "until grep -qx up /sys/class/net/$0/operstate; do sleep 0.05; done";
+    for (String name : NAMES) {
+      require(folder.resolve("on").toString(), name, "sh", "-c", awaitLink, DEVICE);
+    }
   }
 
   private void script(String name, String command) throws IOException {

@@ -1,0 +1,44 @@
+package mpi4j.safety;
+
+import static mpi4j.safety.Calls.WORLD;
+import static mpi4j.safety.Checks.peer;
+import static mpi4j.safety.Checks.refused;
+
+import java.util.List;
+import mpi.MPI;
+import mpi4j.junit.MpiTest;
+import org.junit.jupiter.api.AfterEach;
+
+/** This API's calls for single objects fail as those of the mpiJava API do. */
+class ObjectsTest {
+  @AfterEach
+  void theJobGoesOn() {
+    Checks.assertJobGoesOn();
+  }
+
+  @MpiTest
+  void anObjectThatCannotTravelFailsWithTheReason() {
+    refused("NotSerializable", () -> WORLD.sendObject(new Object(), peer(), 0));
+    refused("nested too deeply", () -> WORLD.sendObject(Awkward.nested(), peer(), 0));
+    WORLD.sendObject(new Awkward.Unreadable(), peer(), 0);
+    refused("unreadable", () -> WORLD.recvObject(Object.class, peer(), 0));
+  }
+
+  @MpiTest
+  void objectsAndPrimitivesDoNotPassForEachOther() {
+    WORLD.send(new int[9], 9, MPI.INT, peer(), 0);
+    refused("primitives", () -> WORLD.recvObject(String.class, peer(), 0));
+    WORLD.sendObject("text", peer(), 0);
+    refused("sent objects", () -> WORLD.recv(new int[100], 100, MPI.INT, peer(), 0));
+  }
+
+  @MpiTest
+  void oneRanksFailureToSerializeFailsACollectiveOnAll() {
+    Object own = Calls.rank() == 1 ? new Object() : "fine";
+    String cause = Calls.rank() == 1 ? "NotSerializable" : "failed on rank 1";
+    refused(cause, () -> WORLD.bcastObject(own, 1));
+    refused(cause, () -> WORLD.scatterObjects(List.of(own, own), 1));
+    refused(cause, () -> WORLD.gatherObjects(own, 0));
+    refused(cause, () -> WORLD.allGatherObjects(own));
+  }
+}

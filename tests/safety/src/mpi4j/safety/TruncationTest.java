@@ -1,0 +1,104 @@
+package mpi4j.safety;
+
+import static mpi4j.safety.Calls.WORLD;
+import static mpi4j.safety.Checks.refused;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.Arrays;
+import java.util.List;
+import mpi.MPI;
+import mpi4j.junit.MpiTest;
+import mpi4j.safety.Guarded.Element;
+import mpi4j.safety.Guarded.Form;
+import mpi4j.support.Job;
+import mpi4j.support.Suite;
+import mpi4j.support.TwoHosts;
+import org.junit.jupiter.api.Test;
+
+/** Truncation never writes past the buffer. */
+class TruncationTest {
+  @MpiTest
+  void ofMessagesIntoCopiedArrays() {
+    Truncations.ofMessages();
+  }
+
+  @MpiTest
+  void ofAShortMessageToSelfIsReportedAtEveryLength() {
+    byte[] sent = new byte[1100];
+    Arrays.fill(sent, (byte) 7);
+    for (int length = 1; length <= sent.length; length++) {
+      Side message = new Side(sent, length, MPI.BYTE);
+      Side tight = new Side(new byte[length], length - 1, MPI.BYTE);
+      refused("truncated", () -> Calls.sendrecv(Calls.SELF, message, tight, 0, 0));
+      byte[] got = new byte[length];
+      Calls.sendrecv(Calls.SELF, message, new Side(got, length, MPI.BYTE), 0, 0);
+      assertArrayEquals(Arrays.copyOf(sent, length), got);
+    }
+  }
+
+  @MpiTest
+  void inCollectivesIntoCopiedArrays() {
+    Truncations.inCollectives();
+  }
+
+  @Test
+  void intoPinnedArraysOverSharedMemory() {
+    Job.Result result = Job.of(Truncations.class).ranks(2).checkJni(false).run().assertSuccess();
+    assertEquals(2, result.stdout().lines().filter(line -> line.startsWith("intact")).count());
+  }
+
+  @Test
+  void overTcpAcrossTwoHosts() {
+    try (TwoHosts hosts = TwoHosts.create()) {
+      Job.Result result = hosts.spread(Job.of(Truncations.class).checkJni(false), 1).run();
+      List<String> lines = result.assertSuccess().sortedLines();
+      assertTrue(lines.containsAll(List.of("intact on alpha", "intact on beta")), result::toString);
+      assertTrue(hosts.bytesCarried() > 10_000_000, "the messages crossed the cable");
+    }
+  }
+
+  @Test
+  void aLateMessageOfATruncatedCollectiveIsNotWrittenAfterTheCall() {
+    Job.Result result = Job.of(LateMessage.class).ranks(4).checkJni(false).run();
+    assertTrue(result.stdout().contains("nothing came late"), result::toString);
+    if (Suite.launcher().isOpenMpi()) {
+      assertNotEquals(0, result.status(), result::toString);
+      assertTrue(result.stderr().contains("the job can only end"), result::toString);
+    } else {
+      result.assertSuccess();
+    }
+  }
+
+  /** Rank 1 sends rank 0 too much, and rank 2 comes when rank 0 may have left the collective. */
+  static final class LateMessage {
+    public static void main(String[] args) throws InterruptedException {
+      Calls.init();
+      int rank = Calls.rank();
+      int[] starts = {0, 6, 12, 18};
+      Guarded target = Guarded.target(Form.DIRECT, Element.INT, 24);
+      Blocks from =
+          new Blocks(new int[24], new int[] {rank == 1 ? 6 : 5, 5, 5, 5}, starts, MPI.INT);
+      Blocks to = new Blocks(target.argument(), new int[] {5, 5, 5, 5}, starts, MPI.INT);
+      Calls.barrier(WORLD);
+      Thread.sleep(rank == 2 ? 200 : rank == 1 ? 50 : 0);
+      if (rank != 0) {
+        Calls.alltoallv(WORLD, from, to);
+      } else {
+        refused("counts", () -> Calls.alltoallv(WORLD, from, to));
+        double atReturn = target.get(starts[2]);
+        Thread.sleep(300);
+        try {
+          Calls.hasMessage(WORLD);
+          Calls.hasMessage(WORLD);
+        } finally {
+          assertEquals(atReturn, target.get(starts[2]));
+          System.out.println("nothing came late");
+        }
+      }
+      Calls.finish();
+    }
+  }
+}
