@@ -4,11 +4,13 @@ import static mpi4j.safety.Calls.WORLD;
 import static mpi4j.safety.Checks.peer;
 import static mpi4j.safety.Checks.refused;
 import static mpi4j.safety.Side.ints;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 import mpi.Datatype;
 import mpi.Intracomm;
 import mpi.MPI;
@@ -46,6 +48,11 @@ final class Truncations {
     Calls.init();
     ofMessages();
     inCollectives();
+    // A library may drop a truncated message unsent, so one that fits shows that data travel.
+    int[] sent = IntStream.range(0, 1_500_000).toArray();
+    int[] got = new int[sent.length];
+    Calls.sendrecv(WORLD, ints(sent, sent.length), ints(got, got.length), peer(), 0);
+    assertArrayEquals(sent, got);
     assertTrue(Environment.largeTransfers()[0] > 0, "arrays were pinned");
     System.out.println("intact on " + Environment.processorName());
     Calls.finish();
