@@ -9,7 +9,9 @@ import java.util.function.IntToDoubleFunction;
 public final class Rank {
   private static final List<Pattern> BLOCKING =
       List.of(Pattern.PING_PONG, Pattern.ALLREDUCE, Pattern.BCAST, Pattern.SCATTER);
-  private static final int[] COUNTS = {1, 128, 8 << 10, 128 << 10, 2 << 20};
+  private static final int[] COUNTS = {1, 8, 128, 8 << 10, 128 << 10, 2 << 20};
+ private static final int MEBIBYTE = 128 << 10;
+ private static final int LARGEST = 2 << 20;
   private static final int ROWS = 512;
 
   private final Calls calls;
@@ -66,9 +68,9 @@ public final class Rank {
         case "heat" -> heat();
         case "noise" ->
             watch.compare(
-                "C against C\tC\t" + COUNTS[4],
-                baseline(Pattern.PING_PONG, COUNTS[4], 1, false),
-                baseline(Pattern.PING_PONG, COUNTS[4], 0, false));
+                "C against C\tC\t" + LARGEST,
+                baseline(Pattern.PING_PONG, LARGEST, 1, false),
+                baseline(Pattern.PING_PONG, LARGEST, 0, false));
         default -> throw new IllegalArgumentException("no section " + section);
       }
     }
@@ -79,8 +81,9 @@ public final class Rank {
   }
 
   private void blocking(String storage, Workload workload, boolean copies) {
-    watch.warm(
-        iterations -> BLOCKING.forEach(pattern -> workload.run(pattern, 1, iterations)), 5e8);
+    // The small sizes take different paths, and all must be compiled before any is timed.
+    Stopwatch.Loop small = iterations -> BLOCKING.forEach(pattern -> Arrays.stream(COUNTS, 0, 3).forEach(count -> workload.run(pattern, count, iterations)));
+    watch.warm(small, 8e8);
     for (Pattern pattern : BLOCKING) {
       for (int count : COUNTS) {
         Stopwatch.Loop loop = iterations -> workload.run(pattern, count, iterations);
@@ -114,9 +117,9 @@ public final class Rank {
           }
         };
     watch.compare(
-        kernel.title() + "\tkernel\t" + COUNTS[3],
+        kernel.title() + "\tkernel\t" + MEBIBYTE,
         loop,
-        baseline(Pattern.INT_SUM, COUNTS[3], 0, false));
+        baseline(Pattern.INT_SUM, MEBIBYTE, 0, false));
   }
 
   /** The example is in the unnamed package, which only reflection reaches from here. */

@@ -8,7 +8,7 @@ import java.util.Arrays;
  */
 final class Stopwatch {
   private static final double SAMPLE_NANOS = 2e6;
-  private static final int ROUNDS = 21;
+  private static final int ROUNDS = 15;
 
   /** Runs so many iterations. */
   interface Loop {

@@ -14,7 +14,7 @@ public final class Bench {
   private static final Map<String, String> NAMES = Map.of("openmpi", "Open MPI", "mpich", "MPICH");
   private static final String SECTIONS = "arrays,direct,rate,column,kernels,objects,noise";
   private static final List<String> COUNTS = List.of("1", "128", "8192", "131072", "2097152");
-  private static final int REPEATS = 5;
+  private static final int REPEATS = 3;
   private static final int FIRST_JDK_THAT_PINS_REGIONS = 22;
 
   private final Results results = new Results();
