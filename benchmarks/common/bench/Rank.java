@@ -10,8 +10,8 @@ public final class Rank {
   private static final List<Pattern> BLOCKING =
       List.of(Pattern.PING_PONG, Pattern.ALLREDUCE, Pattern.BCAST, Pattern.SCATTER);
   private static final int[] COUNTS = {1, 8, 128, 8 << 10, 128 << 10, 2 << 20};
- private static final int MEBIBYTE = 128 << 10;
- private static final int LARGEST = 2 << 20;
+  private static final int MEBIBYTE = 128 << 10;
+  private static final int LARGEST = 2 << 20;
   private static final int ROWS = 512;
 
   private final Calls calls;
@@ -82,7 +82,12 @@ public final class Rank {
 
   private void blocking(String storage, Workload workload, boolean copies) {
     // The small sizes take different paths, and all must be compiled before any is timed.
-    Stopwatch.Loop small = iterations -> BLOCKING.forEach(pattern -> Arrays.stream(COUNTS, 0, 3).forEach(count -> workload.run(pattern, count, iterations)));
+    Stopwatch.Loop small =
+        iterations ->
+            BLOCKING.forEach(
+                pattern ->
+                    Arrays.stream(COUNTS, 0, 3)
+                        .forEach(count -> workload.run(pattern, count, iterations)));
     watch.warm(small, 8e8);
     for (Pattern pattern : BLOCKING) {
       for (int count : COUNTS) {

@@ -29,7 +29,7 @@ final class Jobs {
         new ArrayList<>(
             List.of(
                 launcher
-                    .resolveSibling(launcher.getFileName().toString().replace("mpiexec", "mpicc"))
+                    .resolveSibling(launcher.getFileName().toString().replaceFirst("mpiexec|mpirun", "mpicc"))
                     .toString(),
                 "-O2",
                 "-fPIC",
