@@ -176,6 +176,10 @@ impl<'c> Origin<'c> {
         let (wire, count) = quirks::as_bytes(wire, terms.room)
             .filter(|_| is_one_run)
             .unwrap_or((wire, terms.count));
+        let wire = terms
+            .bytewise
+            .filter(|_| !is_one_run)
+            .map_or(wire, |datatype| Wire { datatype, ..wire });
         let fence = quirks::fence(&wire, count)?;
         let (count, datatype) =
             fence.as_ref().map_or((count, wire.datatype), |fence| (1, fence.get()));
@@ -279,22 +283,27 @@ struct Terms {
     room: isize,
     primitive: bool,
     packed: bool,
+    /// The layout in bytes, where the library needs that.
+    bytewise: Option<ffi::MPI_Datatype>,
 }
 
 impl Terms {
     #[inline(always)]
     fn flat<M>(flat: &Flat<'_, M>, count: i32) -> Self {
-        Self { count, room: flat.bytes, primitive: true, packed: true }
+        Self { count, room: flat.bytes, primitive: true, packed: true, bytewise: None }
     }
 
     #[inline]
     fn of<M: Memory>(buffer: &Buffer<'_, M>) -> Result<Self> {
         let datatype = buffer.datatype();
+        let packed = datatype.is_contiguous() && datatype.data().start == 0;
+        let needs_bytes = !packed && quirks::aborts_inside_elements();
         Ok(Self {
             count: buffer.count()?,
             room: buffer.bytes(),
             primitive: datatype.base() != Base::Object,
-            packed: datatype.is_contiguous() && datatype.data().start == 0,
+            packed,
+            bytewise: needs_bytes.then(|| datatype.bytewise()).transpose()?,
         })
     }
 }

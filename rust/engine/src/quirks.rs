@@ -160,6 +160,11 @@ pub fn as_bytes(wire: Wire, bytes: isize) -> Option<(Wire, i32)> {
     Some((Wire { datatype: sys::BYTE, ..wire }, i32::try_from(bytes).ok()?))
 }
 
+/// For the same reason, whether a receive with gaps needs a datatype made of bytes.
+pub fn aborts_inside_elements() -> bool {
+    !is_open_mpi()
+}
+
 /// MPICH 4.0's `MPI_Allgatherv` ignores the displacement on a communicator of one rank.
 pub fn misplaces_lone_block() -> bool {
     !is_open_mpi()
@@ -170,10 +175,10 @@ pub fn compares_chars_as_signed() -> bool {
     !is_open_mpi()
 }
 
-/// MPICH 4.0 moves the wrong data for some types made of one with a negative extent, so we set their
-/// bounds ourselves. That does not cure all: a broadcast of several items of extent zero can fail.
-pub fn misreports_bounds_over(old_extent: isize) -> bool {
-    old_extent < 0 && !is_open_mpi()
+/// MPICH 4.0 moves the wrong data for some types that involve a negative extent, so it is given a
+/// packed copy, also of a direct buffer.
+pub fn misreads_reversed_types() -> bool {
+    !is_open_mpi()
 }
 
 /// Open MPI 4.1's AVX reductions saturate 8- and 16-bit sums: 20,000 + 20,000 gives 32,767.

@@ -21,6 +21,7 @@ use crate::{
     dialect::Dialect,
     error::Class,
     handle::{Handle, Object, Ref},
+    quirks,
 };
 
 /// What the caller passed as a buffer. The order is that of `mpi4j.Storage`.
@@ -285,6 +286,7 @@ impl<'m, M: Memory> Argument<'m, M> {
                 let error = self.overrun(&one, None);
                 return Err(Error::new(error.class(), format_args!("{error}, for block {rank}")));
             }
+            all.staged |= one.staged;
             let (sum, Placement { whole, span, bytes, .. }) = (&mut all.placement, one.placement);
             if bytes > 0 {
                 let wide = sum.span.start.min(span.start)..sum.span.end.max(span.end);
@@ -320,6 +322,7 @@ impl<'m, M: Memory> Argument<'m, M> {
             if !usual || whole.datatype.base() != Base::Of(storage.element) {
                 self.check_unusual(storage, whole.datatype.base(), access)?;
             }
+            buffer.staged = whole.datatype.is_reversed() && quirks::misreads_reversed_types();
             let reach = whole.datatype.span(count);
             *span = whole.at + clamp(reach.start)..whole.at + clamp(reach.end);
         }

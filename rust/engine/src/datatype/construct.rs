@@ -103,6 +103,7 @@ impl Builder {
         sum.pieces += copies * old.pieces(block.length);
         sum.alignment = sum.alignment.max(old.alignment);
         sum.depth = sum.depth.max(old.depth + 1);
+        sum.over_reversed |= old.is_reversed();
         ensure!(sum.depth <= DEEPEST, Type, "datatypes nest at most {DEEPEST} deep");
         Ok(())
     }
@@ -134,11 +135,13 @@ impl Datatype {
             pieces: 0,
             elements: 0,
             depth: 0,
+            over_reversed: false,
             scalar: None,
             atom: None,
             committed: AtomicBool::new(Dialect::is_mpijava()),
             raw: OnceCell::new(),
             packed: OnceCell::new(),
+            bytewise: OnceCell::new(),
         }
     }
 

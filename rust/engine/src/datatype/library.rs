@@ -1,6 +1,6 @@
 //! The library's twins of our datatypes, made at first use.
 
-use super::{Block, Datatype, Map, predefined};
+use super::{Datatype, Map, predefined};
 use crate::{
     Result, quirks,
     sys::{self, Owned, aint, ffi},
@@ -10,7 +10,12 @@ impl Datatype {
     /// The committed type that describes this layout.
     #[inline]
     pub(crate) fn raw(&self) -> Result<ffi::MPI_Datatype> {
-        self.raw.get_or_try_init(|| self.create()).map(Owned::get)
+        self.raw.get_or_try_init(|| self.create(Self::raw)).map(Owned::get)
+    }
+
+    /// A committed type of the same layout that has bytes in place of all primitives.
+    pub(crate) fn bytewise(&self) -> Result<ffi::MPI_Datatype> {
+        self.bytewise.get_or_try_init(|| self.create(Self::bytewise)).map(Owned::get)
     }
 
     /// A committed type of the same size without gaps, for staged data. Keeping the size of an item
@@ -32,20 +37,16 @@ impl Datatype {
         commit(query!(MPI_Type_contiguous(i32::try_from(count)?, element))?)
     }
 
-    fn blocks(&self) -> &[Block] {
-        match &self.map {
-            Map::Leaf => &[],
-            Map::Strided { block, .. } => std::slice::from_ref(block),
-            Map::Listed(blocks) => blocks,
-        }
-    }
-
+    /// `twin` gives the library's type for a part of this one.
     #[cold]
-    fn create(&self) -> Result<Owned<ffi::MPI_Datatype>> {
+    fn create(
+        &self,
+        twin: fn(&Self) -> Result<ffi::MPI_Datatype>,
+    ) -> Result<Owned<ffi::MPI_Datatype>> {
         let raw = match &self.map {
             Map::Strided { count, stride, block } if self.size > 0 => {
                 let (count, length) = (i32::try_from(*count)?, i32::try_from(block.length)?);
-                let old = block.old.raw()?;
+                let old = twin(&block.old)?;
                 match count {
                     1 => query!(MPI_Type_contiguous(length, old))?,
                     _ if quirks::misreads_stride(*stride) => {
@@ -61,7 +62,7 @@ impl Datatype {
                 for block in blocks {
                     lengths.push(i32::try_from(block.length)?);
                     starts.push(aint(block.at));
-                    olds.push(block.old.raw()?);
+                    olds.push(twin(&block.old)?);
                 }
                 let count = i32::try_from(blocks.len())?;
                 let (lengths, starts) = (lengths.as_ptr(), starts.as_ptr());
@@ -71,13 +72,13 @@ impl Datatype {
                     query!(MPI_Type_create_struct(count, lengths, starts, olds.as_ptr()))?
                 }
             }
-            _ => query!(MPI_Type_contiguous(0, sys::BYTE))?,
+            _ => query!(MPI_Type_contiguous(i32::try_from(self.size)?, sys::BYTE))?,
         };
         let ours = (aint(self.lower.at), aint(self.extent()));
-        let misleads = |block: &Block| quirks::misreports_bounds_over(block.old.extent());
+
         let mut lower = 0;
         let extent = query!(MPI_Type_get_extent(raw, &mut lower))?;
-        if (lower, extent) == ours && !self.blocks().iter().any(misleads) {
+        if (lower, extent) == ours {
             return commit(raw);
         }
         let natural = Owned::new(raw)?;

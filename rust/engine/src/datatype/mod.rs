@@ -119,6 +119,8 @@ pub struct Datatype {
     /// The number of primitives in an item.
     elements: isize,
     depth: usize,
+    /// Whether a type that this is made of has a negative extent.
+    over_reversed: bool,
     /// The one primitive of which all data consist, if so.
     scalar: Option<Primitive>,
     /// The index of the one predefined type of which all data consist, if so.
@@ -126,6 +128,7 @@ pub struct Datatype {
     committed: AtomicBool,
     raw: OnceCell<Owned<ffi::MPI_Datatype>>,
     packed: OnceCell<Owned<ffi::MPI_Datatype>>,
+    bytewise: OnceCell<Owned<ffi::MPI_Datatype>>,
 }
 
 impl Object for Datatype {
@@ -176,6 +179,12 @@ impl Datatype {
     #[inline]
     pub fn is_contiguous(&self) -> bool {
         self.dense && self.extent() == self.size
+    }
+
+    /// Whether this type, or one that it is made of, has a negative extent.
+    #[inline]
+    pub(crate) fn is_reversed(&self) -> bool {
+        self.over_reversed || self.extent() < 0
     }
 
     pub(crate) fn scalar(&self) -> Option<Primitive> {

@@ -61,6 +61,7 @@ impl Side {
         );
         let buffer = argument.check(access)?;
         let (count, datatype) = (buffer.count()?, buffer.datatype().clone());
+        ensure_readable_type(&datatype)?;
         Ok(Self { address: buffer.loan()?.0.address.cast(), count, datatype })
     }
 
@@ -103,6 +104,13 @@ fn cut_each(sides: &[Side; 3], cut: impl Fn(&Side) -> Result<Side>) -> Result<[S
     Ok([part(&sides[0])?, part(&sides[1])?, part(&sides[2])?])
 }
 
+/// Other calls stage a type that the library would misread, which a window cannot.
+fn ensure_readable_type(datatype: &Datatype) -> Result<()> {
+    let misread = datatype.is_reversed() && quirks::misreads_reversed_types();
+    ensure!(!misread, Type, "this MPI library cannot use a type of negative extent in a window");
+    Ok(())
+}
+
 fn is_predefined(datatype: &Arc<Datatype>) -> bool {
     datatype.atom().is_some_and(|atom| Arc::ptr_eq(datatype, &predefined::all()[atom]))
 }
@@ -132,6 +140,7 @@ impl Window {
             return Ok(None);
         }
         let segment = self.segments[self.member(rank)?];
+        ensure_readable_type(datatype)?;
         lock(&self.epochs).ensure_access(rank)?;
         ensure!(displacement >= 0, Disp, "the target displacement is negative: {displacement}");
         if count == 0 || datatype.size() == 0 {
