@@ -29,7 +29,8 @@ final class Jobs {
         new ArrayList<>(
             List.of(
                 launcher
-                    .resolveSibling(launcher.getFileName().toString().replaceFirst("mpiexec|mpirun", "mpicc"))
+                    .resolveSibling(
+                        launcher.getFileName().toString().replaceFirst("mpiexec|mpirun", "mpicc"))
                     .toString(),
                 "-O2",
                 "-fPIC",

@@ -133,9 +133,9 @@ class BuffersTest {
             Status status = WORLD.Recv(buffer, 0, 20_000, MPI.INT, previous(), 0);
             assertEquals(MPI.UNDEFINED, status.Get_count(MPI.INT));
             assertEquals(bytes, status.Get_count(MPI.BYTE));
- WORLD.Bsend(new byte[bytes], 0, bytes, MPI.BYTE, next(), 0);
- status = WORLD.Recv(buffer, 0, 1, Datatype.Vector(5_001, 2, 3, MPI.INT), previous(), 0);
- assertEquals(bytes, status.Get_count(MPI.BYTE));
+            WORLD.Bsend(new byte[bytes], 0, bytes, MPI.BYTE, next(), 0);
+            status = WORLD.Recv(buffer, 0, 1, Datatype.Vector(5_001, 2, 3, MPI.INT), previous(), 0);
+            assertEquals(bytes, status.Get_count(MPI.BYTE));
           }
         });
   }
