@@ -236,10 +236,14 @@ impl Window {
     pub fn allocate(comm: &Comm, own: Segment, shared: bool, info: &Info) -> Result<Self> {
         const CACHE_LINE: i64 = 64;
         let census = Census::take(comm, own, 0)?;
+        // The next rank's memory follows ours, and must be aligned: see `quirks::window_margin`.
+        let aligned = (own.bytes / CACHE_LINE + 1) * CACHE_LINE;
         let in_shared_memory = Backing::Shared { open: shared, aliases: Mutex::default() };
         if census.seniority.foreign {
-            let backing = if shared { in_shared_memory } else { Backing::Library };
-            return census.allocate(own.bytes, backing, info);
+            return match shared {
+                true => census.allocate(own.bytes, in_shared_memory, info),
+                false => census.allocate(aligned, Backing::Library, info),
+            };
         }
         if !census.is_alone() {
             let (near, total, room) =
@@ -249,7 +253,6 @@ impl Window {
                 ensure!(total <= room, NoMem, "{total} bytes are wanted, and /dev/shm has {room}");
                 return census.allocate(own.bytes, in_shared_memory, info);
             } else if near && total <= room / 2 {
-                let aligned = (own.bytes / CACHE_LINE + 1) * CACHE_LINE;
                 return census.allocate(aligned, in_shared_memory, info);
             }
         }
