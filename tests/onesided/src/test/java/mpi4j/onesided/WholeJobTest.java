@@ -1,0 +1,162 @@
+package mpi4j.onesided;
+
+import static mpi.MPI.COMM_SELF;
+import static mpi.MPI.COMM_WORLD;
+import static mpi.MPI.INFO_NULL;
+import static mpi.MPI.INT;
+import static mpi4j.onesided.Checks.array;
+import static mpi4j.onesided.Checks.ints;
+import static mpi4j.onesided.Checks.next;
+import static mpi4j.onesided.Checks.rank;
+import static mpi4j.onesided.Checks.refused;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.IntBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import mpi.File;
+import mpi.MPI;
+import mpi.MPIException;
+import mpi.Win;
+import mpi4j.support.Job;
+import mpi4j.support.Suite;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Windows and files at the end of a job, beside C ranks, and in the examples. */
+class WholeJobTest {
+  @TempDir Path folder;
+
+  private static int[] contents(Path file) throws IOException {
+    return array(
+        ByteBuffer.wrap(Files.readAllBytes(file)).order(ByteOrder.nativeOrder()).asIntBuffer());
+  }
+
+  @Test
+  void finalizeClosesWhatIsOpenAndBuffersOutliveIt() throws IOException {
+    Path file = folder.resolve("data");
+    Job.Result result = Job.of(Untidy.class, file.toString()).ranks(2).run().assertSuccess();
+    assertEquals(List.of("1 11 21", "2 12 22"), result.sortedLines(), result::toString);
+    assertEquals("", result.stderr());
+    assertArrayEquals(IntStream.range(0, 2 * Untidy.INTS).toArray(), contents(file));
+  }
+
+  /** Ends with a lock held, a fence open and a write under way. */
+  static final class Untidy {
+    static final int INTS = 1 << 20;
+
+    public static void main(String[] args) {
+      MPI.Init(args);
+      IntBuffer own = ints(0);
+      Win created = new Win(own, 1, 1, INFO_NULL, COMM_WORLD);
+      created.fence(0);
+      created.put(ints(1 + next()), 1, INT, next(), 0, 1, INT);
+
+      Win shared = Win.allocateShared(4, 4, INFO_NULL, COMM_WORLD);
+      ByteBuffer neighbours = shared.getBuffer(next());
+      shared.lock(MPI.LOCK_EXCLUSIVE, rank(), 0);
+      shared.put(ints(11 + next()), 1, INT, rank(), 0, 1, INT);
+
+      ByteBuffer alone = Win.allocate(1 << 20, 1, INFO_NULL, COMM_SELF).getBuffer();
+      alone.putInt(0, 21 + rank());
+      new Win(INFO_NULL, COMM_WORLD).attach(ints(0), 1);
+
+      File file = new File(COMM_WORLD, args[0], MPI.MODE_CREATE | MPI.MODE_WRONLY);
+      int first = rank() * INTS;
+      file.iWriteAt(4L * first, IntStream.range(first, first + INTS).toArray(), INTS, INT);
+      MPI.Finalize();
+      System.gc();
+      System.out.println(own.get(0) + " " + neighbours.getInt(0) + " " + alone.getInt(0));
+    }
+  }
+
+  @Test
+  void aFatalHandlerOnAWindowEndsTheJob() {
+    Job.Result result = Job.of(Fatal.class).ranks(1).run();
+    assertNotEquals(0, result.status(), result::toString);
+    assertTrue(result.stderr().contains("rank 0 is not locked"), result::toString);
+    assertFalse(result.stdout().contains("caught"), result::toString);
+  }
+
+  static final class Fatal {
+    public static void main(String[] args) {
+      MPI.Init(args);
+      Win win = Win.allocate(4, 4, INFO_NULL, COMM_WORLD);
+      win.setErrhandler(MPI.ERRORS_ARE_FATAL);
+      try {
+        win.unlock(0);
+      } catch (MPIException e) {
+        System.out.println("caught");
+      }
+      MPI.Finalize();
+    }
+  }
+
+  @Test
+  void windowsAndFilesAreSharedWithARankInC() throws IOException {
+    String file = folder.resolve("data").toString();
+    Job.of(Mixed.class, file, ":", "-n", "1", Peer.compile(folder).toString(), "mixed", file)
+        .ranks(1)
+        .run()
+        .assertSuccess();
+    assertArrayEquals(new int[] {6, 7}, contents(Path.of(file)));
+  }
+
+  static final class Mixed {
+    public static void main(String[] args) {
+      MPI.Init(args);
+      exchange(
+          new Win(ints(0), 1, 1, INFO_NULL, COMM_WORLD),
+          win -> refused(MPI.ERR_RMA_FLAVOR, () -> win.getSize(1)));
+      exchange(
+          Win.allocate(4, 4, INFO_NULL, COMM_WORLD),
+          win -> refused(MPI.ERR_RMA_FLAVOR, win::getBuffer));
+      exchange(
+          Win.allocateShared(4, 4, INFO_NULL, COMM_WORLD),
+          win -> {
+            assertEquals(41, win.getBuffer(1).getInt(0));
+            refused(MPI.ERR_RMA_RANGE, () -> win.put(ints(0), 1, INT, 1, 1, 1, INT));
+          });
+      try (File file = new File(COMM_WORLD, args[0], MPI.MODE_CREATE | MPI.MODE_WRONLY)) {
+        file.writeAtAll(0, new int[] {6}, 1, INT);
+      }
+      MPI.Finalize();
+    }
+
+    private static void exchange(Win win, Consumer<Win> more) {
+      IntBuffer answer = ints(0);
+      win.fence(0);
+      win.put(ints(41), 1, INT, 1, 0, 1, INT);
+      win.fence(0);
+      win.fence(0);
+      win.get(answer, 1, INT, 0, 0, 1, INT);
+      more.accept(win);
+      win.fence(0);
+      win.free();
+      assertEquals(42, answer.get(0));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Halo", "SharedTable", "MatrixFile"})
+  void anExampleChecksItsOwnResult(String name) {
+    String classPath =
+        Suite.dist().resolve("lib/openmpi/mpi.jar")
+            + ":"
+            + System.getProperty("mpi4j.test.examples");
+    Job.Result result = Job.of(name).classPath(classPath).folder(folder).ranks(2).run();
+    assertTrue(result.assertSuccess().stdout().contains("correct"), result::toString);
+  }
+}
