@@ -218,6 +218,36 @@ pub fn ignores_padding() -> bool {
     is_open_mpi()
 }
 
+/// MPICH 4.0 over UCX and TCP can hang in `MPI_Finalize`: a rank waits for each rank that it has sent
+/// to, and one that has nobody left to wait for answers no more. So every rank sends to every other,
+/// and then pauses, so that none answers before it has asked. All ranks must call this.
+pub fn before_finalize() -> Result<()> {
+    let spans_hosts =
+        env::var("MPI_LOCALNRANKS").is_ok_and(|local| Ok(local) != env::var("PMI_SIZE"));
+    if !spans_hosts || !environment::library().contains("ch4:ucx") {
+        return Ok(());
+    }
+    // Unlike `MPI_Alltoall`, this form never routes small blocks through other ranks.
+    let starts: Vec<i32> = (0..query!(MPI_Comm_size(sys::COMM_WORLD))?).collect();
+    let (ones, sent, mut got) =
+        (vec![1; starts.len()], vec![0_u8; starts.len()], vec![0_u8; starts.len()]);
+    let (from, into, ones, starts) =
+        (sent.as_ptr().cast(), got.as_mut_ptr().cast(), ones.as_ptr(), starts.as_ptr());
+    call!(MPI_Alltoallv(
+        from,
+        ones,
+        starts,
+        sys::BYTE,
+        into,
+        ones,
+        starts,
+        sys::BYTE,
+        sys::COMM_WORLD
+    ))?;
+    std::thread::sleep(std::time::Duration::from_millis(200));
+    Ok(())
+}
+
 /// Open MPI 4.1 never finishes a non-blocking read that meets the end of the file.
 pub fn hangs_reading_past_the_end() -> bool {
     is_open_mpi()

@@ -13,7 +13,7 @@ use crate::{
     dialect::Dialect,
     environment,
     gate::{self, Patience},
-    request, sys,
+    quirks, request, sys,
 };
 
 /// How long Finalize waits for other threads to leave MPI, and, where the ranks hold no barrier,
@@ -30,7 +30,8 @@ const ABORTING: Duration = Duration::from_secs(3);
 pub fn finalize() -> Result<()> {
     let pass = gate::enter()?;
     vigil::note_finishing();
-    if Dialect::is_mpijava() && !environment::is_mixed_job() {
+    let together = Dialect::is_mpijava() && !environment::is_mixed_job();
+    if together {
         // Other threads go on serving the other ranks until all have come this far.
         request::wait(query!(MPI_Ibarrier(sys::COMM_WORLD))?)?;
     } else {
@@ -64,6 +65,9 @@ pub fn finalize() -> Result<()> {
     request::finish_file_transfers();
     crate::joint::close_all()?;
     sys::reap_all()?;
+    if together {
+        quirks::before_finalize()?;
+    }
     call!(MPI_Finalize())
 }
 
