@@ -213,10 +213,10 @@ pub fn complete<M: Memory>(
     };
     let (starts, mut patience) = ((0..handles.len()).step_by(BATCH), Patience::default());
     if until == Until::All {
-        // A short wait keeps its requests out. A long one leaves other threads a chance at them.
-        let mut misses = std::iter::repeat_n(64, 16);
-        for first in starts {
-            while advance(first, Some(misses.next().unwrap_or(0))) > 0 {
+        // A short wait takes its requests in turn. A long one tests them all, since MPICH advances
+        // some only when they are tested, and leaves other threads a chance at them.
+        if !starts.clone().all(|first| advance(first, Some(1024)) == 0) {
+            while starts.clone().map(|first| advance(first, None)).sum::<usize>() > 0 {
                 patience.pause_while_open()?;
             }
         }

@@ -44,14 +44,9 @@ impl<'m, M: Memory> Argument<'m, M> {
         let bytes = (self.count as isize * ranks as isize).checked_mul(primitive.size())?;
         let fits = (self.offset | self.count) >= 0 && bytes <= storage.bytes().end - start;
         let way = if is_direct { Way::Direct } else { Way::Copied };
-        (suits && fits).then_some(Flat {
-            memory: self.memory,
-            start,
-            bytes,
-            primitive,
-            access,
-            way,
-        })
+        // An empty direct buffer may have no address, or that of the call's other buffer.
+        let is_usual = suits && fits && !(is_direct && bytes == 0);
+        is_usual.then_some(Flat { memory: self.memory, start, bytes, primitive, access, way })
     }
 
     /// As [`Self::flat`], for a blocking call. An array must be small, or known to be safe to pin.

@@ -27,7 +27,7 @@ final class ObjectTransfers {
       long deadline = System.nanoTime() + (toSelf ? 0 : PATIENCE_NANOS);
       while ((toSelf || length <= LONGEST_LEFT_BEHIND) && !transfer.test()) {
         if (System.nanoTime() - deadline >= 0) {
-          transfer.release();
+          transfer.release(false);
           return;
         }
         Thread.yield();

@@ -84,7 +84,8 @@ public final class Operation {
     transfer = null;
     persistence = null;
     if (active != null && Lifecycle.isRunning()) {
-      active.release();
+      // The engine may stage a receive of a derived type, even into a direct buffer.
+ active.release(count > 0 && !type.isPredefined());
     }
     if (own != null) {
       own.comm.free();

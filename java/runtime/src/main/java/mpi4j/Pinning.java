@@ -98,9 +98,13 @@ public final class Pinning {
     return count < threads.length ? sole : null;
   }
 
-  /** The JVM's own threads live in the root group, or are its innocuous ones. */
+  /**
+ * The JVM's own threads live in the root group, or are its innocuous ones. Those that wake virtual
+ * threads stand for them, since the carriers of parked ones may have ended.
+ */
   private static boolean isApplication(Thread thread) {
     ThreadGroup group = thread.getThreadGroup();
+    if (thread.getName().startsWith("VirtualThread-") || thread.getName().endsWith("Poller")) { return true; }
     return group != null
         && group.getParent() != null
         && !group.getName().equals("InnocuousThreadGroup")

@@ -101,11 +101,11 @@ final class Transfer {
   }
 
   /** Leaves this to finish by itself. */
-  void release() {
+ void release(boolean mayBeStaged) {
     if (!done) {
       Requests.release(handle);
       Object target = memory;
-      if (target != null && (sequel != null || !(target instanceof Buffer))) {
+      if (target != null && (mayBeStaged || sequel != null || !(target instanceof Buffer))) {
         Outstanding.addReleased(this);
       }
     }

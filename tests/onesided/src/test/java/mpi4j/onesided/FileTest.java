@@ -98,6 +98,23 @@ class FileTest {
     return request.waitStatus().getCount(INT);
   }
 
+  @MpiTest(ranks = 2, timeoutSeconds = 20)
+  void waitAllAdvancesACollectiveWriteBehindAReceiveThatDependsOnIt() throws IOException {
+    int[] got = new int[1];
+    try (File file = open()) {
+      file.setView(4L * rank(), INT, committed(Datatype.createVector(2, 1, 2, INT)), "native");
+      Request write = file.iWriteAll(new int[] {rank(), 2 + rank()}, 2, INT);
+      if (rank() == 0) {
+        Request.waitAll(new Request[] {COMM_WORLD.iRecv(got, 1, INT, 1, 0), write});
+        assertEquals(7, got[0]);
+      } else {
+        write.waitFor();
+        COMM_WORLD.send(new int[] {7}, 1, INT, 0, 0);
+      }
+    }
+    assertArrayEquals(new int[] {0, 1, 2, 3}, contents());
+  }
+
   @MpiTest(
       ranks = {1, 2},
       timeoutSeconds = 20)
