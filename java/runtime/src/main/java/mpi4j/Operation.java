@@ -85,7 +85,7 @@ public final class Operation {
     persistence = null;
     if (active != null && Lifecycle.isRunning()) {
       // The engine may stage a receive of a derived type, even into a direct buffer.
- active.release(count > 0 && !type.isPredefined());
+      active.release(count > 0 && !type.isPredefined());
     }
     if (own != null) {
       own.comm.free();

@@ -99,12 +99,14 @@ public final class Pinning {
   }
 
   /**
- * The JVM's own threads live in the root group, or are its innocuous ones. Those that wake virtual
- * threads stand for them, since the carriers of parked ones may have ended.
- */
+   * The JVM's own threads live in the root group, or are its innocuous ones. Those that wake
+   * virtual threads stand for them, since the carriers of parked ones may have ended.
+   */
   private static boolean isApplication(Thread thread) {
     ThreadGroup group = thread.getThreadGroup();
-    if (thread.getName().startsWith("VirtualThread-") || thread.getName().endsWith("Poller")) { return true; }
+    if (thread.getName().startsWith("VirtualThread-") || thread.getName().endsWith("Poller")) {
+      return true;
+    }
     return group != null
         && group.getParent() != null
         && !group.getName().equals("InnocuousThreadGroup")

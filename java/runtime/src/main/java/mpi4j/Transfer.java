@@ -101,7 +101,7 @@ final class Transfer {
   }
 
   /** Leaves this to finish by itself. */
- void release(boolean mayBeStaged) {
+  void release(boolean mayBeStaged) {
     if (!done) {
       Requests.release(handle);
       Object target = memory;
