@@ -151,10 +151,10 @@ class MixedJobTest {
               .checkJni(each == 2)
               .run()
               .assertSuccess();
-      assertEquals(
-          each, result.stdout().lines().filter("java done"::equals).count(), result::toString);
-      assertEquals(
-          each, result.stdout().lines().filter("c done"::equals).count(), result::toString);
+      // A rank may write its line and the line's end apart, with another's in between.
+      for (String last : new String[] {"java done", "c done"}) {
+        assertEquals(each, result.stdout().split(last, -1).length - 1, result::toString);
+      }
     }
   }
 }
