@@ -95,9 +95,10 @@ public final class Bench {
           "Other mpi.jar", Jobs.java(mpis.get(0), jdks.get(0), "openmpi", other, "arrays,direct"));
     }
     Path mpj = Path.of("/usr/share/mpj");
-    if (Files.isDirectory(mpj)) {
+    Path log4j = Path.of("/usr/share/java/log4j-1.2.jar");
+ if (Files.isDirectory(mpj) && Files.exists(log4j)) {
       System.err.println("Measuring MPJ Express");
-      results.add("MPJ Express", Jobs.mpj(mpj));
+      results.add("MPJ Express", Jobs.mpj(mpj, log4j));
       results.rebase("MPJ Express", results.columns.iterator().next());
     }
     if (!results.columns.contains("MPJ Express")) {

@@ -1,10 +1,13 @@
 package bench;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Starts the benchmark's processes, each under a time limit. Gradle's properties say where things
@@ -69,23 +72,20 @@ final class Jobs {
     return run(command, Map.of());
   }
 
-  /** MPJ Express runs its ranks as threads. Debian's starts only with log4j on the class path. */
-  static List<String> mpj(Path home) throws IOException {
-    String log4j = "/usr/share/java/log4j-1.2.jar";
+  /** MPJ Express runs its ranks as threads. Debian's starts only with log4j beside its jars. */
+  static List<String> mpj(Path installed, Path log4j) throws IOException {
+    Path home = OUTPUT.resolve("mpj");
+    for (String folder : List.of("lib", "conf")) {
+      Path copy = Files.createDirectories(home.resolve(folder));
+      try (Stream<Path> files = Files.list(installed.resolve(folder))) {
+        for (Path file : Stream.concat(files, Stream.of(log4j)).filter(Files::isRegularFile).toList()) {
+          Files.copy(file, copy.resolve(file.getFileName()), StandardCopyOption.REPLACE_EXISTING);
+        }
+      }
+    }
     String java = System.getProperty("java.home") + "/bin/java";
-    return run(
-        List.of(
-            java,
-            "-cp",
-            home.resolve("lib/starter.jar") + ":" + log4j,
-            "runtime.starter.MPJRun",
-            "-np",
-            "2",
-            "-cp",
-            property("classes.mpijava") + ":" + log4j,
-            "bench.Rank",
-            "arrays"),
-        Map.of("MPJ_HOME", home.toString()));
+    String starter = home.resolve("lib/starter.jar").toString();
+    return run(List.of(java, "-jar", starter, "-np", "2", "-cp", property("classes.mpijava"), "bench.Rank", "arrays"), Map.of("MPJ_HOME", home.toString()));
   }
 
   private static String program(String mpi) {

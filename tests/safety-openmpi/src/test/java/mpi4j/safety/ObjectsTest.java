@@ -24,8 +24,17 @@ class ObjectsTest {
     refused("unreadable", () -> WORLD.recvObject(Object.class, peer(), 0));
   }
 
+  /** The text in front moves the depth at which the stream outgrows its buffer. */
   @MpiTest
-  void objectsAndPrimitivesDoNotPassForEachOther() {
+  void nestingTooDeeplyNeverCrashesWhereverTheStackEnds() {
+    Object chain = Awkward.nested();
+    for (int length = 0; length < 33_000; length += 97) {
+      Object[] object = {"x".repeat(length), chain};
+      refused("nested too deeply", () -> WORLD.sendObject(object, peer(), 0));
+    }
+  }
+
+  @MpiTest void objectsAndPrimitivesDoNotPassForEachOther() {
     WORLD.send(new int[9], 9, MPI.INT, peer(), 0);
     refused("primitives", () -> WORLD.recvObject(String.class, peer(), 0));
     WORLD.sendObject("text", peer(), 0);
