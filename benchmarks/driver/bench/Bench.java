@@ -96,7 +96,7 @@ public final class Bench {
     }
     Path mpj = Path.of("/usr/share/mpj");
     Path log4j = Path.of("/usr/share/java/log4j-1.2.jar");
- if (Files.isDirectory(mpj) && Files.exists(log4j)) {
+    if (Files.isDirectory(mpj) && Files.exists(log4j)) {
       System.err.println("Measuring MPJ Express");
       results.add("MPJ Express", Jobs.mpj(mpj, log4j));
       results.rebase("MPJ Express", results.columns.iterator().next());

@@ -78,14 +78,26 @@ final class Jobs {
     for (String folder : List.of("lib", "conf")) {
       Path copy = Files.createDirectories(home.resolve(folder));
       try (Stream<Path> files = Files.list(installed.resolve(folder))) {
-        for (Path file : Stream.concat(files, Stream.of(log4j)).filter(Files::isRegularFile).toList()) {
+        for (Path file :
+            Stream.concat(files, Stream.of(log4j)).filter(Files::isRegularFile).toList()) {
           Files.copy(file, copy.resolve(file.getFileName()), StandardCopyOption.REPLACE_EXISTING);
         }
       }
     }
     String java = System.getProperty("java.home") + "/bin/java";
     String starter = home.resolve("lib/starter.jar").toString();
-    return run(List.of(java, "-jar", starter, "-np", "2", "-cp", property("classes.mpijava"), "bench.Rank", "arrays"), Map.of("MPJ_HOME", home.toString()));
+    return run(
+        List.of(
+            java,
+            "-jar",
+            starter,
+            "-np",
+            "2",
+            "-cp",
+            property("classes.mpijava"),
+            "bench.Rank",
+            "arrays"),
+        Map.of("MPJ_HOME", home.toString()));
   }
 
   private static String program(String mpi) {

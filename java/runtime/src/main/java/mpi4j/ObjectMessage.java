@@ -31,7 +31,7 @@ final class ObjectMessage {
   private static final int SERIALIZED = 0;
   private static final int ROWS = 1;
   private static final int WIDTH_BITS = 5;
- private static final byte[] ZEROS = new byte[4096];
+  private static final byte[] ZEROS = new byte[4096];
 
   private ObjectMessage() {}
 
@@ -77,7 +77,9 @@ final class ObjectMessage {
         stream.chunks.forEach(message::put);
       }
       int length = message.position();
-      for (long left = packs ? 0 : padded(length, objects.length) - length; left > 0; left -= ZEROS.length) {
+      for (long left = packs ? 0 : padded(length, objects.length) - length;
+          left > 0;
+          left -= ZEROS.length) {
         message.put(ZEROS, 0, (int) Math.min(left, ZEROS.length));
       }
       ByteBuffer whole = message.flip();
@@ -93,9 +95,12 @@ final class ObjectMessage {
               + LONGEST
               + " bytes that a message may have (mpi4j.maxObjectBytes)",
           null);
-    } catch (IOException | RuntimeException | StackOverflowError | OutOfMemoryError e) { throw failure(owner, "serialize", e);
+    } catch (IOException | RuntimeException | StackOverflowError | OutOfMemoryError e) {
+      throw failure(owner, "serialize", e);
     } finally {
-      if (message != null) { Scratch.release(message); }
+      if (message != null) {
+        Scratch.release(message);
+      }
     }
   }
 
@@ -162,8 +167,8 @@ final class ObjectMessage {
   }
 
   /**
-   * Collects a stream on the heap. Serialization recurses up to the stack's end, where a native call
-   * that enters the JVM again can crash it.
+   * Collects a stream on the heap. Serialization recurses up to the stack's end, where a native
+   * call that enters the JVM again can crash it.
    */
   private static final class Chunks extends OutputStream {
     final List<byte[]> chunks = new ArrayList<>();

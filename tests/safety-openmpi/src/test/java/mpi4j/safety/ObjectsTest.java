@@ -34,7 +34,8 @@ class ObjectsTest {
     }
   }
 
-  @MpiTest void objectsAndPrimitivesDoNotPassForEachOther() {
+  @MpiTest
+  void objectsAndPrimitivesDoNotPassForEachOther() {
     WORLD.send(new int[9], 9, MPI.INT, peer(), 0);
     refused("primitives", () -> WORLD.recvObject(String.class, peer(), 0));
     WORLD.sendObject("text", peer(), 0);
