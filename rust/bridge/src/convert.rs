@@ -298,5 +298,5 @@ pub struct View(pub *mut u8, pub usize);
 
 result!(View, "Ljava/nio/ByteBuffer;", |jni, View(address, bytes)| -> jobject {
     // SAFETY: as the type demands of those who make one.
-    jni.safely(|env| Ok(unsafe { env.new_direct_byte_buffer(address, bytes) }?.into_raw()))
+    unsafe { jni.new_direct_buffer(address, bytes) }
 });

@@ -52,6 +52,24 @@ impl Jni {
         }
     }
 
+    /// A direct byte buffer over native memory. Its constructor is Java code and may overflow the
+    /// stack, on which the safe API's sorting of exceptions recurses until the process dies.
+    ///
+    /// # Safety
+    ///
+    /// The memory must outlive every use of the buffer.
+    pub unsafe fn new_direct_buffer(self, address: *mut u8, bytes: usize) -> Result<jobject> {
+        // SAFETY: as the caller promises.
+        let buffer =
+            unsafe { jni!(self, NewDirectByteBuffer(address.cast(), i64::try_from(bytes)?)) };
+        ensure!(
+            !self.has_exception() && !buffer.is_null(),
+            NoMem,
+            "the JVM cannot make a direct buffer"
+        );
+        Ok(buffer)
+    }
+
     pub fn has_exception(self) -> bool {
         // SAFETY: this takes no argument.
         unsafe { jni!(self, ExceptionCheck()) }

@@ -143,6 +143,6 @@ fn give_up_when_stuck(returned: bool) {
          the job. Call Finalize on every rank, or raise MPI4J_EXIT_SECONDS",
         if returned { "returned from main" } else { "exited" },
     ));
-    // The exiting thread is inside MPI, so this one must not enter it.
-    leave(1)
+    // Across hosts, MPICH's launcher ends the other ranks for an abort, and not always for an exit.
+    abort(1)
 }

@@ -4,9 +4,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
 
 /**
  * The encoded form of objects: a header, then rows of primitives or one serialization stream.
@@ -31,7 +28,6 @@ final class ObjectMessage {
   private static final int SERIALIZED = 0;
   private static final int ROWS = 1;
   private static final int WIDTH_BITS = 5;
-  private static final byte[] ZEROS = new byte[4096];
 
   private ObjectMessage() {}
 
@@ -57,36 +53,23 @@ final class ObjectMessage {
     if (objects.length == 0 && !packs) {
       return Scratch.allocate(0);
     }
-    ByteBuffer message = null;
+    Output out = new Output();
     try {
       long rowBytes = Rows.size(objects);
-      Chunks stream = rowBytes >= 0 ? null : new Chunks();
-      if (stream != null) {
-        Serialization.write(objects, stream);
-      }
-      // Rows that repeat take less than their size, and a shorter message is padded to no more.
-      long most = HEADER + (stream == null ? rowBytes : stream.length);
-      most = packs ? most : padded(most, objects.length);
-      if (most > LONGEST) {
-        throw new TooLong();
-      }
-      message = Scratch.allocate((int) most).position(HEADER);
-      if (stream == null) {
-        Rows.write(objects, message);
+      if (rowBytes >= 0) {
+        out.ensure(packs ? HEADER + rowBytes : padded(HEADER + rowBytes, objects.length));
+        Rows.write(objects, out.memory.position(HEADER));
       } else {
-        stream.chunks.forEach(message::put);
+        out.writeZeros(HEADER);
+        Serialization.write(objects, out);
       }
-      int length = message.position();
-      for (long left = packs ? 0 : padded(length, objects.length) - length;
-          left > 0;
-          left -= ZEROS.length) {
-        message.put(ZEROS, 0, (int) Math.min(left, ZEROS.length));
-      }
-      ByteBuffer whole = message.flip();
-      whole.putLong(0, packs ? PACKED_MARK : MESSAGE_MARK).putInt(8, objects.length);
-      whole.putInt(12, length).putLong(16, stream == null ? ROWS : SERIALIZED);
-      message = null;
-      return whole;
+      int length = out.memory.position();
+      out.writeZeros(packs ? 0 : padded(length, objects.length) - length);
+      ByteBuffer message = out.memory.flip();
+      message.putLong(0, packs ? PACKED_MARK : MESSAGE_MARK).putInt(8, objects.length);
+      message.putInt(12, length).putLong(16, rowBytes >= 0 ? ROWS : SERIALIZED);
+      out.memory = null;
+      return message;
     } catch (TooLong e) {
       throw Errors.raise(
           owner,
@@ -95,11 +78,11 @@ final class ObjectMessage {
               + LONGEST
               + " bytes that a message may have (mpi4j.maxObjectBytes)",
           null);
-    } catch (IOException | RuntimeException | StackOverflowError | OutOfMemoryError e) {
+    } catch (IOException | RuntimeException | StackOverflowError e) {
       throw failure(owner, "serialize", e);
     } finally {
-      if (message != null) {
-        Scratch.release(message);
+      if (out.memory != null) {
+        Scratch.release(out.memory);
       }
     }
   }
@@ -166,26 +149,46 @@ final class ObjectMessage {
     private static final long serialVersionUID = 1L;
   }
 
-  /**
-   * Collects a stream on the heap. Serialization recurses up to the stack's end, where a native
-   * call that enters the JVM again can crash it.
-   */
-  private static final class Chunks extends OutputStream {
-    final List<byte[]> chunks = new ArrayList<>();
-    long length;
+  /** Scratch memory that grows up to the longest message. */
+  private static final class Output extends OutputStream {
+    private static final int FIRST_SIZE = 1024;
+    private static final byte[] ZEROS = new byte[4096];
 
-    @Override
-    public void write(int value) throws TooLong {
-      write(new byte[] {(byte) value}, 0, 1);
+    ByteBuffer memory;
+
+    void ensure(long more) throws TooLong {
+      int used = memory == null ? 0 : memory.position();
+      if (used + more > LONGEST) {
+        throw new TooLong();
+      } else if (memory == null || more > memory.remaining()) {
+        ByteBuffer larger =
+            Scratch.allocate(
+                (int) Math.min(LONGEST, Math.max(used + more, Math.max(2L * used, FIRST_SIZE))));
+        if (memory != null) {
+          larger.put(memory.flip());
+          Scratch.release(memory);
+        }
+        memory = larger;
+      }
+    }
+
+    void writeZeros(long count) throws TooLong {
+      ensure(count);
+      for (long left = count; left > 0; left -= ZEROS.length) {
+        memory.put(ZEROS, 0, (int) Math.min(left, ZEROS.length));
+      }
     }
 
     @Override
-    public void write(byte[] bytes, int offset, int count) throws TooLong {
-      length += count;
-      if (length > LONGEST) {
-        throw new TooLong();
-      }
-      chunks.add(Arrays.copyOfRange(bytes, offset, offset + count));
+    public void write(int value) throws TooLong {
+      ensure(1);
+      memory.put((byte) value);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws TooLong {
+      ensure(length);
+      memory.put(bytes, offset, length);
     }
   }
 }

@@ -1,6 +1,5 @@
 package mpi4j;
 
-import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,7 +16,7 @@ final class Serialization {
   private Serialization() {}
 
   static void write(Object[] objects, OutputStream target) throws IOException {
-    ObjectOutputStream out = new ObjectOutputStream(new BufferedOutputStream(target, 4096));
+    ObjectOutputStream out = new ObjectOutputStream(target);
     for (Object object : objects) {
       out.writeObject(object);
     }

@@ -3,9 +3,14 @@ package mpi4j.safety;
 import static mpi4j.safety.Calls.WORLD;
 import static mpi4j.safety.Checks.peer;
 import static mpi4j.safety.Checks.refused;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import mpi.MPI;
+import mpi.MPIException;
 import mpi4j.junit.MpiTest;
 import org.junit.jupiter.api.AfterEach;
 
@@ -34,8 +39,22 @@ class ObjectsTest {
     }
   }
 
-  @MpiTest
-  void objectsAndPrimitivesDoNotPassForEachOther() {
+  @MpiTest(ranks = 1)
+  void runawayRecursionThroughObjectCallsEndsInAnException() {
+    for (int kibibytes = 200; kibibytes < 224; kibibytes += 4) {
+      FutureTask<Void> task = new FutureTask<>(ObjectsTest::recurse, null);
+      new Thread(null, task, "recursion", kibibytes << 10).start();
+      Throwable cause = assertThrows(ExecutionException.class, task::get).getCause();
+      assertTrue(cause instanceof StackOverflowError || cause instanceof MPIException, cause::toString);
+    }
+  }
+
+  private static void recurse() {
+    MPI.COMM_SELF.bcastObject("text", 0);
+    recurse();
+  }
+
+  @MpiTest void objectsAndPrimitivesDoNotPassForEachOther() {
     WORLD.send(new int[9], 9, MPI.INT, peer(), 0);
     refused("primitives", () -> WORLD.recvObject(String.class, peer(), 0));
     WORLD.sendObject("text", peer(), 0);
