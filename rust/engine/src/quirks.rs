@@ -218,13 +218,17 @@ pub fn ignores_padding() -> bool {
     is_open_mpi()
 }
 
+/// Whether MPICH's launcher runs this job on several hosts. There version 4.0 leaves the other ranks
+/// running when one exits with a failing status, though not when it aborts or dies of a signal.
+pub fn hydra_spans_hosts() -> bool {
+    env::var("MPI_LOCALNRANKS").is_ok_and(|local| Ok(local) != env::var("PMI_SIZE"))
+}
+
 /// MPICH 4.0 over UCX and TCP can hang in `MPI_Finalize`: a rank waits for each rank that it has sent
 /// to, and one that has nobody left to wait for answers no more. So every rank sends to every other,
 /// and then pauses, so that none answers before it has asked. All ranks must call this.
 pub fn before_finalize() -> Result<()> {
-    let spans_hosts =
-        env::var("MPI_LOCALNRANKS").is_ok_and(|local| Ok(local) != env::var("PMI_SIZE"));
-    if !spans_hosts || !environment::library().contains("ch4:ucx") {
+    if !hydra_spans_hosts() || !environment::library().contains("ch4:ucx") {
         return Ok(());
     }
     // Unlike `MPI_Alltoall`, this form never routes small blocks through other ranks.

@@ -116,7 +116,13 @@ pub(super) fn watch_exit() {
 /// A failing status ends the job, since launchers kill a job whose rank leaves without Finalize.
 /// Success must finalize for the same reason.
 extern "C" fn at_exit(status: c_int, _: *mut c_void) {
-    if status != 0 || gate::ensure_open().is_err() {
+    if gate::ensure_open().is_err() {
+        return;
+    }
+    if status != 0 {
+        if quirks::hydra_spans_hosts() {
+            abort(status);
+        }
         return;
     }
     gate::note_exit();
@@ -143,6 +149,10 @@ fn give_up_when_stuck(returned: bool) {
          the job. Call Finalize on every rank, or raise MPI4J_EXIT_SECONDS",
         if returned { "returned from main" } else { "exited" },
     ));
-    // Across hosts, MPICH's launcher ends the other ranks for an abort, and not always for an exit.
-    abort(1)
+    if quirks::hydra_spans_hosts() {
+        // SAFETY: the signal ends this process.
+        unsafe { libc::raise(libc::SIGKILL) };
+    }
+    // The exiting thread is inside MPI, so this one must not enter it.
+    leave(1)
 }

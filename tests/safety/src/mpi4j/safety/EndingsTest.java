@@ -118,6 +118,7 @@ class EndingsTest {
     try (TwoHosts hosts = TwoHosts.create()) {
       failsWithinFiveSeconds(hosts.spread(job(Ending.THROWS_ON_ANOTHER_THREAD), 1), TRACE);
       failsWithinFiveSeconds(hosts.spread(job(Ending.IS_KILLED), 1));
+      failsWithinFiveSeconds(hosts.spread(job(Ending.EXITS_WITH_SEVEN), 1));
       fails(hosts.spread(job(Ending.EXITS_WITH_ZERO), 1), "exited without Finalize");
     }
   }
