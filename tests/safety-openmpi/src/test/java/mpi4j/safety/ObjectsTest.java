@@ -45,7 +45,8 @@ class ObjectsTest {
       FutureTask<Void> task = new FutureTask<>(ObjectsTest::recurse, null);
       new Thread(null, task, "recursion", kibibytes << 10).start();
       Throwable cause = assertThrows(ExecutionException.class, task::get).getCause();
-      assertTrue(cause instanceof StackOverflowError || cause instanceof MPIException, cause::toString);
+      assertTrue(
+          cause instanceof StackOverflowError || cause instanceof MPIException, cause::toString);
     }
   }
 
@@ -54,7 +55,8 @@ class ObjectsTest {
     recurse();
   }
 
-  @MpiTest void objectsAndPrimitivesDoNotPassForEachOther() {
+  @MpiTest
+  void objectsAndPrimitivesDoNotPassForEachOther() {
     WORLD.send(new int[9], 9, MPI.INT, peer(), 0);
     refused("primitives", () -> WORLD.recvObject(String.class, peer(), 0));
     WORLD.sendObject("text", peer(), 0);
