@@ -39,7 +39,7 @@ class ObjectsTest {
     }
   }
 
-  @MpiTest(ranks = 1)
+  @MpiTest
   void runawayRecursionThroughObjectCallsEndsInAnException() {
     for (int kibibytes = 200; kibibytes < 224; kibibytes += 4) {
       FutureTask<Void> task = new FutureTask<>(ObjectsTest::recurse, null);
