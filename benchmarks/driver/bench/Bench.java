@@ -98,12 +98,18 @@ public final class Bench {
     Path log4j = Path.of("/usr/share/java/log4j-1.2.jar");
     if (Files.isDirectory(mpj) && Files.exists(log4j)) {
       System.err.println("Measuring MPJ Express");
-      results.add("MPJ Express", Jobs.mpj(mpj, log4j));
-      results.rebase("MPJ Express", results.columns.iterator().next());
+      List<String> lines = Jobs.mpj(mpj, log4j);
+      // Its launcher reports success whatever happens.
+      List<String> causes = lines.stream().filter(line -> line.startsWith("Caused by")).toList();
+      causes.forEach(System.err::println);
+      if (causes.isEmpty()) {
+        results.add("MPJ Express", lines);
+        results.rebase("MPJ Express", results.columns.iterator().next());
+      }
     }
     if (!results.columns.contains("MPJ Express")) {
       System.err.println(
-          "MPJ Express is left out: Debian's libmpj-java and liblog4j1.2-java did not run");
+          "MPJ Express is left out: Debian's libmpj-java is missing, or its run failed");
     }
   }
 
