@@ -17,6 +17,8 @@ import mpi4j.support.Job;
 import mpi4j.support.Suite;
 import mpi4j.support.TwoHosts;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Truncation never writes past the buffer. */
 class TruncationTest {
@@ -69,6 +71,29 @@ class TruncationTest {
       assertTrue(result.stderr().contains("the job can only end"), result::toString);
     } else {
       result.assertSuccess();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"bcast", "reduce", "alltoall"})
+  void aTruncatedCollectiveThatNobodyCatchesEndsTheJobWithItsCause(String collective) {
+    Job.Result result = Job.of(Uncaught.class, collective).ranks(2).run();
+    assertNotEquals(0, result.status(), result::toString);
+    assertTrue(result.stderr().matches("(?s).*(truncated|counts).*"), result::toString);
+  }
+
+  static final class Uncaught {
+    public static void main(String[] args) {
+      Calls.init();
+      int count = Calls.rank() == 0 ? 200_000 : 300_000;
+      Side from = new Side(new int[2 * count], count, MPI.INT);
+      Side to = new Side(new int[2 * count], count, MPI.INT);
+      switch (args[0]) {
+        case "bcast" -> Calls.bcast(WORLD, to, 1);
+        case "reduce" -> Calls.reduce(WORLD, from.buffer(), to, MPI.SUM, 0);
+        default -> Calls.alltoall(WORLD, from, to);
+      }
+      Calls.finish();
     }
   }
 

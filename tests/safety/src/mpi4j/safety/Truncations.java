@@ -107,7 +107,7 @@ final class Truncations {
       int[] counts = {sizes.room, own};
       int[] starts = {0, sizes.room};
       for (Form form : Form.values()) {
-        disagree(form, own, (comm, to) -> Calls.bcast(comm, ints(to, own), 1));
+
         disagree(form, own, (comm, to) -> Calls.scatter(comm, ints(source, own), ints(to, own), 1));
         disagree(
             form, 2 * own, (comm, to) -> Calls.gather(comm, ints(source, own), ints(to, own), 0));
@@ -116,12 +116,24 @@ final class Truncations {
             2 * own,
             (comm, to) ->
                 Calls.gatherv(comm, ints(source, own), new Blocks(to, counts, starts, MPI.INT), 0));
+        if (cannotGoOn()) {
+          continue;
+        }
+        disagree(form, own, (comm, to) -> Calls.bcast(comm, ints(to, own), 1));
         disagree(form, own, (comm, to) -> Calls.reduce(comm, source, ints(to, own), MPI.SUM, 0));
         disagree(
             form, 2 * own, (comm, to) -> Calls.alltoall(comm, ints(source, own), ints(to, own)));
       }
     }
     Checks.assertJobGoesOn();
+  }
+
+  /**
+   * MPICH 5 leaves the root of a truncated broadcast waiting, and aborts on a truncated reduction
+   * or all-to-all, in C too. {@link TruncationTest} checks that such a job ends.
+   */
+  private static boolean cannotGoOn() {
+    return Environment.libraryVersion().matches("(?s)MPICH Version:\\s*5.*");
   }
 
   private static void disagree(Form form, int room, BiConsumer<Intracomm, Object> collective) {

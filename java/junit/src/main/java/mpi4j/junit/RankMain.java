@@ -18,6 +18,7 @@ import mpi4j.junit.Event.Kind;
 /** The program of a rank that we start. Tests run on its main thread, which calls Init. */
 final class RankMain implements Peers {
   private static final int PROBES_PER_WAKING = 16;
+  private static final int UNUSUAL_TAG = 32_749;
 
   private final Thread main = Thread.currentThread();
   private final BlockingQueue<Object> orders = new LinkedBlockingQueue<>();
@@ -104,7 +105,8 @@ final class RankMain implements Peers {
         continue;
       }
       for (int i = 0; i < PROBES_PER_WAKING; i++) {
-        PointToPoint.probe(Handles.SELF, 0, Numbering.ANY_TAG, false, false);
+        // MPICH 5 moves nothing for a probe on self, and no library for one that finds a message.
+        PointToPoint.probe(Handles.WORLD, Lifecycle.worldRank(), UNUSUAL_TAG, false, false);
       }
     }
   }

@@ -46,7 +46,7 @@ class ProcessTest {
 
   @Test
   void javaAndCProgramsAreSpawnedAndPortsConnectGroups() {
-    Job.Result result = run("work", Peer.compile(folder).toString());
+    Job.Result result = run("work", Suite.compileC("onesided", folder).toString());
     assumeFalse(result.stdout().contains(NO_PROCESSES), NO_PROCESSES);
     assertEquals(List.of("0 done", "1 done"), result.sortedLines(), result::toString);
   }

@@ -49,7 +49,8 @@ class WholeJobTest {
     Path file = folder.resolve("data");
     Job.Result result = Job.of(Untidy.class, file.toString()).ranks(2).run().assertSuccess();
     assertEquals(List.of("1 11 21", "2 12 22"), result.sortedLines(), result::toString);
-    assertEquals("", result.stderr());
+    // Open MPI 5 complains of each window for which it cannot use UCX.
+    assertEquals("", result.stderr().replaceAll(".*osc_ucx_component.*", "").strip());
     assertArrayEquals(IntStream.range(0, 2 * Untidy.INTS).toArray(), contents(file));
   }
 
@@ -107,7 +108,15 @@ class WholeJobTest {
   @Test
   void windowsAndFilesAreSharedWithARankInC() throws IOException {
     String file = folder.resolve("data").toString();
-    Job.of(Mixed.class, file, ":", "-n", "1", Peer.compile(folder).toString(), "mixed", file)
+    Job.of(
+            Mixed.class,
+            file,
+            ":",
+            "-n",
+            "1",
+            Suite.compileC("onesided", folder).toString(),
+            "mixed",
+            file)
         .ranks(1)
         .run()
         .assertSuccess();

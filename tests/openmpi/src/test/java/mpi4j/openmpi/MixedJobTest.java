@@ -136,14 +136,7 @@ class MixedJobTest {
 
   @Test
   void javaAndCRanksExchangeAndReduce(@TempDir Path folder) {
-    Path launcher = Suite.launcher().executable();
-    Path compiler =
-        launcher.resolveSibling(
-            launcher.getFileName().toString().replaceFirst("mpirun|mpiexec", "mpicc"));
-    Path peer = folder.resolve("peer");
-    Job.command(compiler, "-o", peer, Suite.root().resolve("tests/openmpi/src/test/c/peer.c"))
-        .run()
-        .assertSuccess();
+    Path peer = Suite.compileC("openmpi", folder);
     for (int each = 1; each <= 2; each++) {
       Job.Result result =
           Job.of(Peer.class, ":", "-n", "" + each, peer.toString())

@@ -35,6 +35,20 @@ public final class Suite {
     }
   }
 
+  /** Compiles a suite's peer.c for the run's MPI, with the mpicc beside its launcher. */
+  public static Path compileC(String suite, Path folder) {
+    Path launcher = launcher().executable();
+    String compiler = launcher.getFileName().toString().replaceFirst("mpirun|mpiexec", "mpicc");
+    Path program = folder.resolve("peer");
+    Path source = root().resolve("tests/" + suite + "/src/test/c/peer.c");
+    // conda-forge's mpicc leaves it to its own compiler to say where the library is.
+    String library = "-Wl,-rpath," + launcher.resolveSibling("../lib");
+    Job.command(launcher.resolveSibling(compiler), library, "-o", program, source)
+        .run()
+        .assertSuccess();
+    return program;
+  }
+
   /** Returns whether the run is on any version of Open MPI. */
   public static boolean isOpenMpi() {
     return launcher().isOpenMpi();
