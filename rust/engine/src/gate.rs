@@ -7,11 +7,14 @@ use std::{
     thread,
 };
 
-use crate::Result;
+use crate::{
+    Result,
+    solo::{self, Word},
+};
 
 /// From the bottom: the threads inside, those of them in a user's function, four flags, and a
 /// count of calls that wraps around. One word, so that entering is one atomic step.
-static STATE: AtomicU64 = AtomicU64::new(0);
+static STATE: Word = Word::new();
 const INSIDE: u64 = CALLBACK - 1;
 const CALLBACK: u64 = 1 << 20;
 const OPEN: u64 = 1 << 36;
@@ -34,23 +37,26 @@ const INTERRUPTED: &str = "MPI was finalized while this thread waited";
 pub struct Pass(());
 
 /// Lets the thread in, or says why not.
-#[inline]
+#[inline(always)]
 pub fn enter() -> Result<Pass> {
-    let mut state = STATE.load(Ordering::Relaxed);
-    loop {
-        let now = state % CALL;
-        if now != OPEN && now & !INSIDE != OPEN | MULTIPLE {
-            examine(state)?;
-        }
-        let entered = state.wrapping_add(CALL + 1);
-        match STATE.compare_exchange_weak(state, entered, Ordering::Acquire, Ordering::Relaxed) {
-            Ok(_) => return Ok(Pass(())),
-            Err(now) => state = now,
-        }
+    let admits = |flags| flags == OPEN || flags & !INSIDE == OPEN | MULTIPLE;
+    match STATE.try_change(|state| admits(state % CALL).then_some(state.wrapping_add(CALL + 1))) {
+        Ok(_) => Ok(Pass(())),
+        Err(_) => enter_warily(),
     }
 }
 
 #[cold]
+fn enter_warily() -> Result<Pass> {
+    loop {
+        let state = STATE.get();
+        examine(state)?;
+        if STATE.try_change(|now| (now == state).then_some(now.wrapping_add(CALL + 1))).is_ok() {
+            return Ok(Pass(()));
+        }
+    }
+}
+
 fn examine(state: u64) -> Result<()> {
     ensure_running(state)?;
     ensure!(
@@ -61,7 +67,7 @@ fn examine(state: u64) -> Result<()> {
     );
     ensure!(!IN_CALLBACK.get(), Other, "a user operation must not call MPI");
     ensure!(
-        state & MULTIPLE != 0,
+        state & MULTIPLE != 0 || state & INSIDE == 0,
         Other,
         "another thread is in an MPI call, which only THREAD_MULTIPLE allows: ask InitThread for it"
     );
@@ -69,16 +75,16 @@ fn examine(state: u64) -> Result<()> {
 }
 
 impl Drop for Pass {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        STATE.fetch_sub(1, Ordering::Release);
+        STATE.change(|state| state - 1);
     }
 }
 
 /// Fails before Init and after Finalize.
 #[inline]
 pub fn ensure_open() -> Result<()> {
-    ensure_running(STATE.load(Ordering::Acquire))
+    ensure_running(STATE.get())
 }
 
 #[inline]
@@ -89,32 +95,31 @@ fn ensure_running(state: u64) -> Result<()> {
 }
 
 pub(crate) fn open(multiple: bool) {
-    STATE.store(OPEN | if multiple { MULTIPLE } else { 0 }, Ordering::Release);
+    solo::begin();
+    STATE.change(|_| OPEN | if multiple { MULTIPLE } else { 0 });
 }
 
 /// Lets nobody else in. Returns whether the gate was open.
 pub(crate) fn close() -> bool {
-    let closed = |state| Some(state & !OPEN | CLOSED);
-    let before = STATE.fetch_update(Ordering::AcqRel, Ordering::Acquire, closed);
-    before.is_ok_and(|state| state & OPEN != 0)
+    STATE.change(|state| state & !OPEN | CLOSED) & OPEN != 0
 }
 
 /// Lets nobody in again, since the library must make no more progress. Only Abort still works.
 pub(crate) fn condemn() {
-    STATE.fetch_or(BROKEN, Ordering::AcqRel);
+    STATE.change(|state| state | BROKEN);
 }
 
 /// Runs a user's function for the library, which is not re-entrant: the thread cannot enter again.
 pub(crate) fn call_back(function: impl FnOnce()) {
-    STATE.fetch_add(CALLBACK, Ordering::Relaxed);
+    STATE.change(|state| state + CALLBACK);
     IN_CALLBACK.set(true);
     function();
     IN_CALLBACK.set(false);
-    STATE.fetch_sub(CALLBACK, Ordering::Relaxed);
+    STATE.change(|state| state - CALLBACK);
 }
 
 pub(crate) fn threads_inside() -> u64 {
-    STATE.load(Ordering::Acquire) & INSIDE
+    STATE.get() & INSIDE
 }
 
 /// Notes a test or a probe that found nothing. Threads may lose each other's counts.
@@ -125,7 +130,7 @@ pub(crate) fn note_vain_poll() {
 
 /// Numbers that change with every call, and with every poll that found nothing.
 pub(crate) fn activity() -> (u64, u64) {
-    (STATE.load(Ordering::Relaxed) / CALL, VAIN_POLLS.load(Ordering::Relaxed))
+    (STATE.get() / CALL, VAIN_POLLS.load(Ordering::Relaxed))
 }
 
 /// Notes that the process is in `exit`, where no thread can return to its caller's runtime.
@@ -159,7 +164,7 @@ impl Patience {
     #[inline]
     pub fn pause_while_open(&mut self) -> Result<()> {
         self.pause();
-        if STATE.load(Ordering::Relaxed) & CLOSED == 0 { Ok(()) } else { interrupted() }
+        if STATE.get() & CLOSED == 0 { Ok(()) } else { interrupted() }
     }
 }
 

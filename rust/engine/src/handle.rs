@@ -1,11 +1,8 @@
 //! Handles: integers with a kind and a generation, so that a stale one is told from a live one.
 
-use std::{
-    borrow::Cow,
-    sync::{Arc, Mutex},
-};
+use std::{borrow::Cow, sync::Arc};
 
-use crate::{Error, Result, error::Class, sys::lock};
+use crate::{Error, Result, error::Class, solo::Guarded};
 
 /// Kind, generation and index, from the top. Zero is null, and generation zero is predefined.
 pub type Handle = i64;
@@ -73,7 +70,7 @@ impl<T> Slab<T> {
         Self { kind, slots: Vec::new(), vacant: Vec::new() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, value: T) -> Handle {
         let at = self.vacant.pop().unwrap_or_else(|| {
             let at = i64::try_from(self.slots.len()).ok().filter(|&at| at <= MASK);
@@ -110,11 +107,17 @@ impl<T> Slab<T> {
 pub type Ref<T> = Cow<'static, Arc<T>>;
 
 /// The live objects of one kind.
-pub struct Table<T>(Mutex<Slab<Arc<T>>>);
+pub struct Table<T>(Guarded<Slab<Arc<T>>>);
 
 impl<T> Table<T> {
     pub(crate) const fn new(kind: Kind) -> Self {
-        Self(Mutex::new(Slab::new(kind)))
+        Self(Guarded::new(Slab::new(kind)))
+    }
+
+    #[inline]
+    fn with<R>(&self, work: impl FnOnce(&mut Slab<Arc<T>>) -> R) -> R {
+        // SAFETY: the closures of this file only move and clone objects, and drop none.
+        unsafe { self.0.with(work) }
     }
 }
 
@@ -147,38 +150,42 @@ pub trait Object: Sized + 'static {
 
     /// Gives the object a new handle. An object may have several, each freed by itself.
     fn register(object: impl Into<Arc<Self>>) -> Handle {
-        lock(&Self::table().0).insert(object.into())
+        let object = object.into();
+        Self::table().with(|slab| slab.insert(object))
     }
 
     /// Ends the handle. The object lives on while calls and requests use it.
     fn unregister(handle: Handle) -> Result<Arc<Self>> {
-        let removed = lock(&Self::table().0).remove(handle);
+        let removed = Self::table().with(|slab| slab.remove(handle));
         removed.ok_or_else(|| not_removable::<Self>(handle))
     }
 
     /// Ends all handles.
     fn unregister_all() -> Vec<Arc<Self>> {
-        let mut slab = lock(&Self::table().0);
-        let handles: Vec<_> = slab.entries().map(|(handle, _)| handle).collect();
-        handles.into_iter().filter_map(|handle| slab.remove(handle)).collect()
+        Self::table().with(|slab| {
+            let handles: Vec<_> = slab.entries().map(|(handle, _)| handle).collect();
+            handles.into_iter().filter_map(|handle| slab.remove(handle)).collect()
+        })
     }
 
     /// Ends the handle and returns the object itself, unless a call or a request still uses it.
     fn unregister_unused(handle: Handle) -> Result<Self> {
-        let mut slab = lock(&Self::table().0);
-        let users = slab.get(handle).map(|object| Arc::strong_count(object) - 1);
-        if let Some(1..) = users {
+        let removed = Self::table().with(|slab| {
+            let is_used = slab.get(handle).is_some_and(|object| Arc::strong_count(object) > 1);
+            (!is_used).then(|| slab.remove(handle))
+        });
+        let Some(removed) = removed else {
             let class = Self::KIND.invalid(handle).class();
             let message = format_args!("it is still used by a request or by another thread");
             return Err(Error::new(class, message));
-        }
-        slab.remove(handle).and_then(Arc::into_inner).ok_or_else(|| not_removable::<Self>(handle))
+        };
+        removed.and_then(Arc::into_inner).ok_or_else(|| not_removable::<Self>(handle))
     }
 }
 
 #[inline(never)]
 fn find_created<T: Object>(handle: Handle) -> Result<Arc<T>> {
-    let found = lock(&T::table().0).get(handle).cloned();
+    let found = T::table().with(|slab| slab.get(handle).cloned());
     let Some(object) = found else {
         if T::KIND.predefined_index(handle).is_some() {
             crate::gate::ensure_open()?;

@@ -26,6 +26,7 @@ pub mod point_to_point;
 pub mod process;
 mod quirks;
 pub mod request;
+mod solo;
 pub mod topology;
 pub mod window;
 

@@ -4,9 +4,9 @@ use std::ffi::c_void;
 
 use crate::{
     Rank, Result, Tag,
-    buffer::{Access, Argument, Buffer, Flat, Loan, Memory, Nearby, Wire, lend},
+    buffer::{Access, Argument, Buffer, Loan, Memory, Nearby, Run, Wire, lend},
     communicator::{Comm, receive_tag, send_tag},
-    datatype::Base,
+    datatype::{Base, Primitive},
     error::Class,
     gate::Patience,
     handle::{self, Handle, Kind, Object, Table},
@@ -51,7 +51,7 @@ impl<'c> Destination<'c> {
         Ok(Some(Self { comm, rank, tag: send_tag(tag)? }).filter(|_| rank != PROC_NULL))
     }
 
-    #[inline]
+    #[inline(always)]
     fn post(&self, wire: Wire, count: i32, mode: Mode) -> Result<ffi::MPI_Request> {
         let (address, comm) = (wire.address, self.comm.raw());
         if self.rank == self.comm.rank() && mode != Mode::Synchronous && !self.comm.is_inter() {
@@ -69,7 +69,7 @@ impl<'c> Destination<'c> {
     }
 
     /// Sends, and waits until the buffer is free.
-    #[inline]
+    #[inline(always)]
     fn send(&self, wire: Wire, count: i32, bytes: isize, mode: Mode) -> Result<()> {
         if mode == Mode::Standard && bytes <= SENT_AT_ONCE {
             call!(MPI_Send(
@@ -197,21 +197,32 @@ impl<'c> Origin<'c> {
         Ok((raw, Expectation { room: terms.room, start, fence }))
     }
 
-    /// `MPI_Recv` and `MPI_Mrecv`.
+    /// `MPI_Recv` the short way.
     #[inline(always)]
-    pub fn receive<M: Memory>(&self, buffer: &Argument<'_, M>) -> Result<Status> {
-        match buffer.flat_now(1, Access::Write) {
-            Some(_) if matches!(self, Self::Nobody) => Ok(NOBODY),
-            Some(flat) => flat.lend(|wire| {
-                let status = await_receive(self.post(wire, Terms::flat(&flat, buffer.count))?)?;
-                Ok((status.bytes, status))
-            }),
-            None => self.receive_any(buffer),
+    pub fn receive_run(&self, run: Run) -> Result<Status> {
+        let (wire, terms) = (run.wire(Primitive::Byte), Terms::of_run(run)?);
+        match *self {
+            Self::Nobody => Ok(NOBODY),
+            Self::Envelope { comm, source, tag } if quirks::receives_by_blocking() => {
+                let (Wire { address, datatype, .. }, mut raw) = (wire, sys::blank());
+                let outcome = call!(MPI_Recv(
+                    address,
+                    terms.count,
+                    datatype,
+                    source,
+                    tag,
+                    comm.raw(),
+                    &mut raw
+                ));
+                Expectation { room: terms.room, start: Some(Raw(address)), fence: None }
+                    .judge(outcome, &raw)
+            }
+            _ => await_receive(self.post(wire, terms)?),
         }
     }
 
-    #[inline(never)]
-    fn receive_any<M: Memory>(&self, buffer: &Argument<'_, M>) -> Result<Status> {
+    /// `MPI_Recv` and `MPI_Mrecv`.
+    pub fn receive<M: Memory>(&self, buffer: &Argument<'_, M>) -> Result<Status> {
         let buffer = buffer.check_receive()?;
         if let Self::Nobody = self {
             return Ok(NOBODY);
@@ -226,9 +237,11 @@ impl<'c> Origin<'c> {
     /// `MPI_Irecv` and `MPI_Imrecv`. A receive from `PROC_NULL` needs no handle.
     #[inline(always)]
     pub fn start_receive<M: Memory>(&self, buffer: &Argument<'_, M>) -> Result<Handle> {
-        match buffer.flat(1, Access::Write) {
+        match buffer.flat() {
             Some(_) if matches!(self, Self::Nobody) => Ok(handle::NULL),
-            Some(flat) => self.start(flat.loan()?, Terms::flat(&flat, buffer.count)),
+            Some(flat) => {
+                self.start(flat.loan(Access::Write)?, Terms::flat(flat.bytes, buffer.count))
+            }
             None => self.start_receive_any(buffer),
         }
     }
@@ -289,8 +302,13 @@ struct Terms {
 
 impl Terms {
     #[inline(always)]
-    fn flat<M>(flat: &Flat<'_, M>, count: i32) -> Self {
-        Self { count, room: flat.bytes, primitive: true, packed: true, bytewise: None }
+    fn flat(room: isize, count: i32) -> Self {
+        Self { count, room, primitive: true, packed: true, bytewise: None }
+    }
+
+    #[inline(always)]
+    fn of_run(run: Run) -> Result<Self> {
+        Ok(Self::flat(run.bytes, i32::try_from(run.bytes)?))
     }
 
     #[inline]
@@ -346,9 +364,29 @@ fn exchange(
 }
 
 impl Comm {
-    /// `MPI_Send` and its kin. A buffered send may return the handle of the copy still under way.
     /// A standard send to the rank itself is buffered, since its receive usually follows it.
     #[inline(always)]
+    fn buffers(&self, rank: Rank, mode: Mode) -> bool {
+        mode == Mode::Buffered || mode == Mode::Standard && rank == self.rank() && !self.is_inter()
+    }
+
+    /// `MPI_Send` and its kin the short way. Returns `None`, with nothing done, if it is buffered.
+    #[inline(always)]
+    pub fn send_run(
+        &self,
+        (run, count, element): (Run, i32, Primitive),
+        rank: Rank,
+        tag: Tag,
+        mode: Mode,
+    ) -> Result<Option<()>> {
+        match Destination::check(self, rank, tag)? {
+            _ if self.buffers(rank, mode) => Ok(None),
+            Some(to) => to.send(run.wire(element), count, run.bytes, mode).map(Some),
+            None => Ok(Some(())),
+        }
+    }
+
+    /// `MPI_Send` and its kin. A buffered send may return the handle of the copy still under way.
     pub fn send<M: Memory>(
         &self,
         buffer: &Argument<'_, M>,
@@ -356,29 +394,15 @@ impl Comm {
         tag: Tag,
         mode: Mode,
     ) -> Result<Handle> {
-        let to_self = rank == self.rank() && !self.is_inter();
-        if mode == Mode::Buffered || (mode == Mode::Standard && to_self) {
+        if self.buffers(rank, mode) {
             return self.start_send_any(buffer, rank, tag, Mode::Buffered);
         }
-        match (Destination::check(self, rank, tag)?, buffer.flat_now(1, Access::Read)) {
-            (Some(to), Some(flat)) => {
-                flat.lend(|wire| Ok((0, to.send(wire, buffer.count, flat.bytes, mode)?)))?
-            }
-            (to, _) => Self::send_any(buffer, to, mode)?,
+        let (to, buffer) = (Destination::check(self, rank, tag)?, buffer.check(Access::Read)?);
+        if let Some(to) = to {
+            let (count, mut nearby) = (buffer.count()?, Nearby::new());
+            buffer.expose(&mut nearby)?.with(|wire| to.send(wire, count, buffer.bytes(), mode))?;
         }
         Ok(handle::NULL)
-    }
-
-    #[inline(never)]
-    fn send_any<M: Memory>(
-        buffer: &Argument<'_, M>,
-        to: Option<Destination<'_>>,
-        mode: Mode,
-    ) -> Result<()> {
-        let buffer = buffer.check(Access::Read)?;
-        let Some(to) = to else { return Ok(()) };
-        let (count, mut nearby) = (buffer.count()?, Nearby::new());
-        buffer.expose(&mut nearby)?.with(|wire| to.send(wire, count, buffer.bytes(), mode))
     }
 
     /// `MPI_Isend` and its kin. A send that has finished already needs no handle.
@@ -390,9 +414,9 @@ impl Comm {
         tag: Tag,
         mode: Mode,
     ) -> Result<Handle> {
-        match (Destination::check(self, rank, tag)?, buffer.flat(1, Access::Read)) {
+        match (Destination::check(self, rank, tag)?, buffer.flat()) {
             (Some(to), Some(flat)) if mode != Mode::Buffered => {
-                to.start(flat.loan()?, buffer.count, mode)
+                to.start(flat.loan(Access::Read)?, buffer.count, mode)
             }
             _ => self.start_send_any(buffer, rank, tag, mode),
         }
@@ -423,19 +447,6 @@ impl Comm {
     ) -> Result<Status> {
         let to = Destination::check(self, destination, tag)?;
         let from = Some(origin).filter(|origin| !matches!(origin, Origin::Nobody));
-        let call = |count, terms| {
-            let to = to.as_ref();
-            move |sent, got| {
-                exchange(to.map(|to| (to, sent, count)), from.map(|from| (from, got, terms)))
-            }
-        };
-        let flats = send.flat_now(1, Access::Read).zip(receive.flat_now(1, Access::Write));
-        if let Some((outgoing, incoming)) =
-            flats.filter(|(send, receive)| send.is_apart_from(receive))
-        {
-            return outgoing
-                .lend_with(&incoming, call(send.count, Terms::flat(&incoming, receive.count)));
-        }
         let (mut outgoing, mut incoming) = (send.check(Access::Read)?, receive.check_receive()?);
         if to.is_none() {
             outgoing = send.unused();
@@ -444,7 +455,23 @@ impl Comm {
             incoming = receive.unused();
         }
         outgoing.separate_from(&incoming)?;
-        lend(&outgoing, &incoming, call(outgoing.count()?, Terms::of(&incoming)?))
+        let (count, terms) = (outgoing.count()?, Terms::of(&incoming)?);
+        lend(&outgoing, &incoming, |sent, got| {
+            exchange(to.as_ref().map(|to| (to, sent, count)), from.map(|from| (from, got, terms)))
+        })
+    }
+
+    /// `MPI_Sendrecv` the short way.
+    #[inline]
+    pub fn exchange_runs(
+        &self,
+        ((send, count, element), destination, tag): ((Run, i32, Primitive), Rank, Tag),
+        (receive, origin): (Run, &Origin<'_>),
+    ) -> Result<Status> {
+        let to = Destination::check(self, destination, tag)?;
+        let from = (origin, receive.wire(Primitive::Byte), Terms::of_run(receive)?);
+        let from = Some(from).filter(|_| !matches!(origin, Origin::Nobody));
+        Ok(exchange(to.as_ref().map(|to| (to, send.wire(element), count)), from)?.1)
     }
 
     /// Checks the envelope of a send or a receive that starts later.

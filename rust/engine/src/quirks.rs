@@ -5,7 +5,9 @@ mod neighbors;
 use std::{
     env,
     ffi::c_void,
+    ptr,
     sync::atomic::{AtomicBool, AtomicU8, Ordering},
+    time::Instant,
 };
 
 pub use neighbors::swapped_dimensions;
@@ -14,10 +16,12 @@ use once_cell::sync::{Lazy, OnceCell};
 use crate::{
     Error, Result, Tag,
     buffer::Wire,
+    collective::Op,
     communicator::Comm,
+    datatype::{Datatype, Primitive},
     environment,
     error::Class,
-    gate,
+    gate, request,
     sys::{self, Owned, ffi},
 };
 
@@ -31,6 +35,7 @@ pub fn is_open_mpi() -> bool {
 /// them. Unlike the transports' own switches it leaves windows working, and ranks may disagree.
 const RDMA_SETTING: &str = "OMPI_MCA_pml_ob1_max_rdma_per_request";
 
+static RECEIVES_MAY_BLOCK: AtomicBool = AtomicBool::new(false);
 static RECEIVES_NEED_FENCE: AtomicBool = AtomicBool::new(false);
 
 /// Changes the library's settings, unless the user has made them. Call before `MPI_Init`.
@@ -53,6 +58,19 @@ pub fn prepare() {
 pub fn expect_foreign_senders() {
     environment::note_outsiders();
     RECEIVES_NEED_FENCE.store(is_open_mpi(), Ordering::Relaxed);
+}
+
+/// Notes the thread level that the library provides.
+pub fn note_thread_level(provided: i32) {
+    RECEIVES_MAY_BLOCK.store(provided == sys::THREAD_SINGLE && is_open_mpi(), Ordering::Relaxed);
+}
+
+/// Open MPI's `MPI_Recv` is a tenth faster than a request for a short message, at the lowest thread
+/// level. There no other thread needs the core or ends the wait, and the library yields by itself to
+/// more ranks than cores.
+#[inline(always)]
+pub fn receives_by_blocking() -> bool {
+    RECEIVES_MAY_BLOCK.load(Ordering::Relaxed) && !RECEIVES_NEED_FENCE.load(Ordering::Relaxed)
 }
 
 /// Against senders that do use RDMA: a datatype that adds two far-away bytes to a receive buffer.
@@ -170,15 +188,33 @@ pub fn misplaces_lone_block() -> bool {
     !is_open_mpi()
 }
 
-/// MPICH 4.0's `MPI_MIN` and `MPI_MAX` compare unsigned 16-bit integers as signed ones.
+/// MPICH 4.0's `MPI_MIN` and `MPI_MAX` compare unsigned 16-bit integers as signed ones. Some
+/// calls are refused for that, so the library itself is asked.
 pub fn compares_chars_as_signed() -> bool {
-    !is_open_mpi()
+    static SIGNED: Lazy<bool> = Lazy::new(|| {
+        let (high, mut larger) = (0x8000_u16, 1_u16);
+        let (from, into) = ((&raw const high).cast(), (&raw mut larger).cast());
+        call!(MPI_Reduce_local(from, into, 1, sys::UINT16_T, sys::MAX)).is_err() || larger != high
+    });
+    *SIGNED
+}
+
+/// Refuses what that fault would get wrong, where the loop must be the library's own.
+pub fn ensure_comparable(op: Op, scalar: Option<Primitive>, place: &str) -> Result<()> {
+    let compares_chars = matches!((op, scalar), (Op::Min | Op::Max, Some(Primitive::Char)));
+    ensure!(
+        !compares_chars || !compares_chars_as_signed(),
+        UnsupportedOperation,
+        "this MPI library gets MIN and MAX of chars wrong {place}: use ints"
+    );
+    Ok(())
 }
 
 /// MPICH 4.0 moves the wrong data for some types that involve a negative extent, so it is given a
 /// packed copy, also of a direct buffer.
-pub fn misreads_reversed_types() -> bool {
-    !is_open_mpi()
+#[inline]
+pub fn misreads(datatype: &Datatype) -> bool {
+    datatype.is_reversed() && !is_open_mpi()
 }
 
 /// Open MPI 4.1's AVX reductions saturate 8- and 16-bit sums: 20,000 + 20,000 gives 32,767.
@@ -221,7 +257,7 @@ pub fn ignores_padding() -> bool {
 /// Whether MPICH's launcher runs this job on several hosts. There version 4.0 leaves the other ranks
 /// running when one exits with a failing status, though not when it aborts or dies of a signal.
 pub fn hydra_spans_hosts() -> bool {
-    env::var("MPI_LOCALNRANKS").is_ok_and(|local| Ok(local) != env::var("PMI_SIZE"))
+    environment::hydra_is_on_one_host() == Some(false)
 }
 
 /// MPICH 4.0 over UCX and TCP can hang in `MPI_Finalize`: a rank waits for each rank that it has sent
@@ -250,6 +286,31 @@ pub fn before_finalize() -> Result<()> {
     ))?;
     std::thread::sleep(std::time::Duration::from_millis(200));
     Ok(())
+}
+
+/// MPICH 5.0's `MPI_Finalize` aborts if a short message on the world or on self was never received,
+/// and crashes if it was a long one. So they are received into no room. Returns their tags.
+pub fn drop_unmatched_messages(deadline: Instant) -> Result<Vec<Tag>> {
+    /// A library may look at only a few arrivals for each probe.
+    const VAIN_PROBES: u32 = 64;
+    let mut tags = Vec::new();
+    if is_open_mpi() {
+        return Ok(tags);
+    }
+    for comm in [sys::COMM_WORLD, sys::COMM_SELF] {
+        let (mut vain, mut found, mut message) = (0, 0, sys::MESSAGE_NULL);
+        while vain < VAIN_PROBES {
+            let mut status =
+                query!(MPI_Improbe(sys::ANY_SOURCE, sys::ANY_TAG, comm, &mut found, &mut message))?;
+            vain = if found == 0 { vain + 1 } else { 0 };
+            if found != 0 {
+                tags.push(status.MPI_TAG);
+                let mut raw = query!(MPI_Imrecv(ptr::dangling_mut(), 0, sys::BYTE, &mut message))?;
+                while request::test(&mut raw, &mut status).is_none() && Instant::now() < deadline {}
+            }
+        }
+    }
+    Ok(tags)
 }
 
 /// Open MPI 4.1 never finishes a non-blocking read that meets the end of the file.

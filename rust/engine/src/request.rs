@@ -1,7 +1,7 @@
 //! Requests. The engine holds the memory that MPI may still touch until a test finds it done, and
 //! gives each completion to exactly one caller.
 
-use std::{mem, sync::Mutex};
+use std::mem;
 
 use crate::{
     Rank, Result, Tag,
@@ -10,7 +10,8 @@ use crate::{
     handle::{Handle, Kind, Slab},
     numbering::{ANY_SOURCE, ANY_TAG},
     point_to_point::Expectation,
-    sys::{self, Raw, ffi, lock},
+    solo::Guarded,
+    sys::{self, Raw, ffi},
 };
 
 /// The outcome of a receive, a probe or another transfer.
@@ -30,7 +31,7 @@ impl Status {
     pub(crate) const EMPTY: Self =
         Self { source: ANY_SOURCE, tag: ANY_TAG, bytes: 0, cancelled: false };
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn from_library(raw: &ffi::MPI_Status) -> Result<Self> {
         let bytes = match query!(MPI_Get_count(raw, sys::BYTE))? {
             bytes @ 0.. => bytes as isize,
@@ -77,7 +78,13 @@ pub struct Request {
 }
 
 /// A slot is empty while a thread has its request out to call MPI on it.
-static REQUESTS: Mutex<Slab<Option<Request>>> = Mutex::new(Slab::new(Kind::Request));
+static REQUESTS: Guarded<Slab<Option<Request>>> = Guarded::new(Slab::new(Kind::Request));
+
+#[inline(always)]
+fn requests<R>(work: impl FnOnce(&mut Slab<Option<Request>>) -> R) -> R {
+    // SAFETY: the closures of this file only move requests in and out, and look at their roles.
+    unsafe { REQUESTS.with(work) }
+}
 
 impl Request {
     #[inline]
@@ -93,13 +100,16 @@ impl Request {
         Self { keep: Some(Box::new(keep)), ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn register(self) -> Handle {
-        lock(&REQUESTS).insert(Some(self))
+        requests(
+            #[inline(always)]
+            |all| all.insert(Some(self)),
+        )
     }
 
     /// The outcome, once there is one. MPI is done with a request that failed.
-    #[inline]
+    #[inline(always)]
     fn test(&mut self) -> Option<Result<Status>> {
         let mut raw = sys::blank();
         let outcome = test(&mut self.raw.0, &mut raw)?;
@@ -116,7 +126,7 @@ impl Request {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn deliver<M: Memory>(
         &mut self,
         status: Status,
@@ -163,12 +173,12 @@ enum Absence {
 
 #[inline]
 fn check_out(handle: Handle) -> std::result::Result<Request, Absence> {
-    lock(&REQUESTS).get(handle).ok_or(Absence::Gone)?.take().ok_or(Absence::Busy)
+    requests(|all| all.get(handle).ok_or(Absence::Gone)?.take().ok_or(Absence::Busy))
 }
 
 #[inline]
 fn check_in(handle: Handle, request: Request) {
-    *lock(&REQUESTS).get(handle).expect("only its holder removes a request") = Some(request);
+    requests(|all| *all.get(handle).expect("only its holder removes a request") = Some(request));
 }
 
 /// How long [`complete`] goes on. The order is that of `mpi4j.Transfer`.
@@ -185,8 +195,8 @@ pub enum Until {
 /// The most requests that a thread has out at once.
 const BATCH: usize = 64;
 
-/// A request that is out to be tested: its index, and its outcome once it has one.
-type Trial = (usize, Request, Option<Result<Status>>);
+/// A request that is out to be tested: its index, and whether it has finished.
+type Trial = (usize, Request, bool);
 
 /// Completes requests. `memory` lends the storage of the one at an index, if it has staged data to
 /// deliver, and `report` hears the outcome of each that this call finishes.
@@ -200,14 +210,15 @@ pub fn complete<M: Memory>(
     // Returns how many of a batch are still pending.
     let mut advance = |first: usize, misses: Option<u32>| {
         let batch = &handles[first..handles.len().min(first + BATCH)];
-        let busy = take_out(batch, &mut trials);
-        test_in_turn(&mut trials, misses);
-        let unfinished = put_back(batch, &mut trials);
-        for (index, request, outcome) in &mut trials {
-            let index = first + *index;
-            let deliver = |status| request.deliver(status, |storage| memory(index, storage));
-            report(index, outcome.take().expect("only finished ones are left").and_then(deliver));
-        }
+        let busy = requests(|all| take_out(all, batch, &mut trials));
+        test_in_turn(&mut trials, misses, |index, request| {
+            let Some(outcome) = request.test() else { return false };
+            let deliver =
+                |status| request.deliver(status, |storage| memory(first + index, storage));
+            report(first + index, outcome.and_then(deliver));
+            true
+        });
+        let unfinished = requests(|all| put_back(all, batch, &mut trials));
         trials.clear();
         busy + unfinished
     };
@@ -234,11 +245,15 @@ pub fn complete<M: Memory>(
 
 /// Takes requests out under one lock, and returns how many another thread has out.
 #[inline]
-fn take_out(handles: &[Handle], trials: &mut Vec<Trial>) -> usize {
-    let (mut requests, mut busy) = (lock(&REQUESTS), 0);
+fn take_out(
+    requests: &mut Slab<Option<Request>>,
+    handles: &[Handle],
+    trials: &mut Vec<Trial>,
+) -> usize {
+    let mut busy = 0;
     for (index, &handle) in handles.iter().enumerate() {
         match requests.get(handle).map(Option::take) {
-            Some(Some(request)) => trials.push((index, request, None)),
+            Some(Some(request)) => trials.push((index, request, false)),
             Some(None) => busy += 1,
             None => {}
         }
@@ -247,24 +262,35 @@ fn take_out(handles: &[Handle], trials: &mut Vec<Trial>) -> usize {
 }
 
 /// Tests each request once, or, given a number of `misses`, each until it finishes or they run out.
-#[inline]
-fn test_in_turn(trials: &mut [Trial], mut misses: Option<u32>) {
-    for (_, request, outcome) in trials {
-        *outcome = request.test();
-        while let (None, Some(left)) = (&outcome, &mut misses) {
-            let Some(fewer) = left.checked_sub(1) else { return };
-            (*left, *outcome) = (fewer, request.test());
+#[inline(always)]
+fn test_in_turn(
+    trials: &mut [Trial],
+    mut misses: Option<u32>,
+    mut finish: impl FnMut(usize, &mut Request) -> bool,
+) {
+    for (index, request, finished) in trials {
+        loop {
+            *finished = finish(*index, request);
+            match &mut misses {
+                Some(0) if !*finished => return,
+                Some(left) if !*finished => *left -= 1,
+                _ => break,
+            }
         }
     }
 }
 
 /// Ends the handles of the finished requests, puts the others back, and returns their number.
 #[inline]
-fn put_back(handles: &[Handle], trials: &mut Vec<Trial>) -> usize {
-    let (mut requests, mut at, all) = (lock(&REQUESTS), 0, trials.len());
-    while let Some((index, _, outcome)) = trials.get(at) {
+fn put_back(
+    requests: &mut Slab<Option<Request>>,
+    handles: &[Handle],
+    trials: &mut Vec<Trial>,
+) -> usize {
+    let (mut at, all) = (0, trials.len());
+    while let Some((index, _, finished)) = trials.get(at) {
         let handle = handles[*index];
-        if outcome.is_some() {
+        if *finished {
             requests.remove(handle);
             at += 1;
         } else {
@@ -314,8 +340,9 @@ pub fn release(handle: Handle) -> Result<()> {
 }
 
 fn select<T>(choose: impl Fn(Handle, &Role) -> Option<T>) -> Vec<T> {
-    let requests = lock(&REQUESTS);
-    requests.entries().filter_map(|(handle, slot)| choose(handle, &slot.as_ref()?.role)).collect()
+    requests(|all| {
+        all.entries().filter_map(|(handle, slot)| choose(handle, &slot.as_ref()?.role)).collect()
+    })
 }
 
 pub(crate) fn unfinished_sends() -> Vec<Outgoing> {
@@ -356,7 +383,7 @@ fn drain_these(
                         if unfinished {
                             check_in(handle, request);
                         } else {
-                            lock(&REQUESTS).remove(handle);
+                            requests(|all| all.remove(handle));
                             mem::forget(request);
                         }
                         unfinished

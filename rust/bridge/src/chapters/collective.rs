@@ -4,7 +4,7 @@ use engine::{
     Rank, Result,
     collective::{Movement, Op, Operator, Reduction, Uneven},
     communicator::Comm,
-    handle::{self, Handle, Ref},
+    handle::{Handle, Ref},
 };
 
 use crate::{
@@ -52,9 +52,6 @@ fn move_even(
         send.argument(from, send_count, send_type),
         receive.argument(to, receive_count, receive_type),
     );
-    if let Some(outcome) = blocks.then(|| comm.move_flat(movement, (&from, &to), root)).flatten() {
-        return outcome.map(|()| handle::NULL);
-    }
     comm.move_data(movement, (&from, None), (&to, None), root, blocks)
 }
 
@@ -123,10 +120,5 @@ fn reduce(
     let receive = JavaMemory::new(receive, receive_shape, receive_place);
     let (from, to) = names(&send, &receive, false);
     let (from, to) = (send.argument(from, count, datatype), receive.argument(to, count, datatype));
-    if let (&Operator::Predefined(op), true) = (&operator, blocks) {
-        if let Some(outcome) = comm.reduce_flat(reduction, (&from, &to), op, root) {
-            return outcome.map(|()| handle::NULL);
-        }
-    }
     comm.reduce(reduction, (&from, &to, counts.as_deref()), operator, root, blocks)
 }

@@ -12,8 +12,8 @@ mod group;
 mod point_to_point;
 mod process;
 mod request;
+mod run;
 mod scratch;
-mod single;
 mod topology;
 mod window;
 
@@ -31,8 +31,8 @@ pub fn natives(class: &str) -> Vec<Native> {
         "PointToPoint" => point_to_point::natives(),
         "Processes" => process::natives(),
         "Requests" => request::natives(),
+        "Runs" => run::natives(),
         "Scratch" => scratch::natives(),
-        "Single" => single::natives(),
         "Topology" => topology::natives(),
         "Windows" => window::natives(),
         _ => Vec::new(),

@@ -100,9 +100,13 @@ fn start_receive(
     tag: Tag,
 ) -> Result<Handle> {
     let memory = JavaMemory::new(object, shape, place);
-    with_origin(from, source, tag, |origin| {
-        origin.start_receive(&memory.argument("buf", count, datatype))
-    })
+    with_origin(
+        from,
+        source,
+        tag,
+        #[inline(always)]
+        |origin| origin.start_receive(&memory.argument("buf", count, datatype)),
+    )
 }
 
 fn send_receive(

@@ -198,7 +198,7 @@ pub enum Loan {
 
 impl Loan {
     /// For staged data that go to a checked run of an array.
-    #[inline]
+    #[inline(always)]
     pub(super) fn of_run(staging: Staging, storage: Storage, run: Range<isize>) -> Self {
         Self::Incoming(Delivery { staging, target: Target::Run(storage, run) })
     }
@@ -217,7 +217,7 @@ enum Target {
 
 impl Delivery {
     /// Writes what arrived into `memory`, which is told the storage that it must be.
-    #[inline]
+    #[inline(always)]
     pub fn finish<M: Memory>(
         &mut self,
         arrived: isize,

@@ -4,6 +4,7 @@ mod copy;
 mod exposure;
 mod flat;
 mod pack;
+mod run;
 pub mod scratch;
 mod staging;
 
@@ -11,8 +12,8 @@ use std::{borrow::Cow, ops::Range};
 
 pub use exposure::large_transfers;
 pub(crate) use exposure::{Loan, Wire, lend};
-pub(crate) use flat::Flat;
 pub use pack::{load, object_slots, pack, store, unpack};
+pub use run::Run;
 pub(crate) use staging::{Nearby, Staging};
 
 use crate::{
@@ -322,7 +323,7 @@ impl<'m, M: Memory> Argument<'m, M> {
             if !usual || whole.datatype.base() != Base::Of(storage.element) {
                 self.check_unusual(storage, whole.datatype.base(), access)?;
             }
-            buffer.staged = whole.datatype.is_reversed() && quirks::misreads_reversed_types();
+            buffer.staged = quirks::misreads(&whole.datatype);
             let reach = whole.datatype.span(count);
             *span = whole.at + clamp(reach.start)..whole.at + clamp(reach.end);
         }

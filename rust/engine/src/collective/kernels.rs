@@ -8,7 +8,7 @@ use super::Op;
 use crate::{
     Result,
     datatype::{
-        Primitive::{self, Byte, Char, Double, Float, Long, Short},
+        Primitive::{self, Byte, Char, Double, Float, Int, Long, Short},
         predefined::{self, TWINS},
     },
     dialect::Dialect,
@@ -96,8 +96,13 @@ macro_rules! located {
 }
 
 /// Our kernel for an operation on the predefined type at `operand`, if the library's will not do.
-#[inline]
+#[inline(always)]
 pub fn instead_of(op: Op, operand: usize) -> Result<Option<ffi::MPI_Op>> {
+    let is_wide_sum = op == Op::Sum && (Int as usize..=Double as usize).contains(&operand);
+    if is_wide_sum { Ok(None) } else { choose(op, operand) }
+}
+
+fn choose(op: Op, operand: usize) -> Result<Option<ffi::MPI_Op>> {
     match (op, Primitive::ALL.get(operand)) {
         (Op::Sum, Some(&scalar @ (Byte | Char | Short))) if quirks::saturates_narrow_sums() => {
             Ok(Some(if scalar == Byte {
@@ -107,9 +112,10 @@ pub fn instead_of(op: Op, operand: usize) -> Result<Option<ffi::MPI_Op>> {
             }))
         }
         // MPICH picks its algorithm by whether an operation is its own, so C ranks need that one.
-        (Op::Min | Op::Max, Some(Char))
-            if quirks::compares_chars_as_signed() && !environment::is_mixed_job() =>
-        {
+        (Op::Min | Op::Max, Some(Char)) if quirks::compares_chars_as_signed() => {
+            if environment::is_mixed_job() {
+                quirks::ensure_comparable(op, Some(Char), "beside other programs")?;
+            }
             Ok(Some(if op == Op::Min { kernel!(u16, u16::min) } else { kernel!(u16, u16::max) }))
         }
         (Op::Min | Op::Max, Some(&scalar @ (Float | Double)))

@@ -1,9 +1,9 @@
 //! Collectives. A call is checked into a [`Plan`] once, which then runs blocking or not.
 
-mod flat;
 pub(crate) mod kernels;
 mod movement;
 mod reduction;
+mod run;
 pub mod user;
 #[cfg(target_arch = "x86_64")]
 mod wide;

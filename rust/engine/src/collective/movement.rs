@@ -290,7 +290,7 @@ impl Call for Moving {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     #[rustfmt::skip]
     fn issue(&mut self, comm: ffi::MPI_Comm, send: Wire, receive: Wire, blocks: bool) -> Result<ffi::MPI_Request> {
         let scatters = self.movement == Movement::Scatter;

@@ -287,7 +287,7 @@ pub(super) struct Reducing {
 
 impl Reducing {
     /// A call on a count of primitives, if the operation applies to them.
-    #[inline]
+    #[inline(always)]
     pub fn of_primitives(
         reduction: Reduction,
         (count, primitive): (i32, Primitive),
@@ -295,7 +295,10 @@ impl Reducing {
         in_place: bool,
         root: Rank,
     ) -> Option<Self> {
-        let own = op.suits(primitive).then(|| kernels::instead_of(op, primitive as usize))?.ok()?;
+        if !op.suits(primitive) {
+            return None;
+        }
+        let own = kernels::instead_of(op, primitive as usize).ok()?;
         let (op, unit) = (Raw(own.unwrap_or_else(|| op.raw())), Raw(predefined::raw(primitive)));
         let combination = Combination { op, unit, units: 1, most: i32::MAX, _registration: None };
         Some(Self { reduction, count, shares: Vec::new(), in_place, root, combination })
@@ -307,7 +310,7 @@ impl Call for Reducing {
         comm.peers() > 2
     }
 
-    #[inline]
+    #[inline(always)]
     #[rustfmt::skip]
     fn issue(&mut self, comm: ffi::MPI_Comm, send: Wire, receive: Wire, blocks: bool) -> Result<ffi::MPI_Request> {
         let (s, r) = (send.or_in_place(self.in_place).address, receive.address);

@@ -3,19 +3,19 @@
 
 use std::arch::x86_64::{
     __m256i, _CMP_LT_OQ, _CMP_UNORD_Q, _mm256_andnot_si256, _mm256_blendv_epi8, _mm256_cmp_pd,
-    _mm256_cmp_ps, _mm256_cmpgt_epi16, _mm256_cmpgt_epi64, _mm256_or_si256, _mm256_setzero_si256,
-    _mm256_shuffle_epi8,
+    _mm256_cmp_ps, _mm256_cmpgt_epi16, _mm256_cmpgt_epi64, _mm256_movemask_epi8, _mm256_or_si256,
+    _mm256_setzero_si256, _mm256_shuffle_epi8,
 };
 use std::{array, mem::transmute};
 
 /// Comparisons of vectors of this type, as masks. The processor must have AVX2.
 pub trait Lanes: Sized {
     unsafe fn less(a: __m256i, b: __m256i) -> __m256i;
-    unsafe fn is_nan(a: __m256i) -> __m256i;
+    unsafe fn unordered(a: __m256i, b: __m256i) -> __m256i;
 }
 
 macro_rules! lanes {
-    ($type:ty, |$a:ident, $b:ident| $less:expr, $is_nan:expr) => {
+    ($type:ty, |$a:ident, $b:ident| $less:expr, $unordered:expr) => {
         #[allow(unused_variables, clippy::missing_transmute_annotations)]
         impl Lanes for $type {
             #[inline(always)]
@@ -25,9 +25,9 @@ macro_rules! lanes {
             }
 
             #[inline(always)]
-            unsafe fn is_nan($a: __m256i) -> __m256i {
+            unsafe fn unordered($a: __m256i, $b: __m256i) -> __m256i {
                 // SAFETY: as in `less`.
-                unsafe { $is_nan }
+                unsafe { $unordered }
             }
         }
     };
@@ -35,7 +35,7 @@ macro_rules! lanes {
         lanes!(
             $type,
             |a, b| transmute($compare::<_CMP_LT_OQ>(transmute(a), transmute(b))),
-            transmute($compare::<_CMP_UNORD_Q>(transmute(a), transmute(a)))
+            transmute($compare::<_CMP_UNORD_Q>(transmute(a), transmute(b)))
         );
     };
 }
@@ -65,12 +65,15 @@ pub unsafe fn located<T: Lanes, const LEAST: bool>(
         let [first, second] = [0, size].map(|half| transmute::<[u8; 32], __m256i>(spread(half)));
         for at in 0..count / pairs {
             let (a, b) = (from.add(at).read_unaligned(), into.add(at).read_unaligned());
-            let (less, more, a_nan, b_nan) =
-                (T::less(a, b), T::less(b, a), T::is_nan(a), T::is_nan(b));
-            let wins =
-                _mm256_or_si256(if LEAST { less } else { more }, _mm256_andnot_si256(b_nan, a_nan));
-            let loses =
-                _mm256_or_si256(if LEAST { more } else { less }, _mm256_andnot_si256(a_nan, b_nan));
+
+            let less = T::less(a, b);
+            let (mut wins, mut loses) =
+                if LEAST { (less, T::less(b, a)) } else { (T::less(b, a), less) };
+            if _mm256_movemask_epi8(T::unordered(a, b)) != 0 {
+                let (a_nan, b_nan) = (T::unordered(a, a), T::unordered(b, b));
+                wins = _mm256_or_si256(wins, _mm256_andnot_si256(b_nan, a_nan));
+                loses = _mm256_or_si256(loses, _mm256_andnot_si256(a_nan, b_nan));
+            }
             let takes_a = _mm256_or_si256(
                 wins,
                 _mm256_andnot_si256(loses, _mm256_shuffle_epi8(less, second)),

@@ -53,13 +53,16 @@ pub fn finalize() -> Result<()> {
 
     request::cancel_receives();
     let deadline = Instant::now() + SETTLING;
+    let mut dropped = quirks::drop_unmatched_messages(deadline)?;
     request::drain(|_| Instant::now() < deadline);
-    if let [first, more @ ..] = &request::unfinished_sends()[..] {
+    dropped.extend(quirks::drop_unmatched_messages(deadline + SETTLING)?);
+    let unsent = request::unfinished_sends().into_iter().map(|send| (send.destination, send.tag));
+    let own = communicator::world_rank();
+    let lost: Vec<_> = unsent.chain(dropped.into_iter().map(|tag| (own, tag))).collect();
+    if let Some((rank, tag)) = lost.first() {
         report(format_args!(
-            "{} message(s) were sent but never received, one of them to rank {} with tag {}",
-            more.len() + 1,
-            first.destination,
-            first.tag,
+            "{} message(s) were sent but never received, one of them to rank {rank} with tag {tag}",
+            lost.len()
         ));
     }
     request::finish_file_transfers();

@@ -30,6 +30,7 @@ pub fn init(required: i32) -> Result<i32> {
 
     quirks::prepare();
     let provided = query!(MPI_Init_thread(ptr::null_mut(), ptr::null_mut(), level))?;
+    quirks::note_thread_level(provided);
     communicator::start()?;
     if query!(MPI_Comm_get_parent())? != sys::COMM_NULL {
         quirks::expect_foreign_senders();
@@ -67,10 +68,15 @@ pub fn is_mixed_job() -> bool {
     *MIXED
 }
 
+/// Whether all ranks are on this host, if MPICH's launcher started them.
+pub(crate) fn hydra_is_on_one_host() -> Option<bool> {
+    Some(Ok(env::var("MPI_LOCALNRANKS").ok()?) == env::var("PMI_SIZE"))
+}
+
 /// MPICH's launcher tells its ranks nothing of other programs, but on one host all can read its
 /// command line.
 fn hydra_runs_several_programs() -> Option<bool> {
-    if env::var("MPI_LOCALNRANKS").ok()? != env::var("PMI_SIZE").ok()? {
+    if !hydra_is_on_one_host()? {
         return None;
     }
     let parent = |process: u32| -> Option<u32> {

@@ -106,8 +106,11 @@ fn cut_each(sides: &[Side; 3], cut: impl Fn(&Side) -> Result<Side>) -> Result<[S
 
 /// Other calls stage a type that the library would misread, which a window cannot.
 fn ensure_readable_type(datatype: &Datatype) -> Result<()> {
-    let misread = datatype.is_reversed() && quirks::misreads_reversed_types();
-    ensure!(!misread, Type, "this MPI library cannot use a type of negative extent in a window");
+    ensure!(
+        !quirks::misreads(datatype),
+        Type,
+        "this MPI library cannot use a type of negative extent in a window"
+    );
     Ok(())
 }
 
@@ -177,6 +180,7 @@ impl Window {
     /// Cuts an accumulation that the library would get wrong into pieces that it gets right.
     fn split(&self, op: Op, sides: &[Side; 3]) -> Result<Option<Vec<Piece>>> {
         let Side { count, datatype, .. } = &sides[2];
+        quirks::ensure_comparable(op, datatype.scalar(), "in a window")?;
         let narrow = datatype.scalar().filter(|scalar| op == Op::Sum && scalar.size() <= 2);
         if let Some(element) = narrow.filter(|_| quirks::saturates_narrow_run(sides[2].bytes())) {
             let half = |parity| Ok((cut_each(sides, |side| side.alternate(element, parity))?, 0));

@@ -55,8 +55,18 @@ public final class Collectives {
                   recvCount,
                   recvType,
                   root));
-    } else if (movement == Movement.BCAST && Single.is(recvbuf, recvOffset, recvCount, recvType)) {
-      Single.broadcast(comm, recvbuf, recvOffset, recvType, root);
+    } else if (RunCollectives.move(
+        comm,
+        movement,
+        sendbuf,
+        sendOffset,
+        sendCount,
+        sendType,
+        recvbuf,
+        recvOffset,
+        recvCount,
+        recvType,
+        root)) {
       Outstanding.deliverReleased();
     } else {
       even(
@@ -302,11 +312,18 @@ public final class Collectives {
                   type,
                   operator,
                   root));
-    } else if (reduction == Reduction.ALL_REDUCE
-        && operator.combiner() == null
-        && Single.is(sendbuf, sendOffset, count, type)
-        && Single.is(recvbuf, recvOffset, count, type)) {
-      Single.allReduce(comm, sendbuf, sendOffset, recvbuf, recvOffset, type, operator);
+    } else if (operator.combiner() == null
+        && RunCollectives.reduce(
+            comm,
+            reduction,
+            sendbuf,
+            sendOffset,
+            recvbuf,
+            recvOffset,
+            count,
+            type,
+            operator,
+            root)) {
       Outstanding.deliverReleased();
     } else {
       Reducer reducer = reducer(operator, type);

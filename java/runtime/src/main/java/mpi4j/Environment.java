@@ -42,7 +42,13 @@ public final class Environment {
   public static native boolean isFatal(long owner);
 
   /** Returns how many large arrays blocking calls have pinned, and how many they have copied. */
-  public static native long[] largeTransfers();
+  public static long[] largeTransfers() {
+    long[] counts = largeTransfers0();
+    counts[1] += Staging.largeCopies();
+    return counts;
+  }
+
+  private static native long[] largeTransfers0();
 
   /** Ends the handle of a local object, without calling MPI. */
   static native void release(long handle);

@@ -94,6 +94,11 @@ public final class Lifecycle {
   /** Returns whether this is the thread that called Init. */
   public static boolean isMainThread() {
     ensureRunning();
+    return isInitThread();
+  }
+
+  /** As {@link #isMainThread}, at any time. */
+  static boolean isInitThread() {
     return Thread.currentThread() == mainThread;
   }
 

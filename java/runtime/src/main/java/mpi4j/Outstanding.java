@@ -3,6 +3,7 @@ package mpi4j;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Every transfer that may be unfinished. The list keeps their direct buffers alive, and sweeping it
@@ -17,7 +18,14 @@ final class Outstanding {
   private static final Object LOCK = new Object();
   private static Transfer[] transfers = new Transfer[LEAST_BEFORE_SWEEP];
   private static int count;
+  private static int countBeforeSweep = LEAST_BEFORE_SWEEP;
   private static long bytesSinceSweep;
+
+  /** The thread that called Init adds here, and takes the lock only when this is full. */
+  private static final Transfer[] INBOX = new Transfer[LEAST_BEFORE_SWEEP];
+
+  private static final AtomicInteger ARRIVED = new AtomicInteger();
+  private static int collected;
 
   /** Transfers that the program has freed, and whose data it may learn of by any other message. */
   private static volatile Transfer[] released;
@@ -25,17 +33,44 @@ final class Outstanding {
   private Outstanding() {}
 
   static void add(Transfer transfer) {
+    boolean isInitThread = Lifecycle.isInitThread();
+    if (isInitThread) {
+      int at = ARRIVED.get();
+      INBOX[at] = transfer;
+      ARRIVED.lazySet(at + 1);
+      if (at + 1 < INBOX.length) {
+        return;
+      }
+    }
     boolean full;
     synchronized (LOCK) {
-      if (count == transfers.length) {
-        transfers = Arrays.copyOf(transfers, 2 * count);
+      collect();
+      if (isInitThread) {
+        collected = 0;
+        ARRIVED.set(0);
+      } else {
+        append(transfer);
       }
-      transfers[count++] = transfer;
-      full = count == transfers.length;
+      full = count >= countBeforeSweep;
     }
     if (full) {
       sweep(false);
     }
+  }
+
+  /** Completes the list from the inbox. */
+  private static void collect() {
+    for (int end = ARRIVED.get(); collected < end; collected++) {
+      append(INBOX[collected]);
+      INBOX[collected] = null;
+    }
+  }
+
+  private static void append(Transfer transfer) {
+    if (count == transfers.length) {
+      transfers = Arrays.copyOf(transfers, 2 * count);
+    }
+    transfers[count++] = transfer;
   }
 
   /** Notes that a new transfer holds so many bytes. */
@@ -58,6 +93,7 @@ final class Outstanding {
   static void sweep(boolean all) {
     List<Transfer> due = new ArrayList<>();
     synchronized (LOCK) {
+      collect();
       for (int i = 0; i < count; i++) {
         if (!transfers[i].isDone() && (all || transfers[i].aged)) {
           due.add(transfers[i]);
@@ -69,12 +105,14 @@ final class Outstanding {
     synchronized (LOCK) {
       Transfer[] left = unfinished(transfers, count);
       count = left.length;
-      transfers = Arrays.copyOf(left, Math.max(LEAST_BEFORE_SWEEP, 2 * count));
+      countBeforeSweep = Math.max(LEAST_BEFORE_SWEEP, 2 * count);
+      transfers = Arrays.copyOf(left, countBeforeSweep);
     }
   }
 
   static Transfer[] allUnfinished() {
     synchronized (LOCK) {
+      collect();
       return unfinished(transfers, count);
     }
   }

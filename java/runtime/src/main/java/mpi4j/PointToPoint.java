@@ -11,12 +11,12 @@ public final class PointToPoint {
     Bridge.bind(PointToPoint.class);
   }
 
-  /** Where the bridge puts what a receive could not foresee: source, tag and length. */
+  /** Where the bridge puts what a receive could not foresee: source and tag. */
   private static final ThreadLocal<int[]> MATCHED =
       new ThreadLocal<>() {
         @Override
         protected int[] initialValue() {
-          return new int[3];
+          return new int[2];
         }
       };
 
@@ -49,20 +49,18 @@ public final class PointToPoint {
               && !Communicators.isInter(comm);
       beginSend(comm, buf, offset, count, type, dest, tag, toSelf ? SendMode.BUFFERED : mode)
           .await();
-    } else {
+    } else if (!RunMessages.send(comm, buf, offset, count, type, dest, tag, mode)) {
       long copy =
-          Single.is(buf, offset, count, type)
-              ? Single.send(comm, buf, offset, type, dest, tag, mode)
-              : send0(
-                  comm,
-                  Storage.memory(buf),
-                  Storage.blockingShape(buf, count),
-                  Storage.place(buf, offset),
-                  count,
-                  type,
-                  dest,
-                  tag,
-                  mode.ordinal());
+          send0(
+              comm,
+              Storage.memory(buf),
+              Storage.blockingShape(buf, count),
+              Storage.place(buf, offset),
+              count,
+              type,
+              dest,
+              tag,
+              mode.ordinal());
       if (copy != Handles.NULL) {
         Transfer.beginBuffered(comm, copy, mode);
         Outstanding.weigh(count * type.size());
@@ -101,23 +99,22 @@ public final class PointToPoint {
       return ObjectTransfers.receive(from, buf, offset, count, type, source, tag, factory);
     } else if (Blocking.isVirtual()) {
       return startReceive(from, buf, offset, count, type, source, tag).await(factory);
-    } else if (Single.is(buf, offset, count, type) && Handles.kind(from) == Handles.COMMUNICATOR) {
-      int[] found = MATCHED.get();
-      Single.receive(from, buf, offset, type, source, tag, found);
-      return status(found, source, tag, found[2], type, count, factory);
     }
     int[] matched = (source | tag) < 0 ? MATCHED.get() : null;
-    long bytes =
-        receive0(
-            from,
-            Storage.memory(buf),
-            Storage.blockingShape(buf, count),
-            Storage.place(buf, offset),
-            count,
-            type,
-            source,
-            tag,
-            matched);
+    long bytes = RunMessages.receive(from, buf, offset, count, type, source, tag, matched);
+    if (bytes == Runs.DECLINED) {
+      bytes =
+          receive0(
+              from,
+              Storage.memory(buf),
+              Storage.blockingShape(buf, count),
+              Storage.place(buf, offset),
+              count,
+              type,
+              source,
+              tag,
+              matched);
+    }
     return status(matched, source, tag, bytes, type, count, factory);
   }
 
@@ -168,23 +165,41 @@ public final class PointToPoint {
     }
     int[] matched = (source | recvTag) < 0 ? MATCHED.get() : null;
     long bytes =
-        sendReceive0(
+        RunMessages.sendReceive(
             comm,
-            Storage.memory(sendbuf),
-            Storage.blockingShape(sendbuf, sendCount),
-            Storage.place(sendbuf, sendOffset),
+            sendbuf,
+            sendOffset,
             sendCount,
             sendType,
             dest,
             sendTag,
-            Storage.memory(recvbuf),
-            Storage.blockingShape(recvbuf, recvCount),
-            Storage.place(recvbuf, recvOffset),
+            recvbuf,
+            recvOffset,
             recvCount,
             recvType,
             source,
             recvTag,
             matched);
+    if (bytes == Runs.DECLINED) {
+      bytes =
+          sendReceive0(
+              comm,
+              Storage.memory(sendbuf),
+              Storage.blockingShape(sendbuf, sendCount),
+              Storage.place(sendbuf, sendOffset),
+              sendCount,
+              sendType,
+              dest,
+              sendTag,
+              Storage.memory(recvbuf),
+              Storage.blockingShape(recvbuf, recvCount),
+              Storage.place(recvbuf, recvOffset),
+              recvCount,
+              recvType,
+              source,
+              recvTag,
+              matched);
+    }
     return status(matched, source, recvTag, bytes, recvType, recvCount, factory);
   }
 

@@ -4,8 +4,8 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * Native memory for encoded objects. Its buffers never leave the runtime, which releases each once,
- * when MPI is done with it.
+ * Native memory for encoded objects and staged arrays. Its buffers never leave the runtime, which
+ * releases each at most once, when MPI is done with it.
  */
 final class Scratch {
   static {
@@ -30,6 +30,12 @@ final class Scratch {
   static void release(ByteBuffer memory, long used) {
     release0(memory, used);
   }
+
+  static long address(ByteBuffer memory) {
+    return address0(memory);
+  }
+
+  private static native long address0(Object memory);
 
   private static native ByteBuffer allocate0(int bytes);
 

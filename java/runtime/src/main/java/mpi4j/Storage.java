@@ -55,8 +55,23 @@ public final class Storage {
    */
   static long blockingShape(Object buf, int count) {
     long shape = shape(buf);
-    boolean large = (long) count << (SIZES >> 4 * (shape & 7) & 3) > COPIED_UP_TO;
+    boolean large = (long) count << shift((int) shape) > COPIED_UP_TO;
     return large && (shape & FORM) <= HEAP && Pinning.isSafe() ? shape | PINNABLE : shape;
+  }
+
+  /** Returns the base-2 logarithm of the size of an element, or of a shape's elements. */
+  static int shift(int element) {
+    return SIZES >> 4 * (element & 7) & 3;
+  }
+
+  /**
+   * Returns the bytes behind an offset in an array of some element, or in a writable direct buffer
+   * of it or of bytes. For any other shape, or a negative element, it is negative.
+   */
+  static long room(long shape, int offset, int element) {
+    int kind = (int) shape & (FORM | 7);
+    boolean suits = kind == element || kind == (DIRECT | element) || kind == DIRECT && element >= 0;
+    return suits ? (shape >> 8) - offset << shift(kind) : -1;
   }
 
   static long shape(Object buf) {

@@ -1,6 +1,7 @@
 package mpi4j;
 
 import java.nio.Buffer;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 
 /**
  * One started request of the engine. Whichever thread finds it finished delivers its data and
@@ -30,6 +31,10 @@ final class Transfer {
   private static final long CANCELLED = -2;
   private static final long FAILED = -3;
 
+  /** A plain write of a volatile field would stall the processor once for each request. */
+  private static final AtomicIntegerFieldUpdater<Transfer> DONE =
+      AtomicIntegerFieldUpdater.newUpdater(Transfer.class, "done");
+
   private final long owner;
   private final long handle;
 
@@ -37,7 +42,7 @@ final class Transfer {
   private Object memory;
 
   private Sequel sequel;
-  private volatile boolean done;
+  private volatile int done;
   private long bytes;
   private int source = Numbering.ANY_SOURCE;
   private int tag = Numbering.ANY_TAG;
@@ -60,7 +65,7 @@ final class Transfer {
   private static Transfer finished(int source) {
     Transfer transfer = new Transfer(Handles.NULL, Handles.NULL, null, null);
     transfer.source = source;
-    transfer.done = true;
+    transfer.done = 1;
     return transfer;
   }
 
@@ -77,32 +82,32 @@ final class Transfer {
   }
 
   boolean isDone() {
-    return done;
+    return done != 0;
   }
 
   /** Returns whether this has finished, after giving it a chance to. */
   boolean test() {
     complete(new Transfer[] {this}, Until.TESTED);
-    return done;
+    return isDone();
   }
 
   /** Waits until this has finished, and throws if it failed. */
   void await() {
-    if (!done) {
+    if (!isDone()) {
       complete(new Transfer[] {this}, Until.ALL);
     }
     check(Numbering.UNDEFINED);
   }
 
   void cancel() {
-    if (!done) {
+    if (!isDone()) {
       Requests.cancel(handle);
     }
   }
 
   /** Leaves this to finish by itself. */
   void release(boolean mayBeStaged) {
-    if (!done) {
+    if (!isDone()) {
       Requests.release(handle);
       Object target = memory;
       if (target != null && (mayBeStaged || sequel != null || !(target instanceof Buffer))) {
@@ -139,7 +144,7 @@ final class Transfer {
     Transfer[] pending = new Transfer[transfers.length];
     int count = 0;
     for (Transfer transfer : transfers) {
-      if (transfer != null && !transfer.done) {
+      if (transfer != null && !transfer.isDone()) {
         pending[count++] = transfer;
       } else if (transfer != null && goal == Until.ANY) {
         inNativeCode = Until.TESTED;
@@ -184,6 +189,6 @@ final class Transfer {
       sequel = null;
     }
     memory = null;
-    done = true;
+    DONE.lazySet(this, 1);
   }
 }

@@ -29,7 +29,12 @@ public final class Type extends Tracked {
   public static final Type FLOAT_INT = new Type(22);
   public static final Type DOUBLE_INT = new Type(23);
 
+  private static final int BOOLEAN_INDEX = 1;
+  private static final int PACKED_INDEX = 8;
   private static final int OBJECT_INDEX = 9;
+
+  /** For a primitive type of numbers its index, which is that of its element. Otherwise -1. */
+  final int element;
 
   private final boolean holdsObjects;
   private Facts facts;
@@ -46,11 +51,13 @@ public final class Type extends Tracked {
   private Type(int index) {
     super(Handles.predefined(Handles.DATATYPE, index), true);
     holdsObjects = index == OBJECT_INDEX;
+    element = index < PACKED_INDEX && index != BOOLEAN_INDEX ? index : -1;
   }
 
   Type(long handle) {
     super(handle, false);
     holdsObjects = base() == Object.class;
+    element = -1;
   }
 
   /** Returns whether a type, which may be null, is made of objects. */

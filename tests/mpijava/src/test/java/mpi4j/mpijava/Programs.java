@@ -11,6 +11,7 @@ import java.util.TreeMap;
 import mpi.Datatype;
 import mpi.MPI;
 import mpi.MPIException;
+import mpi.Request;
 import mpi4j.Environment;
 
 /** The programs of {@link WholeJobsTest}. A failed assertion in one ends its job. */
@@ -65,6 +66,44 @@ final class Programs {
       }
       if (args.length == 0) {
         MPI.Finalize();
+      }
+    }
+  }
+
+  /** Leaves short messages that have arrived, from the other rank and from itself. */
+  static final class Unread {
+    public static void main(String[] args) {
+      MPI.Init(args);
+      WORLD.Send(new int[3], 0, 3, MPI.INT, next(), 5);
+      MPI.COMM_SELF.Send(new int[3], 0, 3, MPI.INT, 0, 6);
+      WORLD.Probe(previous(), 5);
+      MPI.Finalize();
+      System.out.println("finalized");
+    }
+  }
+
+  /** The first thread is busy with requests of its own when a second one first calls MPI. */
+  static final class Latecomer {
+    public static void main(String[] args) throws InterruptedException {
+      MPI.Init(args);
+      Thread second = new Thread(() -> exchange(1, 20_000));
+      exchange(0, 2_000);
+      second.start();
+      while (second.isAlive()) {
+        exchange(0, 100);
+      }
+      second.join();
+      MPI.Finalize();
+      System.out.println("finalized");
+    }
+
+    private static void exchange(int tag, int rounds) {
+      int[] got = new int[2];
+      for (int round = 0; round < rounds; round++) {
+        Request receive = WORLD.Irecv(got, 0, 2, MPI.INT, 0, tag);
+        WORLD.Ssend(new int[] {tag, round}, 0, 2, MPI.INT, 0, tag);
+        receive.Wait();
+        assertArrayEquals(new int[] {tag, round}, got);
       }
     }
   }

@@ -47,6 +47,18 @@ class WholeJobsTest {
   }
 
   @Test
+  void shortMessagesThatNobodyReceivedDoNotFailTheJob() {
+    Job.Result result = Job.of(Programs.Unread.class).ranks(2).run().assertSuccess();
+    assertEquals(List.of("finalized", "finalized"), result.sortedLines());
+  }
+
+  @Test
+  void aSecondThreadMayJoinWhileTheFirstIsBusy() {
+    Job.Result result = Job.of(Programs.Latecomer.class).ranks(1).run().assertSuccess();
+    assertEquals(List.of("finalized"), result.sortedLines());
+  }
+
+  @Test
   void aSecondThreadMayBlockInRecvAfterPlainInitAndUntilFinalize() {
     Job.Result result = Job.of(Programs.Listener.class).ranks(2).run().assertSuccess();
     assertEquals(List.of("from 0 through 1", "from 1 through 0"), result.sortedLines());

@@ -14,11 +14,13 @@ import static mpi4j.onesided.Checks.rank;
 import static mpi4j.onesided.Checks.refused;
 import static mpi4j.onesided.Checks.size;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
@@ -33,6 +35,7 @@ import mpi.Op;
 import mpi.UserFunction;
 import mpi.Win;
 import mpi4j.junit.MpiTest;
+import org.junit.jupiter.api.function.Executable;
 
 /** Operations and epochs, on every kind of window. */
 class WindowOperationTest {
@@ -188,6 +191,28 @@ class WindowOperationTest {
           COMM_WORLD.barrier();
           assertEquals(rounds * size(), it.memory.getLong(8));
           assertEquals(2 * rounds * size(), it.memory.getLong(16));
+        });
+  }
+
+  @MpiTest(ranks = 2, timeoutSeconds = 20)
+  void charsAreComparedWithoutASignOrRefused() {
+    onEveryKind(
+        it -> {
+          CharBuffer high = MPI.newCharBuffer(1).put(0, (char) 40_000);
+          Executable raise =
+              () ->
+                  it.win.accumulate(
+                      high, 1, MPI.CHAR, next(), it.at(next(), 0), 1, MPI.CHAR, MPI.MAX);
+          boolean signed = MPI.getLibVersion().matches("(?s)MPICH Version:\\s*4\\.0.*");
+          it.win.lockAll(0);
+          if (signed) {
+            assertTrue(refused(MPI.ERR_UNSUPPORTED_OPERATION, raise).contains("use ints"));
+          } else {
+            assertDoesNotThrow(raise);
+          }
+          it.win.unlockAll();
+          COMM_WORLD.barrier();
+          assertEquals(signed ? 0 : 40_000, it.memory.getChar(0));
         });
   }
 
