@@ -23,9 +23,12 @@ static void step(void) {
   shift(column, AT(1, 1), MPI_PROC_NULL, AT(1, COLUMNS + 1), MPI_PROC_NULL);
   double *old = cells;
   for (int y = 1; y <= ROWS; y++) {
+    double left = old[AT(y, 0)], here = old[AT(y, 1)];
     for (int i = AT(y, 1), end = i + COLUMNS; i < end; i++) {
-      double around = old[i - STRIDE] + old[i + STRIDE] + old[i - 1] + old[i + 1];
-      next[i] = old[i] + 0.2 * (around - 4 * old[i]);
+      double right = old[i + 1];
+      next[i] = here + 0.2 * (old[i - STRIDE] + old[i + STRIDE] + left + right - 4 * here);
+      left = here;
+      here = right;
     }
   }
   cells = next;

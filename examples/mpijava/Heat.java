@@ -124,9 +124,14 @@ public class Heat {
 
       double[] old = cells;
       for (int y = 1; y <= rows; y++) {
+        // Each cell is read once along the row: as right, which then becomes here, and then left.
+        double left = old[at(y, 0)];
+        double here = old[at(y, 1)];
         for (int i = at(y, 1), end = i + columns; i < end; i++) {
-          double around = old[i - stride] + old[i + stride] + old[i - 1] + old[i + 1];
-          next[i] = old[i] + ALPHA * (around - 4 * old[i]);
+          double right = old[i + 1];
+          next[i] = here + ALPHA * (old[i - stride] + old[i + stride] + left + right - 4 * here);
+          left = here;
+          here = right;
         }
       }
       cells = next;

@@ -1,5 +1,6 @@
 package bench;
 
+import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -13,6 +14,8 @@ public final class Rank {
   private static final int MEBIBYTE = 128 << 10;
   private static final int LARGEST = 2 << 20;
   private static final int ROWS = 512;
+
+  private static volatile byte[] garbage;
 
   private final Calls calls;
   private final int rank;
@@ -44,7 +47,18 @@ public final class Rank {
     calls.finish();
   }
 
+  /**
+   * A fresh heap costs a page fault for every 4 KiB that is allocated, until its first collection.
+   */
+  private static void useYoungGenerationOnce() {
+    WeakReference<byte[]> first = new WeakReference<>(new byte[1024]);
+    while (!first.refersTo(null)) {
+      garbage = new byte[1024];
+    }
+  }
+
   private void run(String[] sections) throws ReflectiveOperationException {
+    useYoungGenerationOnce();
     for (String section : sections) {
       switch (section) {
         case "arrays" -> blocking("array", arrays, false);
@@ -155,7 +169,7 @@ public final class Rank {
             }
           }
         };
-    // Long enough for the young generation to have been used once, after which its pages exist.
+
     watch.warm(loop, 6e8);
     watch.compare(
         "Rows as objects\tobjects\t" + ROWS * ROWS,

@@ -49,7 +49,8 @@ final class Workload {
         case PING_PONG -> pingPong(turn & 1, count);
         case ALLREDUCE -> calls.allreduce(from, into, count);
         case BCAST -> calls.bcast((turn & 1) == rank ? from : into, count, turn & 1);
-        case SCATTER -> calls.scatter(from, into, count, turn & 1);
+        // MPJ Express writes to the send buffer of a rank that is not the root.
+        case SCATTER -> calls.scatter((turn & 1) == rank ? from : into, into, count, turn & 1);
         case RATE -> {
           calls.window(window, rank == 0, 1 - rank);
           pingPong(1, 0);

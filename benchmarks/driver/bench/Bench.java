@@ -14,7 +14,7 @@ public final class Bench {
   private static final Map<String, String> NAMES = Map.of("openmpi", "Open MPI", "mpich", "MPICH");
   private static final String SECTIONS = "arrays,direct,rate,column,kernels,objects,noise";
   private static final List<String> COUNTS = List.of("1", "128", "8192", "131072", "2097152");
-  private static final int REPEATS = 3;
+  private static final int REPEATS = 5;
   private static final int FIRST_JDK_THAT_PINS_REGIONS = 22;
 
   private final Results results = new Results();
@@ -81,7 +81,8 @@ public final class Bench {
     // The last section starts a thread, which turns pinning off under a bound rank's collector.
     results.add(
         column,
-        Jobs.java(mpi, jdk, api, jar, SECTIONS + (api.equals("mpijava") ? ",heat,copied" : "")));
+        Jobs.java(
+            mpi, jdk, api, jar, SECTIONS + (api.equals("mpijava") ? ",heat" : "") + ",copied"));
     if (version >= FIRST_JDK_THAT_PINS_REGIONS) {
       results.add(column, Jobs.java(mpi, jdk, api, jar, "threads", "-XX:+UseG1GC"));
     }

@@ -37,6 +37,7 @@ final class Jobs {
                     .toString(),
                 "-O2",
                 "-fPIC",
+                "-Wl,-rpath," + launcher.resolveSibling("../lib"),
                 "-I" + include,
                 "-I" + include.resolve("linux"),
                 property("c") + "/baseline.c",
