@@ -15,6 +15,7 @@ public final class Bench {
   private static final String SECTIONS = "arrays,direct,rate,column,kernels,objects,noise";
   private static final List<String> COUNTS = List.of("1", "128", "8192", "131072", "2097152");
   private static final int REPEATS = 5;
+  private static final int SMALL_COUNT = 128;
   private static final int FIRST_JDK_THAT_PINS_REGIONS = 22;
 
   private final Results results = new Results();
@@ -43,6 +44,9 @@ public final class Bench {
         "Time over the baseline's: the median of the rounds, and half of the range between their"
             + " quartiles.\n"
             + section("Arrays", results.table(List.of("array")))
+            + section(
+                "Small arrays in nanoseconds: the job's own baseline, and what Java adds",
+                results.costs(row -> row.storage().equals("array") && row.count() <= SMALL_COUNT))
             + section("Direct buffers", results.table(List.of("direct")))
             + section(
                 "Arrays with another thread alive, under G1", results.table(List.of("threads")))

@@ -9,6 +9,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** What the jobs measured: for each row, a figure from each column that has one. */
 final class Results {
@@ -56,10 +58,29 @@ final class Results {
     }
   }
 
-  /** Returns a Markdown table of the rows of some storages, with the columns that have any. */
+  /** Returns a Markdown table of the ratios in the rows of some storages. */
   String table(List<String> storages) {
-    List<Row> chosen =
-        rows.keySet().stream().filter(row -> storages.contains(row.storage)).toList();
+    return table(
+        row -> storages.contains(row.storage),
+        figure ->
+            String.format(Locale.ROOT, "%.2f ±%.2f", figure.ratio, (figure.high - figure.low) / 2));
+  }
+
+  /** Returns a table of each job's own baseline in nanoseconds, and of what Java adds to it. */
+  String costs(Predicate<Row> includes) {
+    return table(
+        includes,
+        figure ->
+            String.format(
+                Locale.ROOT,
+                "%,.0f %+,.0f",
+                figure.baselineNanos,
+                figure.baselineNanos * (figure.ratio - 1)));
+  }
+
+  /** Shows the columns that have any of the rows. */
+  private String table(Predicate<Row> includes, Function<Figure, String> cell) {
+    List<Row> chosen = rows.keySet().stream().filter(includes).toList();
     List<String> shown =
         columns.stream()
             .filter(column -> chosen.stream().anyMatch(row -> rows.get(row).containsKey(column)))
@@ -80,11 +101,7 @@ final class Results {
               first.baselineNanos / 1e3));
       for (String column : shown) {
         Figure figure = figures.get(column);
-        table.append(
-            figure == null
-                ? " |"
-                : String.format(
-                    Locale.ROOT, " %.2f ±%.2f |", figure.ratio, (figure.high - figure.low) / 2));
+        table.append(figure == null ? " |" : " " + cell.apply(figure) + " |");
       }
       table.append('\n');
     }

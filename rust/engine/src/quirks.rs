@@ -62,12 +62,20 @@ pub fn expect_foreign_senders() {
 
 /// Notes the thread level that the library provides.
 pub fn note_thread_level(provided: i32) {
-    RECEIVES_MAY_BLOCK.store(provided == sys::THREAD_SINGLE && is_open_mpi(), Ordering::Relaxed);
+    let blocks = provided == sys::THREAD_SINGLE && is_open_mpi() && has_own_core() == Some(true);
+    RECEIVES_MAY_BLOCK.store(blocks, Ordering::Relaxed);
 }
 
-/// Open MPI's `MPI_Recv` is a tenth faster than a request for a short message, at the lowest thread
-/// level. There no other thread needs the core or ends the wait, and the library yields by itself to
-/// more ranks than cores.
+/// Whether Open MPI 4 has bound this rank, or else its cores are enough for all ranks of the host.
+fn has_own_core() -> Option<bool> {
+    let ranks: usize = env::var("OMPI_COMM_WORLD_LOCAL_SIZE").ok()?.parse().ok()?;
+    let is_bound = env::var_os("OMPI_MCA_orte_bound_at_launch").is_some();
+    Some(is_bound || std::thread::available_parallelism().ok()?.get() >= ranks)
+}
+
+/// At the lowest thread level Open MPI's `MPI_Recv` takes a tenth less than a request for a short
+/// message. It does not yield the core, and Finalize cannot end it, but that level promises that no
+/// other thread of the program needs either.
 #[inline(always)]
 pub fn receives_by_blocking() -> bool {
     RECEIVES_MAY_BLOCK.load(Ordering::Relaxed) && !RECEIVES_NEED_FENCE.load(Ordering::Relaxed)
@@ -289,7 +297,8 @@ pub fn before_finalize() -> Result<()> {
 }
 
 /// MPICH 5.0's `MPI_Finalize` aborts if a short message on the world or on self was never received,
-/// and crashes if it was a long one. So they are received into no room. Returns their tags.
+/// and crashes if it was a long one. So they are received into no room. Those that arrive while it
+/// runs do no harm. Returns their tags.
 pub fn drop_unmatched_messages(deadline: Instant) -> Result<Vec<Tag>> {
     /// A library may look at only a few arrivals for each probe.
     const VAIN_PROBES: u32 = 64;
@@ -299,7 +308,7 @@ pub fn drop_unmatched_messages(deadline: Instant) -> Result<Vec<Tag>> {
     }
     for comm in [sys::COMM_WORLD, sys::COMM_SELF] {
         let (mut vain, mut found, mut message) = (0, 0, sys::MESSAGE_NULL);
-        while vain < VAIN_PROBES {
+        while vain < VAIN_PROBES && Instant::now() < deadline {
             let mut status =
                 query!(MPI_Improbe(sys::ANY_SOURCE, sys::ANY_TAG, comm, &mut found, &mut message))?;
             vain = if found == 0 { vain + 1 } else { 0 };

@@ -243,7 +243,7 @@ pub fn complete<M: Memory>(
     Ok(())
 }
 
-/// Takes requests out under one lock, and returns how many another thread has out.
+/// Takes requests out, and returns how many another thread has out.
 #[inline]
 fn take_out(
     requests: &mut Slab<Option<Request>>,

@@ -33,6 +33,8 @@ struct Side {
     array: Option<Reference>,
     address: *mut u8,
     bytes: isize,
+    /// Whether this is a direct buffer that has no address.
+    is_lost: bool,
 }
 
 impl Side {
@@ -41,19 +43,21 @@ impl Side {
     fn new(buffer: Reference, place: i64, bytes: isize) -> Self {
         const DIRECT: i64 = 1;
         const PINNED: i64 = 2;
-        let origin = match place & 3 {
-            // SAFETY: the runtime says so only of direct buffers.
-            DIRECT => unsafe { runtime::address_of(buffer) },
-            _ => ptr::null_mut(),
-        };
+        // SAFETY: the runtime says so only of direct buffers.
+        let origin = (place & 3 == DIRECT).then(|| unsafe { runtime::address_of(buffer) });
+        let is_lost = origin.is_some_and(<*mut u8>::is_null);
         #[allow(clippy::cast_possible_truncation)] // Addresses have 64 bits.
-        let address = (origin as isize + (place >> 2) as isize) as *mut u8;
-        Self { array: (place & 3 == PINNED).then_some(buffer), address, bytes }
+        let address =
+            (origin.unwrap_or(ptr::null_mut()) as isize + (place >> 2) as isize) as *mut u8;
+        Self { array: (place & 3 == PINNED).then_some(buffer), address, bytes, is_lost }
     }
 
-    /// The run, which is valid while the pin lives. It is `None` if the array must not be pinned.
+    /// The run, which is valid while the pin lives. With `None` the call takes the general way.
     #[inline(always)]
     fn open(self, writes: bool) -> Result<Option<(Run, Option<Pin>)>> {
+        if self.is_lost {
+            return Ok(None);
+        }
         let (mut address, mut pin) = (self.address, None);
         if let Some(array) = self.array {
             if !Run::admits_pin(self.bytes) {

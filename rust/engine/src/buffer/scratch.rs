@@ -1,4 +1,4 @@
-//! Native memory that the caller's runtime borrows for the encoded form of object messages.
+//! Native memory that the caller's runtime borrows for encoded objects and staged arrays.
 
 use std::{collections::BTreeMap, io, ptr, sync::Mutex};
 

@@ -111,13 +111,10 @@ fn choose(op: Op, operand: usize) -> Result<Option<ffi::MPI_Op>> {
                 kernel!(i16, i16::wrapping_add)
             }))
         }
-        // MPICH picks its algorithm by whether an operation is its own, so C ranks need that one.
         (Op::Min | Op::Max, Some(Char)) if quirks::compares_chars_as_signed() => {
-            if environment::is_mixed_job() {
-                quirks::ensure_comparable(op, Some(Char), "beside other programs")?;
-            }
             Ok(Some(if op == Op::Min { kernel!(u16, u16::min) } else { kernel!(u16, u16::max) }))
         }
+        // MPICH picks its algorithm by whether an operation is its own, so C ranks need that one.
         (Op::Min | Op::Max, Some(&scalar @ (Float | Double)))
             if Dialect::is_mpijava() && !environment::is_mixed_job() =>
         {

@@ -227,7 +227,14 @@ impl Comm {
         let (gets, gives) = part.map_or((true, true), |part| (part.is_root, part.is_leaf));
         let scatters = matches!(reduction, ReduceScatter | ReduceScatterBlock);
         let whole = (!scatters).then_some(receive.count);
-        let (combination, datatype) = operator.prepare(receive.datatype()?, whole)?;
+        let datatype = receive.datatype()?;
+        // Ranks in other languages use the library's own loop, and MPICH's algorithm depends on that.
+        if let (&Operator::Predefined(op), true) =
+            (&operator, reduction != Local && environment::is_mixed_job())
+        {
+            quirks::ensure_comparable(op, datatype.scalar(), "beside other programs")?;
+        }
+        let (combination, datatype) = operator.prepare(datatype, whole)?;
         let in_units = |items: isize| i32::try_from(items.saturating_mul(combination.units));
 
         let mut shares = Vec::new();
@@ -286,7 +293,7 @@ pub(super) struct Reducing {
 }
 
 impl Reducing {
-    /// A call on a count of primitives, if the operation applies to them.
+    /// A call on a count of primitives, unless the general way might refuse it.
     #[inline(always)]
     pub fn of_primitives(
         reduction: Reduction,
@@ -295,7 +302,7 @@ impl Reducing {
         in_place: bool,
         root: Rank,
     ) -> Option<Self> {
-        if !op.suits(primitive) {
+        if !op.suits(primitive) || primitive == Primitive::Char && environment::is_mixed_job() {
             return None;
         }
         let own = kernels::instead_of(op, primitive as usize).ok()?;

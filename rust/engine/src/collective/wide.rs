@@ -65,7 +65,6 @@ pub unsafe fn located<T: Lanes, const LEAST: bool>(
         let [first, second] = [0, size].map(|half| transmute::<[u8; 32], __m256i>(spread(half)));
         for at in 0..count / pairs {
             let (a, b) = (from.add(at).read_unaligned(), into.add(at).read_unaligned());
-
             let less = T::less(a, b);
             let (mut wins, mut loses) =
                 if LEAST { (less, T::less(b, a)) } else { (T::less(b, a), less) };

@@ -55,7 +55,7 @@ pub fn finalize() -> Result<()> {
     let deadline = Instant::now() + SETTLING;
     let mut dropped = quirks::drop_unmatched_messages(deadline)?;
     request::drain(|_| Instant::now() < deadline);
-    dropped.extend(quirks::drop_unmatched_messages(deadline + SETTLING)?);
+    dropped.extend(quirks::drop_unmatched_messages(Instant::now() + SETTLING)?);
     let unsent = request::unfinished_sends().into_iter().map(|send| (send.destination, send.tag));
     let own = communicator::world_rank();
     let lost: Vec<_> = unsent.chain(dropped.into_iter().map(|tag| (own, tag))).collect();

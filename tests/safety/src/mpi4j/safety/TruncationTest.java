@@ -76,10 +76,11 @@ class TruncationTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"bcast", "reduce", "alltoall"})
-  void aTruncatedCollectiveThatNobodyCatchesEndsTheJobWithItsCause(String collective) {
+  void aTruncatedCollectiveThatNobodyCatchesEndsTheJobAndIsNamed(String collective) {
     Job.Result result = Job.of(Uncaught.class, collective).ranks(2).run();
     assertNotEquals(0, result.status(), result::toString);
-    assertTrue(result.stderr().matches("(?s).*(truncated|counts).*"), result::toString);
+    assertTrue(
+        result.stderr().matches("(?is).*MPI_" + collective + ".*failed.*"), result::toString);
   }
 
   static final class Uncaught {

@@ -107,7 +107,6 @@ final class Truncations {
       int[] counts = {sizes.room, own};
       int[] starts = {0, sizes.room};
       for (Form form : Form.values()) {
-
         disagree(form, own, (comm, to) -> Calls.scatter(comm, ints(source, own), ints(to, own), 1));
         disagree(
             form, 2 * own, (comm, to) -> Calls.gather(comm, ints(source, own), ints(to, own), 0));

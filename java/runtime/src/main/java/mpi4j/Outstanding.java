@@ -34,13 +34,11 @@ final class Outstanding {
 
   static void add(Transfer transfer) {
     boolean isInitThread = Lifecycle.isInitThread();
-    if (isInitThread) {
-      int at = ARRIVED.get();
+    int at = ARRIVED.get();
+    if (isInitThread && at < INBOX.length) {
       INBOX[at] = transfer;
       ARRIVED.lazySet(at + 1);
-      if (at + 1 < INBOX.length) {
-        return;
-      }
+      return;
     }
     boolean full;
     synchronized (LOCK) {
@@ -48,9 +46,8 @@ final class Outstanding {
       if (isInitThread) {
         collected = 0;
         ARRIVED.set(0);
-      } else {
-        append(transfer);
       }
+      append(transfer);
       full = count >= countBeforeSweep;
     }
     if (full) {

@@ -2,8 +2,10 @@ package mpi4j;
 
 /** Blocking collectives on {@link Runs}, which may decline a call as that class says. */
 final class RunCollectives {
+  private static final int SEAT_BITS = 8;
+
   /** Asking the engine each time would cost a tenth of a small collective. */
-  private static final Seat[] SEATS = new Seat[64];
+  private static final Seat[] SEATS = new Seat[1 << SEAT_BITS];
 
   /** This rank's place in a communicator. An intercommunicator has a size of zero. */
   private record Seat(long comm, int rank, int size) {
@@ -125,7 +127,7 @@ final class RunCollectives {
 
   /** A handle has a generation, so a seat is never taken for that of a later communicator. */
   private static Seat seat(long comm) {
-    int slot = (int) comm & SEATS.length - 1;
+    int slot = (int) (comm * 0x9e3779b97f4a7c15L >>> Long.SIZE - SEAT_BITS);
     Seat seat = SEATS[slot];
     if (seat == null || seat.comm != comm) {
       int size = Communicators.isInter(comm) ? 0 : Communicators.size(comm);

@@ -27,7 +27,7 @@ final class Staging {
   /**
    * Up to this many bytes a copy is cheaper than a pin. The engine counts longer arrays as large.
    */
-  private static final int SMALL = 1536;
+  static final int SMALL = 1536;
 
   private static final int CACHE_LINE = 64;
 

@@ -33,9 +33,6 @@ public final class Storage {
   /** The base-2 logarithm of each element's size, a hexadecimal digit each from the right. */
   private static final int SIZES = 0x32321100;
 
-  /** Up to this many bytes, a copy costs less than asking whether a pin is safe. */
-  private static final int COPIED_UP_TO = 256;
-
   private Storage() {}
 
   /** Returns the array or direct buffer that holds the data. */
@@ -55,7 +52,7 @@ public final class Storage {
    */
   static long blockingShape(Object buf, int count) {
     long shape = shape(buf);
-    boolean large = (long) count << shift((int) shape) > COPIED_UP_TO;
+    boolean large = (long) count << shift((int) shape) > Staging.SMALL;
     return large && (shape & FORM) <= HEAP && Pinning.isSafe() ? shape | PINNABLE : shape;
   }
 

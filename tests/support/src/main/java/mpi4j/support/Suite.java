@@ -38,7 +38,12 @@ public final class Suite {
   /** Compiles a suite's peer.c for the run's MPI, with the mpicc beside its launcher. */
   public static Path compileC(String suite, Path folder) {
     Path launcher = launcher().executable();
-    String compiler = launcher.getFileName().toString().replaceFirst("mpirun|mpiexec", "mpicc");
+    boolean standardAbi = System.getenv().getOrDefault("MPI4J_LIBRARY", "").contains("libmpi_abi");
+    String compiler =
+        launcher
+            .getFileName()
+            .toString()
+            .replaceFirst("mpirun|mpiexec", standardAbi ? "mpicc_abi" : "mpicc");
     Path program = folder.resolve("peer");
     Path source = root().resolve("tests/" + suite + "/src/test/c/peer.c");
     // conda-forge's mpicc leaves it to its own compiler to say where the library is.
