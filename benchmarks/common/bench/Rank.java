@@ -74,8 +74,8 @@ public final class Rank {
           compare(Pattern.RATE, "array", arrays, Pattern.WINDOW, 6e8);
         }
         case "column" -> {
-          compare(Pattern.COLUMN, "array", arrays, Pattern.SIDE, 1e8);
-          compare(Pattern.COLUMN_NONBLOCKING, "array", arrays, Pattern.SIDE, 1e8);
+          compare(Pattern.COLUMN, "array", arrays, Pattern.SIDE, 3e8);
+          compare(Pattern.COLUMN_NONBLOCKING, "array", arrays, Pattern.SIDE, 3e8);
         }
         case "kernels" -> calls.kernels().forEach(this::kernel);
         case "objects" -> objects();
@@ -95,14 +95,19 @@ public final class Rank {
   }
 
   private void blocking(String storage, Workload workload, boolean copies) {
-    // The small sizes take different paths, and all must be compiled before any is timed.
-    Stopwatch.Loop small =
-        iterations ->
-            BLOCKING.forEach(
-                pattern ->
-                    Arrays.stream(COUNTS, 0, 3)
-                        .forEach(count -> workload.run(pattern, count, iterations)));
-    watch.warm(small, 8e8);
+    // The sizes take different paths, and all must be compiled before any is timed.
+    for (Pattern pattern : BLOCKING) {
+      workload.check(pattern, LARGEST);
+    }
+    Stopwatch.Loop mixed =
+        iterations -> {
+          for (Pattern pattern : BLOCKING) {
+            for (int count : Arrays.copyOf(COUNTS, 4)) {
+              workload.run(pattern, count, count > 1024 ? iterations / 20 : iterations);
+            }
+          }
+        };
+    watch.warm(mixed, 12e8);
     for (Pattern pattern : BLOCKING) {
       for (int count : COUNTS) {
         Stopwatch.Loop loop = iterations -> workload.run(pattern, count, iterations);
@@ -135,8 +140,8 @@ public final class Rank {
             kernel.reduce().run();
           }
         };
-    watch.compare(
-        kernel.title() + "\tkernel\t" + MEBIBYTE,
+    watch.warm(iterations -> loop.run(iterations / 10), 1e8);
+ watch.compare(kernel.title() + "\tkernel\t" + MEBIBYTE,
         loop,
         baseline(Pattern.INT_SUM, MEBIBYTE, 0, false));
   }
@@ -147,10 +152,10 @@ public final class Rank {
     if (Math.abs(steps.applyAsDouble(1000) - Baseline.heat(1000)) > 1e-9) {
       throw new AssertionError("Java and C computed different plates");
     }
-    watch.compare(
-        "Heat step\tprogram\t" + 480 * 240,
-        pairs -> steps.applyAsDouble(2 * pairs),
-        pairs -> Baseline.heat(2 * pairs));
+    Stopwatch.Loop java = pairs -> steps.applyAsDouble(2 * pairs);
+    Stopwatch.Loop c = pairs -> Baseline.heat(2 * pairs);
+    watch.warm(java, 5e8);
+    watch.compare("Heat step\tprogram\t" + 480 * 240, java, c);
   }
 
   private void objects() {

@@ -222,7 +222,11 @@ impl Comm {
             Bcast if is_root => (Checked::single(to, Read)?, Checked::unused(from)),
             Bcast => (Checked::unused(from), own(to, to, Update)?),
             Gather | AllGather => (own(from, to, Read)?, all(receive, Update)?),
-            Scatter => (all(send, Read)?, own(to, from, Update)?),
+            Scatter => {
+                let alike = (from.datatype, from.count) == (to.datatype, to.count);
+                let fills = is_root && send.1.is_none() && alike;
+                (all(send, Read)?, own(to, from, if fills { Access::Write } else { Update })?)
+            }
             AllToAll => (all(send, Read)?, all(receive, Update)?),
             _ => {
                 let (sources, destinations) = self.degrees()?;
