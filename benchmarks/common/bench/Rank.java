@@ -102,6 +102,7 @@ public final class Rank {
     Stopwatch.Loop mixed =
         iterations -> {
           for (Pattern pattern : BLOCKING) {
+            calls.barrier();
             for (int count : Arrays.copyOf(COUNTS, 4)) {
               workload.run(pattern, count, count > 1024 ? iterations / 20 : iterations);
             }
@@ -141,7 +142,8 @@ public final class Rank {
           }
         };
     watch.warm(iterations -> loop.run(iterations / 10), 1e8);
- watch.compare(kernel.title() + "\tkernel\t" + MEBIBYTE,
+    watch.compare(
+        kernel.title() + "\tkernel\t" + MEBIBYTE,
         loop,
         baseline(Pattern.INT_SUM, MEBIBYTE, 0, false));
   }

@@ -13,6 +13,7 @@ final class Plot {
   private static final int TOP = 45;
   private static final int BOTTOM = 285;
   private static final double LOWEST = 0.5;
+  private static final double HIGHEST = 16;
 
   private final StringBuilder svg = new StringBuilder();
   private final List<Results.Row> rows;
@@ -28,9 +29,18 @@ final class Plot {
         results.rows.keySet().stream()
             .filter(row -> row.title().equals(title) && row.storage().equals(storage))
             .toList();
+    // MPJ Express would flatten all other lines.
+    List<String> columns =
+        results.columns.stream()
+            .filter(
+                column ->
+                    rows.stream()
+                        .map(row -> results.rows.get(row).get(column))
+                        .allMatch(figure -> figure != null && figure.ratio() <= HIGHEST))
+            .toList();
     double most =
         rows.stream()
-            .flatMap(row -> results.rows.get(row).values().stream())
+            .flatMap(row -> columns.stream().map(results.rows.get(row)::get))
             .mapToDouble(Results.Figure::ratio)
             .max()
             .orElse(1);
@@ -44,11 +54,9 @@ final class Plot {
         LEFT, title);
     plot.axes();
     int line = 0;
-    for (String column : results.columns) {
-      if (rows.stream().allMatch(row -> results.rows.get(row).containsKey(column))) {
-        plot.series(
-            column, line++, rows.stream().map(row -> results.rows.get(row).get(column)).toList());
-      }
+    for (String column : columns) {
+      plot.series(
+          column, line++, rows.stream().map(row -> results.rows.get(row).get(column)).toList());
     }
     plot.draw("</svg>");
     return plot.svg.toString();

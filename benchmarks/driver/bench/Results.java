@@ -63,7 +63,11 @@ final class Results {
     return table(
         row -> storages.contains(row.storage),
         figure ->
-            String.format(Locale.ROOT, "%.2f ±%.2f", figure.ratio, (figure.high - figure.low) / 2));
+            String.format(
+                Locale.ROOT,
+                figure.ratio < 20 ? "%.2f ±%.2f" : "%,.0f ±%,.0f",
+                figure.ratio,
+                (figure.high - figure.low) / 2));
   }
 
   /** Returns a table of each job's own baseline in nanoseconds, and of what Java adds to it. */
