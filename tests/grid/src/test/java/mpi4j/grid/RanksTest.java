@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -91,7 +92,7 @@ class RanksTest {
     Path file = Samples.of("dimensions: x = 4096; y = 2048; variables: float z(y, x);");
     double size = 4096 * 2048 * 4;
     for (StorageMode storage : List.of(StorageMode.FULL, StorageMode.DISTRIBUTED)) {
-      long before = sharedBytesOfAllRanks();
+      long before = settledSharedBytes();
       try (Grid grid = shared(storage).level(file).open()) {
         for (int cell = 0; cell < 4096 * 2048; cell += 64) {
           assertEquals(Float.NaN, grid.getFloat(new double[] {cell % 4096, cell / 4096}));
@@ -134,6 +135,21 @@ class RanksTest {
         }
       }
     }
+  }
+
+  /** The grids that earlier tests have closed give their memory back only once they are collected. */
+  private static long settledSharedBytes() throws IOException {
+    long least = Long.MAX_VALUE;
+    for (int quiet = 0; quiet < 3; quiet++) {
+      System.gc();
+      LockSupport.parkNanos(20_000_000);
+      long now = sharedBytesOfAllRanks();
+      if (now < least) {
+        least = now;
+        quiet = 0;
+      }
+    }
+    return least;
   }
 
   /** Linux charges each process its share of a page, so the sum counts a page once. */
