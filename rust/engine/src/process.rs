@@ -80,13 +80,17 @@ fn text(string: &str) -> Result<CString> {
 
 /// Libraries copy a port's name into room of a fixed size.
 fn port_text(port: &str) -> Result<CString> {
-    let longest = usize::try_from(sys::MAX_PORT_NAME)? - 1;
+    port_within(port, quirks::port_room())
+}
+
+fn port_within(port: &str, room: i32) -> Result<CString> {
+    let longest = usize::try_from(room)? - 1;
     ensure!((1..=longest).contains(&port.len()), Port, "a port's name has 1 to {longest} bytes");
     text(port)
 }
 
 fn port_from(call: impl FnOnce(*mut c_char) -> Result<()>) -> Result<String> {
-    let mut port = vec![0_u8; usize::try_from(sys::MAX_PORT_NAME)? + 1];
+    let mut port = vec![0_u8; usize::try_from(quirks::port_room())? + 1];
     call(port.as_mut_ptr().cast()).map(|()| sys::text(&port))
 }
 
@@ -167,6 +171,8 @@ pub fn parent() -> Result<Handle> {
 
 /// `MPI_Open_port`.
 pub fn open_port(info: &Info) -> Result<String> {
+    let (info, room) = (info.or_empty()?, text(&quirks::port_room().to_string())?);
+    call!(MPI_Info_set(info.raw(), c"port_name_size".as_ptr(), room.as_ptr()))?;
     port_from(|port| call!(MPI_Open_port(info.raw(), port)))
 }
 
@@ -178,7 +184,7 @@ pub fn close_port(port: &str) -> Result<()> {
 
 /// `MPI_Publish_name`, or `MPI_Unpublish_name`.
 pub fn publish(service: &str, info: &Info, port: &str, publishes: bool) -> Result<()> {
-    let (name, port) = (text(service)?, port_text(port)?);
+    let (name, port) = (text(service)?, port_within(port, sys::MAX_PORT_NAME)?);
     match publishes {
         true => call!(MPI_Publish_name(name.as_ptr(), info.raw(), port.as_ptr())),
         false => call!(MPI_Unpublish_name(name.as_ptr(), info.raw(), port.as_ptr())),

@@ -327,6 +327,12 @@ pub fn hangs_reading_past_the_end() -> bool {
     is_open_mpi()
 }
 
+/// The bytes for a port's name. Over UCX those of MPICH 5.0 exceed its own `MPI_MAX_PORT_NAME`, and
+/// it opens no port unless the hint `port_name_size` grants more. Other libraries ignore that hint.
+pub fn port_room() -> i32 {
+    if !is_open_mpi() && environment::version().0 >= 5 { 4096 } else { sys::MAX_PORT_NAME }
+}
+
 /// Open MPI waits for a peer on any string. The names of its ports are a process, a colon and a tag.
 pub fn may_be_port(name: &str) -> bool {
     !is_open_mpi() || name.contains(':')

@@ -15,12 +15,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import mpi.Intracomm;
 import mpi.MPI;
@@ -137,7 +137,9 @@ class RanksTest {
     }
   }
 
-  /** The grids that earlier tests have closed give their memory back only once they are collected. */
+  /**
+   * The grids that earlier tests have closed give their memory back only once they are collected.
+   */
   private static long settledSharedBytes() throws IOException {
     long least = Long.MAX_VALUE;
     for (int quiet = 0; quiet < 3; quiet++) {
