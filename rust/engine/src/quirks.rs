@@ -270,11 +270,19 @@ pub fn hydra_spans_hosts() -> bool {
 
 /// MPICH 4.0 over UCX and TCP can hang in `MPI_Finalize`: a rank waits for each rank that it has sent
 /// to, and one that has nobody left to wait for answers no more. So every rank sends to every other,
-/// and then pauses, so that none answers before it has asked. All ranks must call this.
-pub fn before_finalize() -> Result<()> {
+/// if all are here `together`, and then pauses, so that none answers before it has asked.
+pub fn before_finalize(together: bool) -> Result<()> {
     if !hydra_spans_hosts() || !environment::library().contains("ch4:ucx") {
         return Ok(());
     }
+    if together {
+        greet_every_rank()?;
+    }
+    std::thread::sleep(std::time::Duration::from_millis(200));
+    Ok(())
+}
+
+fn greet_every_rank() -> Result<()> {
     // Unlike `MPI_Alltoall`, this form never routes small blocks through other ranks.
     let starts: Vec<i32> = (0..query!(MPI_Comm_size(sys::COMM_WORLD))?).collect();
     let (ones, sent, mut got) =
@@ -291,9 +299,7 @@ pub fn before_finalize() -> Result<()> {
         starts,
         sys::BYTE,
         sys::COMM_WORLD
-    ))?;
-    std::thread::sleep(std::time::Duration::from_millis(200));
-    Ok(())
+    ))
 }
 
 /// MPICH 5.0's `MPI_Finalize` aborts if a short message on the world or on self was never received,

@@ -68,9 +68,7 @@ pub fn finalize() -> Result<()> {
     request::finish_file_transfers();
     crate::joint::close_all()?;
     sys::reap_all()?;
-    if together {
-        quirks::before_finalize()?;
-    }
+    quirks::before_finalize(together)?;
     call!(MPI_Finalize())
 }
 
