@@ -67,8 +67,8 @@ fn with_origin<T>(
 }
 
 /// Java knows source and tag unless it asked for them, so a receive returns only the length.
-#[inline]
-fn report(status: Status, matched: &Array<i32>) -> Result<isize> {
+#[inline(always)]
+pub(super) fn report(status: Status, matched: &Array<i32>) -> Result<isize> {
     matched.fill(&[status.source, status.tag])?;
     Ok(status.bytes)
 }

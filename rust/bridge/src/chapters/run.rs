@@ -95,12 +95,11 @@ fn with_two<T>(
     if from.overlaps(to) { Ok(None) } else { call(from, to) }
 }
 
-/// As in `PointToPoint`, `matched` is null unless Java has asked for any source or tag.
+/// Reports a receive as the general way does, unless it was declined.
 #[inline(always)]
 fn report(status: Option<Status>, matched: &Array<i32>) -> Result<i32> {
     let Some(status) = status else { return Ok(DECLINED) };
-    matched.fill(&[status.source, status.tag])?;
-    Ok(i32::try_from(status.bytes)?)
+    Ok(i32::try_from(super::point_to_point::report(status, matched)?)?)
 }
 
 #[inline(always)]

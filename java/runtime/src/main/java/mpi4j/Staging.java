@@ -71,10 +71,13 @@ final class Staging {
       return null;
     }
     Staging staging = Lifecycle.isInitThread() ? OF_MAIN_THREAD.takeAlone() : takeShared();
-    if (staging != null && staging.address == 0) {
+    if (staging == null) {
+      return null;
+    }
+    if (staging.address == 0) {
       staging.allocate();
     }
-    if (staging != null && isLarge) {
+    if (isLarge) {
       LARGE_COPIES.add(Math.min(first, second) > SMALL ? 2 : 1);
     }
     return staging;
