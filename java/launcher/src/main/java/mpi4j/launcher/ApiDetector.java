@@ -82,7 +82,7 @@ final class ApiDetector {
         continue;
       }
       try (InputStream bytes = location.openStream()) {
-        ClassFile file = ClassFile.read(name, bytes);
+        ClassFile file = ClassFile.read(name, bytes.readAllBytes());
         if (file.members().stream().anyMatch(MPIJAVA_MEMBER.asMatchPredicate())) {
           return ApiJar.MPIJAVA;
         }

@@ -1,11 +1,11 @@
 package mpi4j.launcher;
 
-import java.io.BufferedInputStream;
-import java.io.DataInputStream;
 import java.io.IOException;
-import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import mpi4j.launcher.asm.ClassReader;
+import mpi4j.launcher.asm.Opcodes;
 
 /**
  * What a class refers to, from its constant pool (The Java Virtual Machine Specification, 4.4).
@@ -15,51 +15,35 @@ import java.util.List;
  */
 record ClassFile(List<String> classes, List<String> members) {
   private static final int MAGIC = 0xCAFEBABE;
-  private static final int UTF8 = 1;
-  private static final int LONG = 5;
-  private static final int DOUBLE = 6;
+  private static final int VERSION_OFFSET = 4;
   private static final int CLASS = 7;
-  private static final int STRING = 8;
   private static final int FIELD = 9;
   private static final int METHOD = 10;
-  private static final int METHOD_HANDLE = 15;
-  private static final int METHOD_TYPE = 16;
-  private static final int MODULE = 19;
-  private static final int PACKAGE = 20;
 
-  static ClassFile read(String name, InputStream bytes) throws IOException {
-    DataInputStream in = new DataInputStream(new BufferedInputStream(bytes));
-    if (in.readInt() != MAGIC) {
-      throw new IOException(name + " is not a class file");
-    }
-    in.skipNBytes(4);
-    int size = in.readUnsignedShort();
-    int[] tags = new int[size];
-    int[] first = new int[size];
-    int[] second = new int[size];
-    String[] texts = new String[size];
-    for (int i = 1; i < size; i++) {
-      tags[i] = in.readUnsignedByte();
-      switch (tags[i]) {
-        case UTF8 -> texts[i] = in.readUTF();
-        case CLASS, STRING, METHOD_TYPE, MODULE, PACKAGE -> first[i] = in.readUnsignedShort();
-        case METHOD_HANDLE -> in.skipNBytes(3);
-        case LONG, DOUBLE -> {
-          in.skipNBytes(8);
-          i++; // These take two places.
-        }
-        default -> {
-          first[i] = in.readUnsignedShort();
-          second[i] = in.readUnsignedShort();
-        }
+  static ClassFile read(String name, byte[] bytes) throws IOException {
+    try {
+      // ASM refuses a Java that is newer than itself, but the pool's format is that of Java 11.
+      if (ByteBuffer.wrap(bytes).putInt(VERSION_OFFSET, Opcodes.V11).getInt(0) != MAGIC) {
+        throw new IOException(name + " is not a class file");
       }
+      return read(new ClassReader(bytes));
+    } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+      throw new IOException(name + " is a damaged class file", e);
     }
+  }
+
+  private static ClassFile read(ClassReader reader) {
     ClassFile file = new ClassFile(new ArrayList<>(), new ArrayList<>());
-    for (int i = 1; i < size; i++) {
-      if (tags[i] == CLASS) {
-        file.classes.add(texts[first[i]]);
-      } else if (tags[i] == FIELD || tags[i] == METHOD) {
-        file.members.add(texts[first[first[i]]] + "." + texts[first[second[i]]]);
+    char[] buffer = new char[reader.getMaxStringLength()];
+    for (int i = 1; i < reader.getItemCount(); i++) {
+      int entry = reader.getItem(i); // Zero for the second half of a long or a double.
+      int tag = entry == 0 ? 0 : reader.readByte(entry - 1);
+      if (tag == CLASS) {
+        file.classes.add(reader.readUTF8(entry, buffer));
+      } else if (tag == FIELD || tag == METHOD) {
+        int nameAndType = reader.getItem(reader.readUnsignedShort(entry + 2));
+        String owner = reader.readClass(entry, buffer);
+        file.members.add(owner + "." + reader.readUTF8(nameAndType, buffer));
       }
     }
     return file;

@@ -15,8 +15,10 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import mpi4j.support.Job;
 import mpi4j.support.Suite;
@@ -88,6 +90,30 @@ class Mpi4jTest {
 
     assertContains(dryRun("-cp", lib + "/*", folder.resolve("outer.jar")), MPJ_JAR.toString());
     assertContains(dryRun("-cp", PROGRAMS, source), MPJ_JAR.toString());
+  }
+
+  @Test
+  void picksTheApiOfAClassFromAFutureJava() throws IOException {
+    byte[] bytes = Files.readAllBytes(PROGRAMS.resolve("Report.class"));
+    int majorVersionOffset = 6;
+    ByteBuffer.wrap(bytes).putShort(majorVersionOffset, Short.MAX_VALUE);
+    Files.write(folder.resolve("Report.class"), bytes);
+
+    assertContains(dryRun("-cp", folder, "Report"), MPJ_JAR.toString());
+  }
+
+  @Test
+  void namesAClassFileThatItCannotRead() throws IOException {
+    byte[] bytes = Files.readAllBytes(PROGRAMS.resolve("Report.class"));
+    Files.write(folder.resolve("Cut.class"), Arrays.copyOf(bytes, 100));
+    Files.writeString(folder.resolve("Text.class"), "class Text {}");
+
+    Job.Result cut = command("mpi4j", "run", "-cp", folder, "Cut").run();
+    Job.Result text = command("mpi4j", "run", "-cp", folder, "Text").run();
+
+    assertEquals("mpi4j: Cut is a damaged class file\n", cut.stderr());
+    assertEquals("mpi4j: Text is not a class file\n", text.stderr());
+    assertEquals(List.of(1, 1), List.of(cut.status(), text.status()));
   }
 
   @Test

@@ -1,6 +1,5 @@
 package mpi4j.support;
 
-import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.invoke.MethodType;
@@ -16,7 +15,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import mpi4j.support.ClassFile.Member;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.Handle;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.InvokeDynamicInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
 
 /**
  * Finds the members of an API that a suite does not use, from the suite's class files.
@@ -27,6 +33,8 @@ import mpi4j.support.ClassFile.Member;
  */
 public final class Usage {
   private static final Pattern TYPE_VARIABLE = Pattern.compile("(\\w+) extends ([\\w.$]+)");
+
+  private record Member(String name, String descriptor) {}
 
   private final ClassLoader loader;
 
@@ -51,9 +59,9 @@ public final class Usage {
       }
     }
     for (String owner : api.stream().map(line -> line.split("\t")[0]).distinct().toList()) {
-      read(usage.loader.getResourceAsStream(owner.replace('.', '/') + ".class"))
-          .constants()
-          .forEach(constant -> usage.used.add(owner + "#" + constant.name()));
+      read(usage.loader.getResourceAsStream(owner.replace('.', '/') + ".class")).fields.stream()
+          .filter(field -> field.value != null)
+          .forEach(constant -> usage.used.add(owner + "#" + constant.name));
     }
     return api.stream()
         .filter(line -> !line.matches(".*\\b(class|interface) .*"))
@@ -61,25 +69,45 @@ public final class Usage {
         .toList();
   }
 
-  private static ClassFile read(InputStream source) throws IOException {
-    try (InputStream in = new BufferedInputStream(source)) {
-      return ClassFile.read(in);
+  private static ClassNode read(InputStream source) throws IOException {
+    try (source) {
+      ClassNode file = new ClassNode();
+      new ClassReader(source).accept(file, 0);
+      return file;
     }
   }
 
-  private void scan(ClassFile file) throws ClassNotFoundException {
-    for (Member reference : file.references()) {
-      if (!reference.owner().startsWith("java.") && !reference.owner().startsWith("[")) {
-        resolve(Class.forName(reference.owner(), false, loader), reference);
+  private void scan(ClassNode file) throws ClassNotFoundException {
+    for (MethodNode method : file.methods) {
+      for (AbstractInsnNode instruction : method.instructions) {
+        if (instruction instanceof FieldInsnNode field) {
+          refer(field.owner, new Member(field.name, field.desc));
+        } else if (instruction instanceof MethodInsnNode call) {
+          refer(call.owner, new Member(call.name, call.desc));
+        } else if (instruction instanceof InvokeDynamicInsnNode dynamic) {
+          for (Object argument : dynamic.bsmArgs) {
+            if (argument instanceof Handle target) {
+              refer(target.getOwner(), new Member(target.getName(), target.getDesc()));
+            }
+          }
+        }
       }
-    }
-    for (Member method : file.methods()) {
-      if (!method.name().startsWith("<")) {
-        for (Class<?> parent : parents(Class.forName(method.owner(), false, loader))) {
-          resolve(parent, method);
+      if (method.instructions.size() > 0 && !method.name.startsWith("<")) {
+        for (Class<?> parent : parents(load(file.name))) {
+          resolve(parent, new Member(method.name, method.desc));
         }
       }
     }
+  }
+
+  private void refer(String owner, Member member) throws ClassNotFoundException {
+    if (!owner.startsWith("java/") && !owner.startsWith("[")) {
+      resolve(load(owner), member);
+    }
+  }
+
+  private Class<?> load(String internalName) throws ClassNotFoundException {
+    return Class.forName(internalName.replace('/', '.'), false, loader);
   }
 
   /** Marks the nearest declaration of a member, and returns whether there is one. */
