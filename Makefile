@@ -31,7 +31,7 @@ install: ## Put artifacts that are built likewise in the local Maven repository
 	@tools/setup build dist
 	@$(GRADLE) -Pportable publishToMavenLocal $(ARGS)
 
-bench: ## Measure against C
+bench: ## Measure against C; choose with ARGS, as in ARGS="-Prows=put,get -Psizes=small"
 	@tools/setup build bench
 	@$(GRADLE) --quiet :benchmarks:bench $(ARGS)
 

@@ -1,8 +1,8 @@
 /* The step of examples/mpijava/Heat.java on two ranks, each with half of the rows. */
 
-#include <jni.h>
-#include <mpi.h>
 #include <stdlib.h>
+
+#include "loop.h"
 
 enum { COLUMNS = 480, ROWS = COLUMNS / 2, STRIDE = COLUMNS + 2, CELLS = (ROWS + 2) * STRIDE };
 #define AT(y, x) ((y) * STRIDE + (x))
@@ -16,7 +16,8 @@ static void shift(MPI_Datatype shape, int edge, int dest, int halo, int source) 
   MPI_Sendrecv(cells + edge, 1, shape, dest, 0, cells + halo, 1, shape, source, 0, MPI_COMM_WORLD, &status);
 }
 
-static void step(void) {
+/* Answers with the cell in the inner corner, in millionths. */
+void heat_step(struct loop *l, int root) {
   shift(row, AT(ROWS, 1), down, AT(0, 1), up);
   shift(row, AT(1, 1), up, AT(ROWS + 1, 1), down);
   shift(column, AT(1, COLUMNS), MPI_PROC_NULL, AT(1, 0), MPI_PROC_NULL);
@@ -33,24 +34,23 @@ static void step(void) {
   }
   cells = next;
   next = old;
+  l->answers += (long long)(1e6 * cells[AT(l->rank == 0 ? ROWS : 1, 1)] + 0.5);
 }
 
-/* Runs steps, from the warm plate at the first call, and returns the cell in the inner corner. */
-JNIEXPORT jdouble JNICALL Java_bench_Baseline_heat(JNIEnv *env, jclass owner, jint steps) {
-  (void)env, (void)owner;
-  int rank;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  if (!cells) {
-    cells = calloc(CELLS, sizeof(double));
-    next = calloc(CELLS, sizeof(double));
-    for (int i = 0; i < ROWS * COLUMNS; i++) cells[AT(1 + i / COLUMNS, 1 + i % COLUMNS)] = 50 + 50 * rank;
-    up = rank == 1 ? 0 : MPI_PROC_NULL;
-    down = rank == 0 ? 1 : MPI_PROC_NULL;
-    MPI_Type_contiguous(COLUMNS, MPI_DOUBLE, &row);
-    MPI_Type_vector(ROWS, 1, STRIDE, MPI_DOUBLE, &column);
-    MPI_Type_commit(&row);
-    MPI_Type_commit(&column);
-  }
-  while (steps-- > 0) step();
-  return cells[AT(rank == 0 ? ROWS : 1, 1)];
+/* Starts from a warm plate. */
+void heat_open(struct loop *l) {
+  cells = l->memory = calloc(2 * CELLS, sizeof(double));
+  next = cells + CELLS;
+  for (int i = 0; i < ROWS * COLUMNS; i++) cells[AT(1 + i / COLUMNS, 1 + i % COLUMNS)] = 50 + 50 * l->rank;
+  up = l->rank == 1 ? 0 : MPI_PROC_NULL;
+  down = l->rank == 0 ? 1 : MPI_PROC_NULL;
+  MPI_Type_contiguous(COLUMNS, MPI_DOUBLE, &row);
+  MPI_Type_vector(ROWS, 1, STRIDE, MPI_DOUBLE, &column);
+  MPI_Type_commit(&row);
+  MPI_Type_commit(&column);
+}
+
+void heat_close(struct loop *l) {
+  MPI_Type_free(&row);
+  MPI_Type_free(&column);
 }

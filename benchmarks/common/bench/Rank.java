@@ -1,189 +1,118 @@
 package bench;
 
-import java.lang.ref.WeakReference;
-import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.IntToDoubleFunction;
+import java.util.function.IntFunction;
 
-/** One rank of a benchmark job. The last argument names the sections to run. */
+/**
+ * One of the two ranks of a job. It takes the {@link Options} {@code rows}, {@code groups}, {@code
+ * sizes}, {@code storages} and {@code rounds}, and prints a line for each case.
+ *
+ * <p>{@code baseline=PATH} names the library of C's loops. Without it Java's loops are timed
+ * against themselves, which suits a profiler, and MPJ Express, which has no MPI under it.
+ */
 public final class Rank {
-  private static final List<Pattern> BLOCKING =
-      List.of(Pattern.PING_PONG, Pattern.ALLREDUCE, Pattern.BCAST, Pattern.SCATTER);
-  private static final int[] COUNTS = {1, 8, 128, 8 << 10, 128 << 10, 2 << 20};
-  private static final int MEBIBYTE = 128 << 10;
-  private static final int LARGEST = 2 << 20;
-  private static final int ROWS = 512;
-
-  private static volatile byte[] garbage;
-
-  private final Calls calls;
+  private final World world;
   private final int rank;
+  private final boolean hasBaseline;
   private final Stopwatch watch;
-  private final Workload arrays;
 
-  /** MPJ Express has no MPI library under it, so its loops are timed against themselves. */
-  private final boolean hasBaseline = System.getProperty("bench.baseline") != null;
+  /** Cases share their buffers where they can, to save memory. */
+  private final Map<List<Object>, Data[]> buffers = new HashMap<>();
 
-  private Rank(Calls calls, int rank) {
-    this.calls = calls;
+  private Rank(World world, int rank, Options options) {
+    this.world = world;
     this.rank = rank;
-    watch = new Stopwatch(calls, rank);
-    arrays = new Workload(calls, rank, false);
-  }
-
-  /** Runs the sections, which commas separate. */
-  public static void main(String[] args) throws ReflectiveOperationException {
-    long start = System.nanoTime();
-    Calls calls = Calls.load();
-    int rank = calls.init(args);
-    long started = System.nanoTime() - start;
-    String sections = args[args.length - 1];
-    if (!sections.equals("start")) {
-      new Rank(calls, rank).run(sections.split(","));
-    } else if (rank == 0) {
-      System.out.println("time " + started);
+    hasBaseline = options.has("baseline");
+    if (hasBaseline) {
+      System.load(options.get("baseline"));
     }
-    calls.finish();
+    watch = new Stopwatch(world, options.rounds());
   }
 
-  /**
-   * A fresh heap costs a page fault for every 4 KiB that is allocated, until its first collection.
-   */
-  private static void useYoungGenerationOnce() {
-    WeakReference<byte[]> first = new WeakReference<>(new byte[1024]);
-    while (!first.refersTo(null)) {
-      garbage = new byte[1024];
+  /** Times the chosen cases. If no rows are named, those that need threads are left out. */
+  public static void main(String[] args) throws Exception {
+    Options options = new Options(args);
+    World world = World.load();
+    List<Case> cases =
+        options.cases(world.api()).stream()
+            .filter(one -> options.has("rows") || one.row().threads == Threads.ONE)
+            .toList();
+    List<Threads> kinds = cases.stream().map(one -> one.row().threads).distinct().toList();
+    if (kinds.size() != 1) {
+      throw new IllegalArgumentException(
+          "a job needs cases with one kind of threads, but the choice has " + kinds);
     }
+    Threads threads = kinds.get(0);
+    Rank self = new Rank(world, world.init(args, threads), options);
+    if (threads == Threads.COPIED || threads == Threads.G1) {
+      Thread other = new Thread(LockSupport::park);
+      other.setDaemon(true);
+      other.start();
+    }
+    if (threads == Threads.VIRTUAL) {
+      FutureTask<Void> task = new FutureTask<>(() -> self.run(cases), null);
+      // Java 17, for which this is compiled, lacks the method.
+      Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, task);
+      task.get();
+    } else {
+      self.run(cases);
+    }
+    world.finish();
   }
 
-  private void run(String[] sections) throws ReflectiveOperationException {
-    useYoungGenerationOnce();
-    for (String section : sections) {
-      switch (section) {
-        case "arrays" -> blocking("array", arrays, false);
-        case "direct" -> blocking("direct", new Workload(calls, rank, true), false);
-        case "threads", "copied" -> {
-          Thread other = new Thread(LockSupport::park);
-          other.setDaemon(true);
-          other.start();
-          blocking(section, arrays, section.equals("copied"));
-        }
-        case "rate" -> {
-          compare(Pattern.RATE, "direct", new Workload(calls, rank, true), Pattern.WINDOW, 8e8);
-          compare(Pattern.RATE, "array", arrays, Pattern.WINDOW, 6e8);
-        }
-        case "column" -> {
-          compare(Pattern.COLUMN, "array", arrays, Pattern.SIDE, 3e8);
-          compare(Pattern.COLUMN_NONBLOCKING, "array", arrays, Pattern.SIDE, 3e8);
-        }
-        case "kernels" -> calls.kernels().forEach(this::kernel);
-        case "objects" -> objects();
-        case "heat" -> heat();
-        case "noise" ->
-            watch.compare(
-                "C against C\tC\t" + LARGEST,
-                baseline(Pattern.PING_PONG, LARGEST, 1, false),
-                baseline(Pattern.PING_PONG, LARGEST, 0, false));
-        default -> throw new IllegalArgumentException("no section " + section);
+  private void run(List<Case> cases) {
+    List<Operands> all = cases.stream().map(this::forJava).toList();
+    WarmUp.run(world, all);
+    for (Operands operands : all) {
+      Figure figure = time(operands);
+      Outcome outcome = Outcome.of(world, rank, operands, this::openJava);
+      if (hasBaseline) {
+        outcome.check(operands.of(), Outcome.of(world, rank, forC(operands.of()), CLoop::new));
+      }
+      if (rank == 0) {
+        System.out.println("case\t" + operands.of() + "\t" + figure + "\t" + outcome.digest());
       }
     }
   }
 
-  private static Stopwatch.Loop baseline(Pattern pattern, int count, int set, boolean copies) {
-    return iterations -> Baseline.run(pattern.ordinal(), count, iterations, set, copies);
+  private Figure time(Operands operands) {
+    // The data decide the branches of some reductions, so both loops start from the same.
+    Loop java = openJava(operands.reset(rank));
+    Loop c = hasBaseline ? new CLoop(forC(operands.of()).reset(rank)) : java;
+    Figure figure = watch.compare(java, c, operands.of().row().units);
+    if (hasBaseline) {
+      c.close();
+    }
+    java.close();
+    return figure;
   }
 
-  private void blocking(String storage, Workload workload, boolean copies) {
-    // The sizes take different paths, and all must be compiled before any is timed.
-    for (Pattern pattern : BLOCKING) {
-      workload.check(pattern, LARGEST);
-    }
-    Stopwatch.Loop mixed =
-        iterations -> {
-          for (Pattern pattern : BLOCKING) {
-            calls.barrier();
-            for (int count : Arrays.copyOf(COUNTS, 4)) {
-              workload.run(pattern, count, count > 1024 ? iterations / 20 : iterations);
-            }
-          }
-        };
-    watch.warm(mixed, 12e8);
-    for (Pattern pattern : BLOCKING) {
-      for (int count : COUNTS) {
-        Stopwatch.Loop loop = iterations -> workload.run(pattern, count, iterations);
-        watch.compare(
-            pattern.title + "\t" + storage + "\t" + count,
-            loop,
-            hasBaseline ? baseline(pattern, count, 0, copies) : loop);
-        workload.check(pattern, count);
-      }
-    }
+  /** The row that shows the noise has C's loop on Java's side too. */
+  private Loop openJava(Operands operands) {
+    boolean noise = hasBaseline && operands.of().row().loop.equals("noise");
+    return noise ? new CLoop(operands) : world.open(operands);
   }
 
-  private void compare(
-      Pattern pattern, String storage, Workload workload, int count, double warmNanos) {
-    Stopwatch.Loop loop = iterations -> workload.run(pattern, count, iterations);
-    watch.warm(loop, warmNanos);
-    watch.compare(
-        pattern.title + "\t" + storage + "\t" + count, loop, baseline(pattern, count, 0, false));
-    workload.check(pattern, count);
+  private Operands forJava(Case of) {
+    return operands(of, of.storage(), length -> new Data(of.storage(), length));
   }
 
-  private void kernel(Calls.Kernel kernel) {
-    kernel.reduce().run();
-    if (!kernel.isRight().getAsBoolean()) {
-      throw new AssertionError(kernel.title() + " gave a wrong result");
-    }
-    Stopwatch.Loop loop =
-        iterations -> {
-          for (int turn = 0; turn < 2 * iterations; turn++) {
-            kernel.reduce().run();
-          }
-        };
-    watch.warm(iterations -> loop.run(iterations / 10), 1e8);
-    watch.compare(
-        kernel.title() + "\tkernel\t" + MEBIBYTE,
-        loop,
-        baseline(Pattern.INT_SUM, MEBIBYTE, 0, false));
+  private Operands forC(Case of) {
+    return operands(of, of.storage().element, length -> new Data(of.storage().element, length));
   }
 
-  /** The example is in the unnamed package, which only reflection reaches from here. */
-  private void heat() throws ReflectiveOperationException {
-    var steps = (IntToDoubleFunction) Class.forName("HeatSteps").getConstructor().newInstance();
-    if (Math.abs(steps.applyAsDouble(1000) - Baseline.heat(1000)) > 1e-9) {
-      throw new AssertionError("Java and C computed different plates");
-    }
-    Stopwatch.Loop java = pairs -> steps.applyAsDouble(2 * pairs);
-    Stopwatch.Loop c = pairs -> Baseline.heat(2 * pairs);
-    watch.warm(java, 5e8);
-    watch.compare("Heat step\tprogram\t" + 480 * 240, java, c);
-  }
-
-  private void objects() {
-    double[][] rows = new double[ROWS][ROWS];
-    for (int i = 0; i < ROWS; i++) {
-      Arrays.fill(rows[i], i);
-    }
-    double[][][] arrived = new double[1][][];
-    Stopwatch.Loop loop =
-        iterations -> {
-          for (int turn = 0; turn < 2 * iterations; turn++) {
-            if ((turn & 1) == rank) {
-              calls.sendRows(rows, 1 - rank);
-            } else {
-              arrived[0] = calls.receiveRows(ROWS, 1 - rank);
-            }
-          }
-        };
-
-    watch.warm(loop, 6e8);
-    watch.compare(
-        "Rows as objects\tobjects\t" + ROWS * ROWS,
-        loop,
-        iterations -> arrays.run(Pattern.PING_PONG, ROWS * ROWS, iterations));
-    if (!Arrays.deepEquals(rows, arrived[0])) {
-      throw new AssertionError("the rows that arrived differ");
-    }
+  private Operands operands(Case of, Enum<?> kind, IntFunction<Data> allocate) {
+    Data[] pair =
+        buffers.computeIfAbsent(
+            List.of(kind, of.size(), of.row().blocks),
+            absent -> {
+              int length = of.row().blocks * of.count();
+              return new Data[] {allocate.apply(length), allocate.apply(length)};
+            });
+    return new Operands(of, pair[0], pair[1]);
   }
 }

@@ -3,81 +3,72 @@ package bench;
 import java.util.Arrays;
 
 /**
- * Times a loop in turn with its baseline, on both ranks. Timings on a shared machine swing widely,
- * and ratios of neighbouring samples do not.
+ * Times Java's loop in turn with C's, on both ranks. Timings on a shared machine swing widely, and
+ * the differences and ratios of neighbouring samples do not.
  */
 final class Stopwatch {
-  private static final double SAMPLE_NANOS = 2e6;
-  private static final int ROUNDS = 15;
+  private static final double SAMPLE_NANOS = 1e6;
 
-  /** Runs so many iterations. */
-  interface Loop {
-    void run(int iterations);
+  /** The fewest turns: one for each rank as the root. */
+  private static final int PAIR = 2;
+
+  private final World world;
+  private final int rounds;
+
+  Stopwatch(World world, int rounds) {
+    this.world = world;
+    this.rounds = rounds;
   }
 
-  private final Calls calls;
-  private final int rank;
-
-  Stopwatch(Calls calls, int rank) {
-    this.calls = calls;
-    this.rank = rank;
-  }
-
-  /** Prints the quartiles of the ratio, and the median nanoseconds of a turn of both loops. */
-  void compare(String row, Loop measured, Loop baseline) {
-    time(measured, 1);
-    time(baseline, 1);
-    int iterations =
-        agree(SAMPLE_NANOS / time(baseline, agree(SAMPLE_NANOS / 4 / time(baseline, 1))));
-    double[] ours = new double[ROUNDS];
-    double[] theirs = new double[ROUNDS];
-    double[] ratios = new double[ROUNDS];
-    for (int round = 0; round < ROUNDS; round++) {
-      theirs[round] = time(baseline, iterations);
-      ours[round] = time(measured, iterations);
-      ratios[round] = ours[round] / theirs[round];
+  Figure compare(Loop java, Loop c, int units) {
+    int turns = Math.min(turnsInSample(java), turnsInSample(c));
+    double[] cTimes = new double[rounds];
+    double[] javaTimes = new double[rounds];
+    double[] differences = new double[rounds];
+    double[] ratios = new double[rounds];
+    for (int round = 0; round < rounds; round++) {
+      cTimes[round] = time(c, turns) / units;
+      javaTimes[round] = time(java, turns) / units;
+      differences[round] = javaTimes[round] - cTimes[round];
+      ratios[round] = javaTimes[round] / cTimes[round];
     }
-    Arrays.sort(ours);
-    Arrays.sort(theirs);
-    Arrays.sort(ratios);
-    print(
-        row,
-        ratios[ROUNDS / 4],
-        ratios[ROUNDS / 2],
-        ratios[3 * ROUNDS / 4],
-        ours[ROUNDS / 2] / 2,
-        theirs[ROUNDS / 2] / 2);
+    return new Figure(
+        median(cTimes),
+        median(javaTimes),
+        median(differences),
+        median(ratios),
+        (quantile(ratios, 0.75) - quantile(ratios, 0.25)) / 2);
   }
 
-  /** Runs a loop until the compiler, which shares the rank's core, has had time for it. */
-  void warm(Loop loop, double nanos) {
-    for (long start = System.nanoTime(); agree(System.nanoTime() - start) < nanos; ) {
-      loop.run(200);
+  /** Runs a loop for a sample or two, and returns the turns that fill one. Both ranks agree. */
+  int turnsInSample(Loop loop) {
+    int turns = PAIR;
+    double nanos = world.max(time(loop, turns));
+    while (turns * nanos < SAMPLE_NANOS / 4) {
+      turns *= 4;
+      nanos = world.max(time(loop, turns));
     }
+    // One interruption would shorten every sample, so the better of two times counts.
+    nanos = Math.min(nanos, world.max(time(loop, turns)));
+    return PAIR * (int) Math.max(1, SAMPLE_NANOS / nanos / PAIR);
   }
 
-  void print(String row, double... figures) {
-    if (rank == 0) {
-      System.out.println(
-          "row\t" + row + "\t" + Arrays.toString(figures).replaceAll("[\\[\\],]", ""));
-    }
-  }
-
-  /** Returns the nanoseconds of an iteration. One before the clock starts fills the caches. */
-  private double time(Loop loop, int iterations) {
-    if (iterations > 1) {
-      loop.run(1);
-    }
-    calls.barrier();
+  /** Returns the nanoseconds of a turn. Two turns first fill the caches and align the ranks. */
+  private double time(Loop loop, int turns) {
+    world.max(0);
+    loop.run(PAIR);
     long start = System.nanoTime();
-    loop.run(iterations);
-    return (double) (System.nanoTime() - start) / iterations;
+    loop.run(turns);
+    return (double) (System.nanoTime() - start) / turns;
   }
 
-  /** Returns rank 0's number, at least 1. */
-  private int agree(double number) {
-    double[] shared = {number};
-    calls.bcast(shared, 1, 0);
-    return (int) Math.max(1, shared[0]);
+  static double median(double[] values) {
+    return quantile(values, 0.5);
+  }
+
+  private static double quantile(double[] values, double share) {
+    double[] sorted = values.clone();
+    Arrays.sort(sorted);
+    return sorted[(int) (share * sorted.length)];
   }
 }

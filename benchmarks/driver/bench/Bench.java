@@ -3,200 +3,173 @@ package bench;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
+import java.util.stream.Collectors;
 
-/** Runs every benchmark job, and writes the tables and plots. */
+/**
+ * Runs the chosen jobs, and writes the tables and charts. {@code build.gradle} lists the options.
+ */
 public final class Bench {
-  private static final List<String> MPIS = List.of("openmpi", "mpich");
-  private static final Map<String, String> NAMES = Map.of("openmpi", "Open MPI", "mpich", "MPICH");
-  private static final String SECTIONS = "arrays,direct,rate,column,kernels,objects,noise";
-  private static final List<String> COUNTS = List.of("1", "128", "8192", "131072", "2097152");
-  private static final int REPEATS = 5;
-  private static final int SMALL_COUNT = 128;
-  private static final int FIRST_JDK_THAT_PINS_REGIONS = 22;
+  /** A part of the benchmark. Gradle itself runs the grid's. */
+  private enum Section {
+    ROWS,
+    MPJ,
+    START_UP,
+    SETTING,
+    GRID
+  }
+
+  /** The rows that MPJ Express runs, and another {@code mpi.jar} unless rows are chosen. */
+  private static final String BASIC_ROWS = "rows=ping-pong,allreduce,bcast,scatter";
 
   private final Results results = new Results();
-  private final List<String> mpis =
-      MPIS.stream().filter(mpi -> !Jobs.property("launcher." + mpi).isEmpty()).toList();
-  private final List<String> jdks = List.of(Jobs.property("jdks").split(","));
+  private final List<Jdk> jdks = new ArrayList<>();
+  private final Options options;
+  private final List<Section> sections;
+  private final List<Api> apis;
+  private final List<Mpi> mpis;
+  private final Jobs jobs;
 
-  private Bench() {}
+  /** Refuses wrong options before anything is started. */
+  private Bench(Options options) throws IOException {
+    this.options = options;
+    sections = options.chosen("sections", Section.values());
+    apis = options.chosen("apis", Api.values());
+    mpis = options.chosen("mpi", Mpi.values()).stream().filter(Mpi::isInstalled).toList();
+    jobs = new Jobs(options.rounds());
+    for (String home : Jobs.property("jdks").split(",")) {
+      jdks.add(Jdk.at(home));
+    }
+    if (mpis.isEmpty()) {
+      throw new IllegalArgumentException("none of the chosen MPIs is installed");
+    }
+    if (apis.stream()
+        .flatMap(api -> options.cases(api).stream())
+        .allMatch(one -> jdksFor(mpis.get(0), one.row().threads).isEmpty())) {
+      throw new IllegalArgumentException(
+          "no chosen row has the chosen group, size, storage, API and JDK");
+    }
+  }
 
-  /** Takes no arguments. */
+  /** Takes options such as {@code rows=put,get}. */
   public static void main(String[] args) throws IOException {
-    Files.createDirectories(Jobs.OUTPUT);
-    new Bench().run();
+    Bench bench;
+    try {
+      bench = new Bench(new Options(args));
+    } catch (IllegalArgumentException e) {
+      System.err.println(e.getMessage());
+      System.exit(2);
+      return;
+    }
+    bench.run();
   }
 
   private void run() throws IOException {
-    for (String mpi : mpis) {
-      Jobs.compile(mpi);
-      for (String jdk : mpi.equals(mpis.get(0)) ? jdks : jdks.subList(0, 1)) {
-        ours(mpi, jdk, "mpijava");
-        ours(mpi, jdk, "openmpi");
+    Files.createDirectories(Jobs.OUTPUT);
+    if (sections.contains(Section.ROWS)) {
+      for (Mpi mpi : mpis) {
+        rows(mpi);
       }
     }
-    others();
-    String report =
-        "Time over the baseline's: the median of the rounds, and half of the range between their"
-            + " quartiles.\n"
-            + section("Arrays", results.table(List.of("array")))
-            + section(
-                "Small arrays in nanoseconds: the job's own baseline, and what Java adds",
-                results.costs(row -> row.storage().equals("array") && row.count() <= SMALL_COUNT))
-            + section("Direct buffers", results.table(List.of("direct")))
-            + section(
-                "Arrays with another thread alive, under G1", results.table(List.of("threads")))
-            + section(
-                "Arrays that must be copied, against C with one copy on each side",
-                results.table(List.of("copied")))
-            + section(
-                "Kernels, objects and a whole program",
-                results.table(List.of("kernel", "objects", "program", "C")))
-            + section("Start-up", startUp())
-            + (mpis.contains("openmpi")
-                ? section("C with and without our setting of Open MPI", setting())
-                : "");
-    Files.writeString(Jobs.OUTPUT.resolve("results.md"), report);
-    for (String title : List.of("Ping-pong", "Allreduce")) {
-      Files.writeString(
-          Jobs.OUTPUT.resolve(title.toLowerCase(Locale.ROOT) + ".svg"),
-          Plot.of(results, title, "array"));
+    if (sections.contains(Section.MPJ)) {
+      mpj();
     }
-    System.out.println(report + "\nThe tables and plots are in " + Jobs.OUTPUT);
-  }
-
-  private static String section(String title, String table) {
-    return "\n### " + title + "\n\n" + table;
-  }
-
-  private static String jarName(String api) {
-    return Path.of(Jobs.property("jar." + api)).getFileName().toString();
-  }
-
-  private void ours(String mpi, String jdk, String api) throws IOException {
-    int version = version(jdk);
-    String column = jarName(api) + ", JDK " + version + ", " + NAMES.get(mpi);
-    String jar = Jobs.property("jar." + api);
-    System.err.println("Measuring " + column);
-    // The last section starts a thread, which turns pinning off under a bound rank's collector.
-    results.add(
-        column,
-        Jobs.java(
-            mpi, jdk, api, jar, SECTIONS + (api.equals("mpijava") ? ",heat" : "") + ",copied"));
-    if (version >= FIRST_JDK_THAT_PINS_REGIONS) {
-      results.add(column, Jobs.java(mpi, jdk, api, jar, "threads", "-XX:+UseG1GC"));
+    Report report = new Report(results);
+    String text = report.figures() + report.summaries();
+    if (sections.contains(Section.START_UP)) {
+      text += Processes.startUp(jobs, mpis, jdks.get(0), apis);
     }
+    if (sections.contains(Section.SETTING) && mpis.contains(Mpi.OPENMPI)) {
+      text += Processes.setting(jobs);
+    }
+    Files.writeString(Jobs.OUTPUT.resolve("results.md"), text);
+    System.out.println(text + "\nThe tables and charts are in " + Jobs.OUTPUT);
+    Charts.write(results, Jobs.OUTPUT);
   }
 
-  private void others() throws IOException {
-    String other = Jobs.property("other");
-    if (!other.isEmpty()) {
-      System.err.println("Measuring " + other);
-      results.add(
-          "Other mpi.jar", Jobs.java(mpis.get(0), jdks.get(0), "openmpi", other, "arrays,direct"));
-    }
-    Path mpj = Path.of("/usr/share/mpj");
-    Path log4j = Path.of("/usr/share/java/log4j-1.2.jar");
-    if (Files.isDirectory(mpj) && Files.exists(log4j)) {
-      System.err.println("Measuring MPJ Express");
-      List<String> lines = Jobs.mpj(mpj, log4j);
-      // Its launcher reports success whatever happens.
-      List<String> causes = lines.stream().filter(line -> line.startsWith("Caused by")).toList();
-      causes.forEach(System.err::println);
-      if (causes.isEmpty()) {
-        results.add("MPJ Express", lines);
-        results.rebase("MPJ Express", results.columns.iterator().next());
-      }
-    }
-    if (!results.columns.contains("MPJ Express")) {
-      System.err.println(
-          "MPJ Express is left out: Debian's libmpj-java is missing, or its run failed");
-    }
+  /** Unless JDKs are chosen, an MPI after the first runs a row on one JDK only, to save time. */
+  private List<Jdk> jdksFor(Mpi mpi, Threads threads) {
+    return jdks.stream()
+        .filter(jdk -> jdk.version() >= threads.firstJdk)
+        .limit(mpi == mpis.get(0) || options.has("jdks") ? jdks.size() : 1)
+        .toList();
   }
 
-  private static int version(String jdk) throws IOException {
-    return Integer.parseInt(
-        Files.readString(Path.of(jdk, "release"))
-            .replaceAll("(?s).*JAVA_VERSION=\"(\\d+).*", "$1"));
-  }
-
-  private String startUp() throws IOException {
-    StringBuilder table =
-        new StringBuilder(
-            "| Jar | MPI | C's MPI_Init, ms | From main until Init returns, ms | Added, ms |\n"
-                + "|---|---|---|---|---|\n");
-    for (String mpi : mpis) {
-      double[][] times = new double[3][REPEATS];
-      List<String> apis = List.of("mpijava", "openmpi");
-      for (int i = 0; i < REPEATS; i++) {
-        times[2][i] = times(Jobs.c(mpi, Map.of(), List.of()))[0];
-        for (int api = 0; api < apis.size(); api++) {
-          times[api][i] =
-              times(
-                  Jobs.java(
-                      mpi,
-                      jdks.get(0),
-                      apis.get(api),
-                      Jobs.property("jar." + apis.get(api)),
-                      "start"))[0];
+  private void rows(Mpi mpi) throws IOException {
+    String baseline = "baseline=" + jobs.compileLoops(mpi);
+    for (Threads threads : Threads.values()) {
+      for (Jdk jdk : jdksFor(mpi, threads)) {
+        for (Api api : apis) {
+          List<Case> cases =
+              options.cases(api).stream().filter(one -> one.row().threads == threads).toList();
+          if (!cases.isEmpty()) {
+            String column =
+                Jobs.jar(api).getFileName() + ", JDK " + jdk.version() + ", " + mpi.title;
+            System.err.println("Measuring " + column + threads.titleSuffix);
+            List<String> arguments = rankArguments(cases, baseline);
+            if (threads == Threads.G1) {
+              arguments.add(0, "-XX:+UseG1GC");
+            }
+            results.add(column, cases, jobs.java(mpi, jdk, api, Jobs.jar(api), arguments));
+            if (!results.ours.contains(column)) {
+              results.ours.add(column);
+            }
+          }
         }
       }
-      for (int api = 0; api < apis.size(); api++) {
-        double c = median(times[2]) / 1e6;
-        double java = median(times[api]) / 1e6;
-        table.append(
-            String.format(
-                Locale.ROOT,
-                "| %s | %s | %.0f | %.0f | %.0f |%n",
-                jarName(apis.get(api)),
-                NAMES.get(mpi),
-                c,
-                java,
-                java - c));
+    }
+    if (options.has("other") && mpi == mpis.get(0)) {
+      other(mpi, baseline);
+    }
+  }
+
+  private void other(Mpi mpi, String baseline) throws IOException {
+    Path jar = Path.of(options.get("other"));
+    System.err.println("Measuring " + jar);
+    List<Row> basic = new Options(BASIC_ROWS).chosen("rows", Rows.ALL, Row::name);
+    List<Case> cases =
+        options.cases(Api.OPENMPI).stream()
+            .filter(one -> one.row().threads == Threads.ONE)
+            .filter(one -> options.has("rows") || basic.contains(one.row()))
+            .toList();
+    if (!cases.isEmpty()) {
+      List<String> arguments = rankArguments(cases, baseline);
+      results.add("Other mpi.jar", cases, jobs.java(mpi, jdks.get(0), Api.OPENMPI, jar, arguments));
+    }
+  }
+
+  /** Returns the main class and the options with which a rank runs just these cases. */
+  private List<String> rankArguments(List<Case> cases, String baseline) {
+    String rows =
+        cases.stream().map(one -> one.row().name()).distinct().collect(Collectors.joining(","));
+    List<String> arguments = new ArrayList<>(List.of("bench.Rank", baseline, "rows=" + rows));
+    for (String option : List.of("sizes", "storages", "rounds")) {
+      if (options.has(option)) {
+        arguments.add(option + "=" + options.get(option));
       }
     }
-    return table.toString();
+    return arguments;
   }
 
-  /** A setting holds for a whole process, so these jobs take turns. */
-  private String setting() throws IOException {
-    double[][][] times = new double[2][COUNTS.size()][REPEATS];
-    for (int i = 0; i < 2 * REPEATS; i++) {
-      double[] job =
-          times(
-              Jobs.c(
-                  "openmpi",
-                  i % 2 == 0 ? Map.of() : Map.of("OMPI_MCA_pml_ob1_max_rdma_per_request", "0"),
-                  COUNTS));
-      for (int size = 0; size < COUNTS.size(); size++) {
-        times[i % 2][size][i / 2] = job[size + 1];
+  private void mpj() throws IOException {
+    String[] choice = {BASIC_ROWS, "storages=double"};
+    List<Case> cases = new Options(choice).cases(Api.MPIJAVA);
+    if (!Jobs.hasMpj()) {
+      System.err.println("MPJ Express is left out: Debian's libmpj-java is missing");
+    } else if (results.cases(cases::contains).size() < cases.size()) {
+      System.err.println("MPJ Express is left out: it needs C's times for " + BASIC_ROWS);
+    } else {
+      System.err.println("Measuring MPJ Express");
+      List<String> lines = jobs.mpj(List.of("bench.Rank", choice[0], choice[1]));
+      // Its launcher reports success whatever happens.
+      List<String> causes = lines.stream().filter(line -> line.startsWith("Caused by")).toList();
+      if (causes.isEmpty()) {
+        results.add("MPJ Express", cases, lines);
+        results.useFirstBaseline("MPJ Express");
+      } else {
+        System.err.println("MPJ Express is left out: " + String.join("\n", causes));
       }
     }
-    StringBuilder table =
-        new StringBuilder("| Ping-pong | Without, us | With, us | Ratio |\n|---|---|---|---|\n");
-    for (int size = 0; size < COUNTS.size(); size++) {
-      double without = median(times[0][size]) / 1e3;
-      double with = median(times[1][size]) / 1e3;
-      String name = new Results.Row("", "", Integer.parseInt(COUNTS.get(size))).size();
-      table.append(
-          String.format(
-              Locale.ROOT, "| %s | %,.2f | %,.2f | %.2f |%n", name, without, with, with / without));
-    }
-    return table.toString();
-  }
-
-  private static double[] times(List<String> lines) {
-    return lines.stream()
-        .filter(line -> line.startsWith("time "))
-        .mapToDouble(line -> Double.parseDouble(line.substring("time ".length())))
-        .toArray();
-  }
-
-  private static double median(double[] values) {
-    return Arrays.stream(values).sorted().toArray()[values.length / 2];
   }
 }

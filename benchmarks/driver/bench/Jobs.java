@@ -16,110 +16,102 @@ import java.util.stream.Stream;
 final class Jobs {
   static final Path OUTPUT = Path.of(property("output"));
 
-  private static final String TIME_LIMIT_SECONDS = "120";
+  private static final Path MPJ = Path.of("/usr/share/mpj");
+  private static final Path LOG4J = Path.of("/usr/share/java/log4j-1.2.jar");
+  private static final Map<String, String> LOOPBACK =
+      Map.of("OMPI_MCA_oob_tcp_if_include", "lo", "HYDRA_IFACE", "lo");
 
-  private Jobs() {}
+  private final int limitSeconds;
+
+  Jobs(int rounds) {
+    limitSeconds = 120 + 4 * rounds;
+  }
 
   static String property(String name) {
     return System.getProperty("bench." + name, "");
   }
 
-  /** Builds the C loops against an MPI, as a library and as a program. */
-  static void compile(String mpi) throws IOException {
-    Path launcher = Path.of(property("launcher." + mpi));
-    Path include = Path.of(System.getProperty("java.home"), "include");
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                launcher
-                    .resolveSibling(
-                        launcher.getFileName().toString().replaceFirst("mpiexec|mpirun", "mpicc"))
-                    .toString(),
-                "-O2",
-                "-fPIC",
-                "-Wl,-rpath," + launcher.resolveSibling("../lib"),
-                "-I" + include,
-                "-I" + include.resolve("linux"),
-                property("c") + "/baseline.c",
-                property("c") + "/heat.c",
-                "-o",
-                program(mpi)));
-    run(command, Map.of());
-    command.set(command.size() - 1, program(mpi) + ".so");
-    command.add("-shared");
-    run(command, Map.of());
+  static Path jar(Api api) {
+    return Path.of(property("jar." + Options.name(api)));
   }
 
-  static List<String> c(String mpi, Map<String, String> environment, List<String> arguments)
+  /** Builds the library of C's loops against an MPI, and returns its path. */
+  Path compileLoops(Mpi mpi) throws IOException {
+    Path include = Path.of(System.getProperty("java.home"), "include");
+    return compile(
+        mpi,
+        "loops-" + Options.name(mpi) + ".so",
+        List.of("jni.c", "loops.c", "heat.c"),
+        "-shared",
+        "-fPIC",
+        "-fvisibility=hidden",
+        "-I" + include,
+        "-I" + include.resolve("linux"));
+  }
+
+  Path compileProgram(Mpi mpi) throws IOException {
+    return compile(mpi, "program-" + Options.name(mpi), List.of("program.c"));
+  }
+
+  private Path compile(Mpi mpi, String name, List<String> sources, String... flags)
       throws IOException {
-    List<String> command = launcher(mpi);
-    command.add(program(mpi));
+    List<String> command = new ArrayList<>(List.of(mpi.compiler().toString(), "-O2"));
+    command.add("-Wl,-rpath," + mpi.launcher().resolveSibling("../lib"));
+    command.addAll(List.of(flags));
+    sources.forEach(source -> command.add(property("c") + "/" + source));
+    command.addAll(List.of("-o", OUTPUT.resolve(name).toString()));
+    run(command, Map.of());
+    return OUTPUT.resolve(name);
+  }
+
+  List<String> c(Mpi mpi, Path program, Map<String, String> environment, List<String> arguments)
+      throws IOException {
+    List<String> command = mpi.command();
+    command.add(program.toString());
     command.addAll(arguments);
     return run(command, environment);
   }
 
-  /** Runs sections of {@code Rank} with the calls of an API on a jar. */
-  static List<String> java(
-      String mpi, String jdk, String api, String jar, String sections, String... flags)
+  /** Runs an API's classes on a jar. The arguments are further flags, a main class and its own. */
+  List<String> java(Mpi mpi, Jdk jdk, Api api, Path jar, List<String> arguments)
       throws IOException {
-    List<String> command = launcher(mpi);
-    command.addAll(
-        List.of(
-            jdk + "/bin/java",
-            "--enable-native-access=ALL-UNNAMED",
-            "-Dbench.baseline=" + program(mpi) + ".so"));
-    command.addAll(List.of(flags));
-    command.addAll(List.of("-cp", jar + ":" + property("classes." + api), "bench.Rank", sections));
+    List<String> command = mpi.command();
+    command.addAll(List.of(jdk.home() + "/bin/java", "--enable-native-access=ALL-UNNAMED"));
+    command.addAll(List.of("-cp", jar + ":" + property("classes." + Options.name(api))));
+    command.addAll(arguments);
     return run(command, Map.of());
   }
 
+  static boolean hasMpj() {
+    return Files.isDirectory(MPJ) && Files.exists(LOG4J);
+  }
+
   /** MPJ Express runs its ranks as threads. Debian's starts only with log4j beside its jars. */
-  static List<String> mpj(Path installed, Path log4j) throws IOException {
+  List<String> mpj(List<String> arguments) throws IOException {
     Path home = OUTPUT.resolve("mpj");
     for (String folder : List.of("lib", "conf")) {
       Path copy = Files.createDirectories(home.resolve(folder));
-      try (Stream<Path> files = Files.list(installed.resolve(folder))) {
+      try (Stream<Path> files = Files.list(MPJ.resolve(folder))) {
         for (Path file :
-            Stream.concat(files, Stream.of(log4j)).filter(Files::isRegularFile).toList()) {
+            Stream.concat(files, Stream.of(LOG4J)).filter(Files::isRegularFile).toList()) {
           Files.copy(file, copy.resolve(file.getFileName()), StandardCopyOption.REPLACE_EXISTING);
         }
       }
     }
-    String java = System.getProperty("java.home") + "/bin/java";
-    String starter = home.resolve("lib/starter.jar").toString();
-    return run(
-        List.of(
-            java,
-            "-jar",
-            starter,
-            "-np",
-            "2",
-            "-cp",
-            property("classes.mpijava"),
-            "bench.Rank",
-            "arrays"),
-        Map.of("MPJ_HOME", home.toString()));
+    List<String> command = new ArrayList<>();
+    command.add(System.getProperty("java.home") + "/bin/java");
+    command.addAll(List.of("-jar", home.resolve("lib/starter.jar").toString(), "-np", "2"));
+    command.addAll(List.of("-cp", property("classes.mpijava")));
+    command.addAll(arguments);
+    return run(command, Map.of("MPJ_HOME", home.toString()));
   }
 
-  private static String program(String mpi) {
-    return OUTPUT.resolve("baseline-" + mpi).toString();
-  }
-
-  /** Open MPI binds each of two ranks to a core unasked, and MPICH is told to. */
-  private static List<String> launcher(String mpi) {
-    List<String> command = new ArrayList<>(List.of(property("launcher." + mpi), "-n", "2"));
-    command.addAll(
-        mpi.equals("openmpi")
-            ? List.of("--allow-run-as-root", "--mca", "btl", "self,vader")
-            : List.of("-bind-to", "core", "-genv", "UCX_TLS", "self,sm"));
-    return command;
-  }
-
-  private static List<String> run(List<String> command, Map<String, String> environment)
+  private List<String> run(List<String> command, Map<String, String> environment)
       throws IOException {
-    List<String> limited = new ArrayList<>(List.of("timeout", TIME_LIMIT_SECONDS));
+    List<String> limited = new ArrayList<>(List.of("timeout", Integer.toString(limitSeconds)));
     limited.addAll(command);
     ProcessBuilder builder = new ProcessBuilder(limited).redirectErrorStream(true);
+    builder.environment().putAll(LOOPBACK);
     builder.environment().putAll(environment);
     Process process = builder.start();
     process.getOutputStream().close();

@@ -1,0 +1,7 @@
+package bench;
+
+/** One of the two Java APIs. */
+enum Api {
+  MPIJAVA,
+  OPENMPI
+}

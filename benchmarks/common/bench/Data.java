@@ -1,0 +1,140 @@
+package bench;
+
+import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.DoubleBuffer;
+import java.nio.IntBuffer;
+
+/** A buffer whose elements are small whole numbers, so that every sum is exact. */
+final class Data {
+  private static final int CACHE_LINE_BYTES = 64;
+  private static final int SLICE_OFFSET = 8;
+
+  /** Values lie below this. C has the same number. */
+  private static final int VALUES = 16;
+
+  /** What a call is given: an array, or a buffer of {@code java.nio}. */
+  final Object buffer;
+
+  /** The index at which the data start in {@link #buffer}. */
+  final int offset;
+
+  /** The memory, if it is direct. */
+  final ByteBuffer direct;
+
+  private final Object array;
+  private final Element element;
+  private final int length;
+
+  /** Makes a buffer for Java's loops. */
+  Data(Storage storage, int length) {
+    this.length = length;
+    element = storage.element;
+    offset = storage == Storage.SLICE ? SLICE_OFFSET : 0;
+    if (storage == Storage.DIRECT) {
+      array = null;
+      direct = allocateDirect();
+      buffer = direct.asDoubleBuffer();
+    } else {
+      array = Array.newInstance(element.primitive, offset + length);
+      direct = null;
+      buffer = storage == Storage.HEAP ? IntBuffer.wrap((int[]) array) : array;
+    }
+  }
+
+  /** Makes a buffer for C's loops. */
+  Data(Element element, int length) {
+    this.length = length;
+    this.element = element;
+    offset = 0;
+    array = null;
+    direct = allocateDirect();
+    buffer = direct;
+  }
+
+  private ByteBuffer allocateDirect() {
+    return ByteBuffer.allocateDirect(length * element.bytes).order(ByteOrder.nativeOrder());
+  }
+
+  /** Writes one element in each cache line of the first so many, as C's {@code rewrite} does. */
+  void rewrite(int count, int number) {
+    int value = number & (VALUES - 1);
+    int end = offset + count;
+    if (array instanceof double[] doubles) {
+      for (int i = offset; i < end; i += CACHE_LINE_BYTES / Double.BYTES) {
+        doubles[i] = value;
+      }
+    } else if (array instanceof int[] ints) {
+      for (int i = offset; i < end; i += CACHE_LINE_BYTES / Integer.BYTES) {
+        ints[i] = value;
+      }
+    } else if (array instanceof byte[] bytes) {
+      for (int i = offset; i < end; i += CACHE_LINE_BYTES) {
+        bytes[i] = (byte) value;
+      }
+    } else if (array instanceof short[] shorts) {
+      for (int i = offset; i < end; i += CACHE_LINE_BYTES / Short.BYTES) {
+        shorts[i] = (short) value;
+      }
+    } else if (array instanceof float[] floats) {
+      for (int i = offset; i < end; i += CACHE_LINE_BYTES / Float.BYTES) {
+        floats[i] = value;
+      }
+    } else {
+      DoubleBuffer doubles = (DoubleBuffer) buffer;
+      for (int i = 0; i < end; i += CACHE_LINE_BYTES / Double.BYTES) {
+        doubles.put(i, value);
+      }
+    }
+  }
+
+  /** Fills the buffer with a sequence that depends on the seed. */
+  void fill(int seed) {
+    int state = seed;
+    for (int i = 0; i < length; i++) {
+      state = state * 1_664_525 + 1_013_904_223;
+      set(i, (state >>> 24) & (VALUES - 1));
+    }
+  }
+
+  int[] values() {
+    int[] values = new int[length];
+    for (int i = 0; i < length; i++) {
+      values[i] = get(i);
+    }
+    return values;
+  }
+
+  private void set(int index, int value) {
+    int at = direct != null ? index * element.bytes : offset + index;
+    if (direct != null) {
+      switch (element) {
+        case BYTE -> direct.put(at, (byte) value);
+        case SHORT -> direct.putShort(at, (short) value);
+        case INT -> direct.putInt(at, value);
+        case FLOAT -> direct.putFloat(at, value);
+        case DOUBLE -> direct.putDouble(at, value);
+      }
+    } else {
+      switch (element) {
+        case BYTE -> ((byte[]) array)[at] = (byte) value;
+        case SHORT -> ((short[]) array)[at] = (short) value;
+        case INT -> ((int[]) array)[at] = value;
+        case FLOAT -> ((float[]) array)[at] = value;
+        case DOUBLE -> ((double[]) array)[at] = value;
+      }
+    }
+  }
+
+  private int get(int index) {
+    int at = direct != null ? index * element.bytes : offset + index;
+    return switch (element) {
+      case BYTE -> direct != null ? direct.get(at) : ((byte[]) array)[at];
+      case SHORT -> direct != null ? direct.getShort(at) : ((short[]) array)[at];
+      case INT -> direct != null ? direct.getInt(at) : ((int[]) array)[at];
+      case FLOAT -> (int) (direct != null ? direct.getFloat(at) : ((float[]) array)[at]);
+      case DOUBLE -> (int) (direct != null ? direct.getDouble(at) : ((double[]) array)[at]);
+    };
+  }
+}

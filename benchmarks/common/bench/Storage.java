@@ -1,0 +1,21 @@
+package bench;
+
+/** What holds a row's data in Java. The first five are plain arrays. */
+enum Storage {
+  BYTE("byte[]", Element.BYTE),
+  SHORT("short[]", Element.SHORT),
+  INT("int[]", Element.INT),
+  FLOAT("float[]", Element.FLOAT),
+  DOUBLE("double[]", Element.DOUBLE),
+  SLICE("slice of double[]", Element.DOUBLE),
+  HEAP("heap IntBuffer", Element.INT),
+  DIRECT("direct DoubleBuffer", Element.DOUBLE);
+
+  final String title;
+  final Element element;
+
+  Storage(String title, Element element) {
+    this.title = title;
+    this.element = element;
+  }
+}
