@@ -66,7 +66,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             writeln!(rust, "pub safe static {identifier}: {rust_type};")?;
         }
     }
-    rust.push('}');
+    rust.push_str("}\nfn error_classes() -> Vec<(i32, &'static str)> { vec![\n");
+    let names = CONSTANTS.iter().flat_map(|(_, _, names)| names.split_whitespace());
+    for name in names.filter(|name| name.starts_with("ERR_")) {
+        writeln!(rust, "({name}, \"{name}\"),")?;
+    }
+    rust.push_str("] }");
 
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("constants.c"), c)?;
@@ -76,5 +81,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .file(out.join("constants.c"))
         .compile("constants");
     println!("cargo:rerun-if-changed=build.rs");
+
+    // tools/test-engine names the MPI library. Cargo passes these to this crate's tests alone.
+    for flag in env::var("MPI4J_TEST_LINK").unwrap_or_default().lines() {
+        println!("cargo:rustc-link-arg={flag}");
+    }
+    println!("cargo:rerun-if-env-changed=MPI4J_TEST_LINK");
     Ok(())
 }

@@ -120,9 +120,9 @@ fn open(name: &str, global: bool) -> std::result::Result<String, String> {
     Ok(format!("{abi}\n{path}"))
 }
 
-/// `mpi4j.Boot.open`.
+/// `Boot.open`.
 #[unsafe(no_mangle)]
-pub extern "system" fn Java_mpi4j_Boot_open<'local>(
+pub extern "system" fn Java_mpi4j_internal_loader_Boot_open<'local>(
     mut env: EnvUnowned<'local>,
     _: JClass<'local>,
     name: JString<'local>,
@@ -135,8 +135,11 @@ pub extern "system" fn Java_mpi4j_Boot_open<'local>(
     env.with_env(work).resolve::<ThrowRuntimeExAndDefault>()
 }
 
-/// `mpi4j.Boot.restoreSignalHandlers`.
+/// `Boot.restoreSignalHandlers`.
 #[unsafe(no_mangle)]
-pub extern "system" fn Java_mpi4j_Boot_restoreSignalHandlers(_: EnvUnowned<'_>, _: JClass<'_>) {
+pub extern "system" fn Java_mpi4j_internal_loader_Boot_restoreSignalHandlers(
+    _: EnvUnowned<'_>,
+    _: JClass<'_>,
+) {
     restore_handlers();
 }

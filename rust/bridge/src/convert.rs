@@ -82,17 +82,11 @@ macro_rules! result {
     };
 }
 
-/// Lets an enum be passed as the ordinal of its Java twin.
-macro_rules! ordinal {
-    ($type:ty: $($variant:ident)*) => {
-        argument!($type, "I", |_, ordinal: i32| Ok([$(Self::$variant),*][usize::try_from(ordinal)?]));
-    };
-}
-
 argument!(bool, "Z", |_, value: bool| Ok(value));
 argument!(i32, "I", |_, value: i32| Ok(value));
 argument!(i64, "J", |_, value: i64| Ok(value), owner: value);
 argument!(Reference, "Ljava/lang/Object;", |jni, raw: jobject| Ok(Self { jni, raw }));
+result!(Reference, "Ljava/lang/Object;", |_, it| -> jobject { Ok(it.raw) });
 result!((), "V", |_, ()| -> () { Ok(()) });
 result!(bool, "Z", |_, value| -> bool { Ok(value) });
 result!(i32, "I", |_, value| -> i32 { Ok(value) });
@@ -104,24 +98,17 @@ result!(Comparison, "I", |_, value| -> i32 { Ok(value as i32) });
 argument!(Ref<Comm>, "J", |_, handle: i64| Comm::find(handle), owner: handle);
 result!(Option<Comm>, "J", |_, comm| -> i64 { Ok(comm.map_or(handle::NULL, Comm::register)) });
 
-/// A datatype that is looked up only if this rank's part in the call needs it.
-#[derive(Clone, Copy)]
-pub struct TypeHandle(pub Handle);
-
 fn tracked(jni: Jni, raw: jobject) -> Handle {
     // SAFETY: the signatures that lead here name subclasses of `Tracked`.
     unsafe { runtime::handle_of(Reference { jni, raw }) }
 }
 
-argument!(TypeHandle, "Lmpi4j/Type;", |jni, raw: jobject| Ok(Self(tracked(jni, raw))));
-argument!(Ref<Datatype>, "Lmpi4j/Type;", |jni, raw: jobject| Datatype::find(tracked(jni, raw)));
-argument!(Ref<Group>, "Lmpi4j/Members;", |jni, raw: jobject| Group::find(tracked(jni, raw)));
-result!(Datatype, "Lmpi4j/Type;", |jni, it| -> jobject {
-    runtime::track(jni, Datatype::register(it))
-});
-result!(Group, "Lmpi4j/Members;", |jni, it| -> jobject {
-    runtime::track(jni, Group::register(it))
-});
+argument!(Ref<Datatype>, "Lmpi4j/internal/Datatype;", |jni, raw: jobject| Datatype::find(tracked(
+    jni, raw
+)));
+argument!(Ref<Group>, "Lmpi4j/internal/Group;", |jni, raw: jobject| Group::find(tracked(jni, raw)));
+result!(Datatype, "J", |_, datatype| -> i64 { Ok(Datatype::register(datatype)) });
+result!(Group, "J", |_, group| -> i64 { Ok(Group::register(group)) });
 
 /// The element type of a Java array that crosses by copy.
 pub trait Element: Copy + Default {
@@ -174,7 +161,7 @@ impl<T: Element> Array<T> {
         unsafe {
             let length = self.0.length();
             let mut values = vec![T::default(); usize::try_from(length)?];
-            self.0.copy(T::PRIMITIVE, 0, length, values.as_mut_ptr().cast(), false);
+            self.0.copy_region(T::PRIMITIVE, 0, length, values.as_mut_ptr().cast(), false);
             Ok(Some(values))
         }
     }
@@ -185,7 +172,7 @@ impl<T: Element> Array<T> {
         if !self.0.is_null() {
             let (count, values) = (i32::try_from(values.len())?, values.as_ptr().cast_mut());
             // SAFETY: the signature makes this an array of `T`, and the values are only read.
-            unsafe { self.0.copy(T::PRIMITIVE, 0, count, values.cast(), true) };
+            unsafe { self.0.copy_region(T::PRIMITIVE, 0, count, values.cast(), true) };
         }
         Ok(())
     }
@@ -202,24 +189,6 @@ fn new_array<T: TypeArray>(jni: Jni, values: &[T]) -> Result<jobject> {
 result!(Vec<i32>, "[I", |jni, values| -> jobject { new_array(jni, &values) });
 result!(Vec<i64>, "[J", |jni, values| -> jobject { new_array(jni, &values) });
 result!(Vec<Vec<i32>>, "[[I", |jni, rows| -> jobject { new_objects(jni, jni_str!("[I"), rows) });
-
-/// An array of references, which may be null.
-pub struct References(Reference);
-
-argument!(References, "[Ljava/lang/Object;", |jni, raw: jobject| Ok(Self(Reference { jni, raw })));
-
-impl References {
-    /// A new reference to an element, which the caller deletes.
-    ///
-    /// # Safety
-    ///
-    /// The array must have the index.
-    #[inline]
-    pub unsafe fn get(&self, index: usize) -> Result<Reference> {
-        // SAFETY: as the caller promises.
-        Ok(unsafe { self.0.element(i32::try_from(index)?) })
-    }
-}
 
 fn objects<T: FromJava<Raw = jobject>>(jni: Jni, raw: jobject) -> Result<Option<Vec<T>>> {
     if raw.is_null() {
@@ -260,9 +229,8 @@ pub fn new_objects<T: IntoJava<Raw = jobject>>(
     Ok(array)
 }
 
-argument!(Option<Vec<TypeHandle>>, "[Lmpi4j/Type;", |jni, raw: jobject| objects(jni, raw));
-argument!(Vec<Arc<Datatype>>, "[Lmpi4j/Type;", |jni, raw: jobject| {
-    Ok(present(objects::<Ref<Datatype>>(jni, raw)?)?.into_iter().map(Ref::into_owned).collect())
+argument!(Vec<Arc<Datatype>>, "[Lmpi4j/internal/Datatype;", |jni, raw: jobject| {
+    Ok(present(objects::<Ref<Datatype>>(jni, raw)?)?.iter().map(Ref::share).collect())
 });
 
 argument!(String, "Ljava/lang/String;", |jni, raw: jobject| {

@@ -116,4 +116,4 @@ macro_rules! functions {
     };
 }
 
-functions!(A1 A2 A3 A4 A5 A6 A7 A8 A9 A10 A11 A12 A13 A14 A15 A16 A17 A18 A19 A20);
+functions!(A1 A2 A3 A4 A5 A6 A7);

@@ -22,9 +22,9 @@ use jni::{
     strings::JNIString,
 };
 
-/// `mpi4j.Bridge.start`: learns the runtime's classes, and the dialect of its API.
+/// `Bridge.start`: learns the runtime's classes, and the dialect of its API.
 #[unsafe(no_mangle)]
-pub extern "system" fn Java_mpi4j_Bridge_start<'local>(
+pub extern "system" fn Java_mpi4j_internal_Bridge_start<'local>(
     mut env: EnvUnowned<'local>,
     bridge: JClass<'local>,
     mpijava: bool,
@@ -39,10 +39,10 @@ pub extern "system" fn Java_mpi4j_Bridge_start<'local>(
     .resolve::<ThrowRuntimeExAndDefault>();
 }
 
-/// `mpi4j.Bridge.bind`: binds the native methods that a chapter's class declares. A private one
+/// `Bridge.bind`: binds the native methods that a chapter's class declares. A private one
 /// may add a zero to its function's name. It fails unless the two sides agree exactly.
 #[unsafe(no_mangle)]
-pub extern "system" fn Java_mpi4j_Bridge_bind<'local>(
+pub extern "system" fn Java_mpi4j_internal_Bridge_bind<'local>(
     mut env: EnvUnowned<'local>,
     _: JClass<'local>,
     class: JClass<'local>,

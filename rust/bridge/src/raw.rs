@@ -9,7 +9,9 @@ use std::{cell::Cell, ffi::c_void, ptr};
 use engine::{Error, Result, datatype::Primitive, error::Class};
 use jni::{
     Env, EnvUnowned, Outcome,
-    sys::{JNI_ABORT, JNIEnv, jfieldID, jobject},
+    sys::{
+        JNI_ABORT, JNI_OK, JNI_VERSION_1_6, JNIEnv, JavaVM, jfieldID, jmethodID, jobject, jvalue,
+    },
 };
 
 /// The calling thread's JNI environment.
@@ -70,6 +72,11 @@ impl Jni {
         Ok(buffer)
     }
 
+    fn unless_thrown(self, answer: bool) -> Result<bool> {
+        ensure!(!self.has_exception(), Intern, "a call into Java has thrown");
+        Ok(answer)
+    }
+
     pub fn has_exception(self) -> bool {
         // SAFETY: this takes no argument.
         unsafe { jni!(self, ExceptionCheck()) }
@@ -81,9 +88,24 @@ impl Reference {
         self.raw.is_null()
     }
 
-    pub fn is_same(self, other: Self) -> bool {
-        // SAFETY: both are live references.
-        unsafe { jni!(self.jni, IsSameObject(self.raw, other.raw)) }
+    /// # Safety
+    ///
+    /// This must be an object with the method, which takes the arguments and returns a boolean.
+    pub unsafe fn call(self, method: jmethodID, arguments: &[jvalue]) -> Result<bool> {
+        // SAFETY: as the caller promises.
+        self.jni.unless_thrown(unsafe {
+            jni!(self.jni, CallBooleanMethodA(self.raw, method, arguments.as_ptr()))
+        })
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Self::call`], with a class and its static method.
+    pub unsafe fn call_static(self, method: jmethodID, arguments: &[jvalue]) -> Result<bool> {
+        // SAFETY: as the caller promises.
+        self.jni.unless_thrown(unsafe {
+            jni!(self.jni, CallStaticBooleanMethodA(self.raw, method, arguments.as_ptr()))
+        })
     }
 
     /// Gives up a reference that we made, so that loops do not pile them up.
@@ -132,7 +154,7 @@ impl Reference {
     ///
     /// This must be an array of `element` that has the range, and `native` must be valid for it.
     #[inline]
-    pub unsafe fn copy(
+    pub unsafe fn copy_region(
         self,
         element: Primitive,
         start: i32,
@@ -170,13 +192,50 @@ impl Reference {
     /// This must be an array of primitives, and until the pin is dropped the thread must make no JNI
     /// call but to pin another.
     #[inline]
-    pub unsafe fn pin(self, writes: bool) -> Result<(*mut u8, Pin)> {
+    pub unsafe fn pin_array(self, writes: bool) -> Result<(*mut u8, Pin)> {
         // SAFETY: as the caller promises.
         let address =
             unsafe { jni!(self.jni, GetPrimitiveArrayCritical(self.raw, ptr::null_mut())) };
         ensure!(!address.is_null(), NoMem, "the JVM cannot pin the array");
         PINS.set(PINS.get() + 1);
         Ok((address.cast(), Pin(self, address, if writes { 0 } else { JNI_ABORT })))
+    }
+}
+
+/// A reference that outlasts the native call, on any thread.
+pub struct Lasting {
+    vm: *mut JavaVM,
+    raw: jobject,
+}
+
+// SAFETY: the JVM and a global reference belong to all threads.
+unsafe impl Send for Lasting {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Lasting {}
+
+impl Lasting {
+    pub fn new(reference: Reference, vm: *mut JavaVM) -> Result<Self> {
+        // SAFETY: this is a live reference or null.
+        let raw = unsafe { jni!(reference.jni, NewGlobalRef(reference.raw)) };
+        ensure!(!raw.is_null(), NoMem, "the JVM cannot hold on to an object");
+        Ok(Self { vm, raw })
+    }
+
+    /// The reference for the calling thread, if that is attached to the JVM.
+    pub fn here(&self) -> Option<Reference> {
+        let mut env = ptr::null_mut();
+        // SAFETY: any thread may ask this.
+        let status = unsafe { ((**self.vm).v1_4.GetEnv)(self.vm, &mut env, JNI_VERSION_1_6) };
+        (status == JNI_OK).then_some(Reference { jni: Jni(env.cast()), raw: self.raw })
+    }
+}
+
+impl Drop for Lasting {
+    fn drop(&mut self) {
+        if let Some(Reference { jni, raw }) = self.here() {
+            // SAFETY: this is a global reference, which nobody uses any more.
+            unsafe { jni!(jni, DeleteGlobalRef(raw)) };
+        }
     }
 }
 

@@ -1,21 +1,24 @@
 //! Calls up into the Java runtime.
 
-use std::{sync::Arc, thread};
+use std::thread;
 
-use engine::{Error, Result, collective::user::Function, handle::Handle};
+use engine::{Error, Result, abort::abort, handle::Handle, op::user::Function};
 use jni::{
-    Env, JValue, jni_sig, jni_str,
-    objects::{Global, JClass, JFieldID, JObject, JStaticMethodID},
-    signature::{Primitive, ReturnType},
-    sys::jobject,
+    Env, JValue, JavaVM, jni_sig, jni_str,
+    objects::{Global, JClass, JFieldID, JMethodID, JStaticMethodID},
+    sys::jvalue,
 };
 use once_cell::sync::OnceCell;
 
-use crate::raw::{self, Jni, Reference};
+use crate::raw::{self, Jni, Lasting, Reference};
 
 struct Runtime {
+    vm: JavaVM,
     bridge: Global<JClass<'static>>,
     may_pin: JStaticMethodID,
+    copy: JStaticMethodID,
+    /// `Reducer.apply`.
+    apply: JMethodID,
     /// `Tracked.handle`.
     handle: JFieldID,
     /// `Buffer.address`.
@@ -30,11 +33,16 @@ fn runtime() -> &'static Runtime {
 }
 
 pub fn start(env: &mut Env<'_>, bridge: &JClass<'_>) -> jni::errors::Result<()> {
-    let tracked = env.find_class(jni_str!("mpi4j/Tracked"))?;
+    let (tracked, reducer) =
+        (jni_str!("mpi4j/internal/Tracked"), jni_str!("mpi4j/internal/Reducer"));
+    let copies = jni_sig!("(Ljava/lang/Object;ILjava/nio/ByteBuffer;Z)Z");
     let runtime = Runtime {
+        vm: env.get_java_vm()?,
         bridge: env.new_global_ref(bridge)?,
         may_pin: env.get_static_method_id(bridge, jni_str!("mayPin"), jni_sig!("()Z"))?,
-        handle: env.get_field_id(&tracked, jni_str!("handle"), jni_sig!("J"))?,
+        copy: env.get_static_method_id(bridge, jni_str!("copy"), copies)?,
+        apply: env.get_method_id(reducer, jni_str!("apply"), jni_sig!("(JJI)Z"))?,
+        handle: env.get_field_id(tracked, jni_str!("handle"), jni_sig!("J"))?,
         address: env.get_field_id(
             jni_str!("java/nio/Buffer"),
             jni_str!("address"),
@@ -68,11 +76,37 @@ pub fn throw(jni: Jni, owner: Handle, error: &Error) {
 
 /// Whether the pinning rule lets this thread wait with an array pinned.
 pub fn may_pin(jni: Jni) -> Result<bool> {
-    let (runtime, returns) = (runtime(), ReturnType::Primitive(Primitive::Boolean));
+    let Runtime { bridge, may_pin, .. } = runtime();
     // SAFETY: the method belongs to the class, takes nothing and returns a boolean.
-    jni.safely(|env| unsafe {
-        env.call_static_method_unchecked(&runtime.bridge, runtime.may_pin, returns, &[])?.z()
-    })
+    unsafe { Reference { jni, raw: bridge.as_raw() }.call_static(may_pin.into_raw(), &[]) }
+}
+
+/// Has Java copy between native memory and an array from an index on, into the array if it `stores`.
+///
+/// # Safety
+///
+/// The memory must be valid.
+pub unsafe fn copy(
+    array: Reference,
+    index: i32,
+    (native, bytes): (*mut u8, usize),
+    stores: bool,
+) -> Result<()> {
+    let Runtime { bridge, copy, .. } = runtime();
+    // SAFETY: the method keeps no reference to the view, belongs to the class and takes these.
+    unsafe {
+        let view = Reference { raw: array.jni.new_direct_buffer(native, bytes)?, ..array };
+        let arguments = [
+            jvalue { l: array.raw },
+            jvalue { i: index },
+            jvalue { l: view.raw },
+            jvalue { z: stores },
+        ];
+        let outcome =
+            Reference { raw: bridge.as_raw(), ..array }.call_static(copy.into_raw(), &arguments);
+        view.delete();
+        outcome.map(drop)
+    }
 }
 
 /// The handle of a datatype or group. Taking the object keeps the collector from freeing it.
@@ -98,44 +132,38 @@ pub unsafe fn address_of(buffer: Reference) -> *mut u8 {
     unsafe { buffer.long_field(runtime().address.into_raw()) as *mut u8 }
 }
 
-/// The Java object that frees a new handle when it is collected.
-pub fn track(jni: Jni, handle: Handle) -> Result<jobject> {
-    jni.safely(|env| {
-        let (name, signature) = (jni_str!("track"), jni_sig!("(J)Ljava/lang/Object;"));
-        Ok(env
-            .call_static_method(&runtime().bridge, name, signature, &[JValue::Long(handle)])?
-            .l()?
-            .into_raw())
-    })
-}
-
-/// Makes a `Reducer` callable by MPI, on whichever thread MPI chooses.
-pub fn user_function(reducer: Reference) -> Result<Function> {
-    let (vm, reducer) = reducer.jni.safely(|env| {
-        // SAFETY: this is a live local reference.
-        let local = unsafe { JObject::from_raw(env, reducer.raw) };
-        Ok((env.get_java_vm()?, env.new_global_ref(local)?))
-    })?;
-    Ok(Arc::new(move |from, into, count| {
+/// Makes a reducer callable by MPI, on whichever thread MPI chooses.
+///
+/// # Safety
+///
+/// The reference must be a `Reducer`.
+pub unsafe fn user_function(reducer: Reference) -> Result<Function> {
+    let reducer = Lasting::new(reducer, runtime().vm.get_raw())?;
+    Ok(Box::new(move |from, into, count| {
         let [from, into] = [from, into.cast_const()].map(|address| address as i64);
-        let apply = || {
-            vm.attach_current_thread_for_scope(|env| {
-                let arguments = [JValue::Long(from), JValue::Long(into), JValue::Int(count)];
-                env.call_method(&reducer, jni_str!("apply"), jni_sig!("(JJI)V"), &arguments)
-                    .map(drop)
-            })
+        let apply = |reducer: Reference| {
+            let arguments = [jvalue { j: from }, jvalue { j: into }, jvalue { i: count }];
+            // SAFETY: the method belongs to the object, takes these and returns a boolean.
+            unsafe { reducer.call(runtime().apply.into_raw(), &arguments) }.ok()
         };
-        // A thread that pinned before the reduction began gets here only if the collector pins
-        // regions, so another thread can run Java meanwhile.
-        let outcome = if raw::holds_pin() {
-            thread::scope(|scope| scope.spawn(apply).join())
-        } else {
-            Ok(apply())
+        let attach_and_apply = || {
+            let attached =
+                |_: &mut Env<'_>| Ok::<_, jni::errors::Error>(reducer.here().and_then(apply));
+            runtime().vm.attach_current_thread_for_scope(attached).ok()?
         };
-        if !matches!(outcome, Ok(Ok(()))) {
+        let outcome = match reducer.here() {
+            // A thread that pinned before the reduction began gets here only if the collector pins
+            // regions, so another thread can run Java meanwhile.
+            _ if raw::holds_pin() => {
+                thread::scope(|scope| scope.spawn(attach_and_apply).join()).ok().flatten()
+            }
+            Some(reducer) => apply(reducer),
+            None => attach_and_apply(),
+        };
+        outcome.unwrap_or_else(|| {
             // The reducer keeps its function's exceptions, so the JVM itself is failing.
-            eprintln!("mpi4j: cannot run a user operation: {outcome:?}");
-            engine::environment::abort(1);
-        }
+            eprintln!("mpi4j: the JVM cannot run a user operation");
+            abort(1)
+        })
     }))
 }

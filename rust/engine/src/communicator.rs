@@ -10,8 +10,9 @@ use once_cell::sync::OnceCell;
 use crate::{
     Rank, Result, Tag,
     group::Group,
-    handle::{Handle, Kind, Object, Table},
+    handle::{Handle, Kind, Object, Ref, Table},
     info::Info,
+    job,
     numbering::{self, ANY_SOURCE, ANY_TAG, Comparison, PROC_NULL, UNDEFINED},
     request::Request,
     sys::{self, Owned, Raw, ffi},
@@ -22,13 +23,27 @@ pub struct Comm {
     raw: Owned<ffi::MPI_Comm>,
     rank: Rank,
     size: Rank,
-    /// The size of the remote group, or zero.
+    /// The size of the remote group, or else of the local one.
     remote_size: Rank,
+    is_inter: bool,
+    /// Its topology, once that has been asked for.
+    pub(crate) neighborhood: OnceCell<Neighborhood>,
     fatal: AtomicBool,
     ready: AtomicBool,
 }
 
-static COMMS: Table<Comm> = Table::new(Kind::Communicator);
+/// What calls need of a topology. Asking the library each time would cost more than they take.
+#[derive(Default)]
+pub(crate) struct Neighborhood {
+    /// How many blocks a neighbourhood collective receives and sends, if there is a topology.
+    pub degrees: Option<(i32, i32)>,
+    /// A grid's extents, its periods and this rank's coordinates.
+    pub grid: Option<[Vec<i32>; 3]>,
+    /// The dimensions of a grid in which both neighbours are the same rank.
+    pub doubled: Vec<usize>,
+}
+
+static COMMS: Table<Comm> = Table::new();
 static PREDEFINED: OnceCell<[Arc<Comm>; 2]> = OnceCell::new();
 static LARGEST_TAG: AtomicI32 = AtomicI32::new(0);
 
@@ -44,6 +59,7 @@ impl Object for Comm {
         PREDEFINED.get().map_or(&[], |comms| comms)
     }
 
+    #[inline]
     fn ensure_ready(&self) -> Result<()> {
         let ready = self.ready.load(Ordering::Acquire);
         ensure!(ready, Comm, "the communicator's duplication has not been waited for");
@@ -56,15 +72,16 @@ pub(crate) fn start() -> Result<()> {
     let adopt = |raw| Comm::describe(Owned::predefined(raw), false).map(Arc::new);
     let comms = [adopt(sys::COMM_WORLD)?, adopt(sys::COMM_SELF)?];
     LARGEST_TAG.store(predefined_attribute(0)?.unwrap_or(32767), Ordering::Relaxed);
+    job::note_world(comms[0].rank, comms[0].size);
     PREDEFINED.get_or_init(|| comms);
     Ok(())
 }
 
-pub(crate) fn world_rank() -> Rank {
-    Comm::predefined().first().map_or(UNDEFINED, |world| world.rank)
-}
+/// The predefined attributes, by our keys.
+pub(crate) const ATTRIBUTES: [&str; 7] =
+    ["TAG_UB", "HOST", "IO", "WTIME_IS_GLOBAL", "APPNUM", "LASTUSEDCODE", "UNIVERSE_SIZE"];
 
-/// A predefined attribute of the world, by its key in `mpi4j.Numbering`.
+/// A predefined attribute of the world.
 pub fn predefined_attribute(key: usize) -> Result<Option<i32>> {
     let keys = [
         sys::TAG_UB,
@@ -103,11 +120,14 @@ pub(crate) fn receive_tag(tag: Tag) -> Result<Tag> {
 impl Comm {
     fn describe(raw: Owned<ffi::MPI_Comm>, fatal: bool) -> Result<Self> {
         call!(MPI_Comm_set_errhandler(raw.get(), sys::ERRORS_RETURN))?;
-        let inter = query!(MPI_Comm_test_inter(raw.get()))? != 0;
+        let is_inter = query!(MPI_Comm_test_inter(raw.get()))? != 0;
+        let size = query!(MPI_Comm_size(raw.get()))?;
         Ok(Self {
             rank: query!(MPI_Comm_rank(raw.get()))?,
-            size: query!(MPI_Comm_size(raw.get()))?,
-            remote_size: if inter { query!(MPI_Comm_remote_size(raw.get()))? } else { 0 },
+            size,
+            remote_size: if is_inter { query!(MPI_Comm_remote_size(raw.get()))? } else { size },
+            is_inter,
+            neighborhood: OnceCell::new(),
             fatal: AtomicBool::new(fatal),
             ready: AtomicBool::new(true),
             raw,
@@ -128,24 +148,33 @@ impl Comm {
     }
 
     /// The rank of this process in the local group.
+    #[inline]
     pub fn rank(&self) -> Rank {
         self.rank
     }
 
     /// The size of the local group.
+    #[inline]
     pub fn size(&self) -> Rank {
         self.size
     }
 
     /// Whether this joins two groups.
+    #[inline]
     pub fn is_inter(&self) -> bool {
-        self.remote_size > 0
+        self.is_inter
     }
 
     /// The number of ranks that can be sent to: the remote group's, if there is one.
     #[inline]
-    pub fn peers(&self) -> Rank {
-        if self.is_inter() { self.remote_size } else { self.size }
+    pub fn remote_size(&self) -> Rank {
+        self.remote_size
+    }
+
+    /// Whether a source or a destination is this very process.
+    #[inline]
+    pub(crate) fn is_own(&self, rank: Rank) -> bool {
+        rank == self.rank && !self.is_inter
     }
 
     /// Whether errors end the job instead of being thrown.
@@ -164,7 +193,7 @@ impl Comm {
         if rank == PROC_NULL {
             return Ok(sys::PROC_NULL);
         }
-        let last = self.peers() - 1;
+        let last = self.remote_size - 1;
         ensure!((0..=last).contains(&rank), Rank, "{name} {rank} is outside the ranks 0 to {last}");
         Ok(rank)
     }
@@ -182,6 +211,7 @@ impl Comm {
         Ok(rank)
     }
 
+    #[inline]
     pub(crate) fn ensure_intra(&self) -> Result<()> {
         ensure!(!self.is_inter(), Comm, "this call does not work on an intercommunicator");
         Ok(())
@@ -211,7 +241,7 @@ impl Comm {
     }
 
     /// `MPI_Comm_idup`. Returns the handles of the duplicate and of the request that makes it usable.
-    pub fn start_duplicate(self: &Arc<Self>) -> Result<[Handle; 2]> {
+    pub fn start_duplicate(comm: Ref<Self>) -> Result<[Handle; 2]> {
         struct Birth(Arc<Comm>, #[expect(dead_code)] Box<Raw<ffi::MPI_Comm>>);
         impl Drop for Birth {
             fn drop(&mut self) {
@@ -219,15 +249,16 @@ impl Comm {
             }
         }
         let mut raw = Box::new(Raw(sys::COMM_NULL));
-        let request = query!(MPI_Comm_idup(self.raw(), &mut raw.0))?;
+        let request = query!(MPI_Comm_idup(comm.raw(), &mut raw.0))?;
         let duplicate = Arc::new(Self {
             raw: Owned::new(raw.0)?,
-            fatal: AtomicBool::new(self.is_fatal()),
+            fatal: AtomicBool::new(comm.is_fatal()),
             ready: AtomicBool::new(false),
-            ..**self
+            neighborhood: OnceCell::new(),
+            ..*comm
         });
-        let keep = (Birth(duplicate.clone(), raw), self.clone());
-        Ok([Self::register(duplicate), Request::other(request, keep).register()])
+        let keep = (Birth(duplicate.clone(), raw), comm);
+        Ok([Self::register(duplicate), Request::other(keep).register(request)])
     }
 
     /// `MPI_Comm_split`.
@@ -270,7 +301,7 @@ impl Comm {
     }
 
     /// `MPI_Intercomm_create`, with this as the local communicator. Only the leader needs a peer.
-    pub fn join(
+    pub fn intercomm_create(
         &self,
         leader: Rank,
         peer: Option<&Self>,

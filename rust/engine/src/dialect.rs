@@ -23,10 +23,12 @@ impl Dialect {
         DIALECT.get_or_init(|| self);
     }
 
+    #[inline]
     pub(crate) fn current() -> Self {
         *DIALECT.get().expect("the loader adopts a dialect")
     }
 
+    #[inline]
     pub(crate) fn is_mpijava() -> bool {
         Self::current() == Self::MpiJava
     }

@@ -2,8 +2,6 @@
 
 use std::{collections::TryReserveError, ffi::NulError, fmt, num::TryFromIntError};
 
-use crate::sys;
-
 /// The result of every fallible function of the engine.
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -27,17 +25,19 @@ macro_rules! ensure {
 
 macro_rules! classes {
     ($($class:ident $constant:ident $number:literal,)*) => {
-        /// An MPI error class. The numbers are those of `mpi4j.ErrorClass`.
+        /// An MPI error class. The numbers are Open MPI's.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Class {
             $(#[doc = concat!("`MPI_", stringify!($constant), "`")] $class = $number,)*
+            /// MPI has not started, or has started or ended already.
+            State = 254,
+            /// Another thread's Finalize ended a wait. Programs see it as `MPI_ERR_OTHER`.
+            Interrupted = 255,
         }
 
         impl Class {
-            fn from_library(class: i32) -> Self {
-                $(if class == sys::$constant { return Self::$class; })*
-                Self::Other
-            }
+            /// Each class, with its name in `mpi.h` after `MPI_`.
+            pub(crate) const ALL: &[(Self, &str)] = &[$((Self::$class, stringify!($constant)),)*];
         }
     };
 }
@@ -81,15 +81,6 @@ impl Error {
     /// Adds the name of the file or service concerned.
     pub(crate) fn about(self, name: &str) -> Self {
         Self::new(self.class(), format_args!("\"{name}\": {self}"))
-    }
-
-    #[cold]
-    pub(crate) fn from_library(function: &str, code: i32) -> Self {
-        let (class, text) = sys::explain(code);
-        Self::new(
-            Class::from_library(class),
-            format_args!("{function} failed: {}", text.trim_end()),
-        )
     }
 }
 

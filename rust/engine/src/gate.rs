@@ -3,18 +3,18 @@
 
 use std::{
     cell::Cell,
-    sync::atomic::{AtomicBool, AtomicU64, Ordering},
+    sync::atomic::{AtomicBool, Ordering},
     thread,
 };
 
 use crate::{
     Result,
-    solo::{self, Word},
+    biased_lock::{self, BiasedWord},
 };
 
 /// From the bottom: the threads inside, those of them in a user's function, four flags, and a
 /// count of calls that wraps around. One word, so that entering is one atomic step.
-static STATE: Word = Word::new();
+static STATE: BiasedWord = BiasedWord::new();
 const INSIDE: u64 = CALLBACK - 1;
 const CALLBACK: u64 = 1 << 20;
 const OPEN: u64 = 1 << 36;
@@ -23,15 +23,12 @@ const CLOSED: u64 = 1 << 38;
 const BROKEN: u64 = 1 << 39;
 const CALL: u64 = 1 << 40;
 
+static EXPECTED_CALL_BACKS: BiasedWord = BiasedWord::new();
 static EXITING: AtomicBool = AtomicBool::new(false);
-static VAIN_POLLS: AtomicU64 = AtomicU64::new(0);
 
 thread_local! {
     static IN_CALLBACK: Cell<bool> = const { Cell::new(false) };
 }
-
-/// The message of a wait that another thread's Finalize cut short. `mpi4j.Endings` knows it.
-const INTERRUPTED: &str = "MPI was finalized while this thread waited";
 
 /// Proof that the thread may call MPI, until dropped.
 pub struct Pass(());
@@ -42,12 +39,12 @@ pub fn enter() -> Result<Pass> {
     let admits = |flags| flags == OPEN || flags & !INSIDE == OPEN | MULTIPLE;
     match STATE.try_change(|state| admits(state % CALL).then_some(state.wrapping_add(CALL + 1))) {
         Ok(_) => Ok(Pass(())),
-        Err(_) => enter_warily(),
+        Err(_) => enter_or_explain(),
     }
 }
 
 #[cold]
-fn enter_warily() -> Result<Pass> {
+fn enter_or_explain() -> Result<Pass> {
     loop {
         let state = STATE.get();
         examine(state)?;
@@ -89,13 +86,13 @@ pub fn ensure_open() -> Result<()> {
 
 #[inline]
 fn ensure_running(state: u64) -> Result<()> {
-    ensure!(state & CLOSED == 0, Other, "MPI is finalized.");
-    ensure!(state & OPEN != 0, Other, "MPI is not initialized.");
+    ensure!(state & CLOSED == 0, State, "MPI is finalized.");
+    ensure!(state & OPEN != 0, State, "MPI is not initialized.");
     Ok(())
 }
 
 pub(crate) fn open(multiple: bool) {
-    solo::begin();
+    biased_lock::bias_to_this_thread();
     STATE.change(|_| OPEN | if multiple { MULTIPLE } else { 0 });
 }
 
@@ -105,7 +102,7 @@ pub(crate) fn close() -> bool {
 }
 
 /// Lets nobody in again, since the library must make no more progress. Only Abort still works.
-pub(crate) fn condemn() {
+pub(crate) fn poison() {
     STATE.change(|state| state | BROKEN);
 }
 
@@ -118,19 +115,34 @@ pub(crate) fn call_back(function: impl FnOnce()) {
     STATE.change(|state| state - CALLBACK);
 }
 
+/// While one lives, the library may run a user's function inside any call.
+pub(crate) struct CallBacks(());
+
+impl CallBacks {
+    pub fn expect() -> Self {
+        EXPECTED_CALL_BACKS.change(|count| count + 1);
+        Self(())
+    }
+}
+
+impl Drop for CallBacks {
+    fn drop(&mut self) {
+        EXPECTED_CALL_BACKS.change(|count| count - 1);
+    }
+}
+
+#[inline]
+pub(crate) fn expects_call_backs() -> bool {
+    EXPECTED_CALL_BACKS.get() > 0
+}
+
 pub(crate) fn threads_inside() -> u64 {
     STATE.get() & INSIDE
 }
 
-/// Notes a test or a probe that found nothing. Threads may lose each other's counts.
-#[inline]
-pub(crate) fn note_vain_poll() {
-    VAIN_POLLS.store(VAIN_POLLS.load(Ordering::Relaxed).wrapping_add(1), Ordering::Relaxed);
-}
-
-/// Numbers that change with every call, and with every poll that found nothing.
-pub(crate) fn activity() -> (u64, u64) {
-    (STATE.get() / CALL, VAIN_POLLS.load(Ordering::Relaxed))
+/// A number that changes with every call.
+pub(crate) fn calls() -> u64 {
+    STATE.get() / CALL
 }
 
 /// Notes that the process is in `exit`, where no thread can return to its caller's runtime.
@@ -142,30 +154,10 @@ pub(crate) fn is_exiting() -> bool {
     EXITING.load(Ordering::Acquire)
 }
 
-/// Paces a loop that polls MPI. We poll where C would block: it is as fast, shares a core with
-/// other ranks and threads, and can be ended by Finalize.
-#[derive(Default)]
-pub(crate) struct Patience(u32);
-
-impl Patience {
-    /// Some tens of microseconds, after which a yield's system call no longer shows.
-    const SPINS: u32 = 1024;
-
-    #[inline]
-    pub fn pause(&mut self) {
-        if self.0 < Self::SPINS {
-            self.0 += 1;
-        } else {
-            thread::yield_now();
-        }
-    }
-
-    /// Pauses, and fails once another thread has closed the gate.
-    #[inline]
-    pub fn pause_while_open(&mut self) -> Result<()> {
-        self.pause();
-        if STATE.get() & CLOSED == 0 { Ok(()) } else { interrupted() }
-    }
+/// For a thread that waits inside: fails once another thread has closed the gate.
+#[inline]
+pub(crate) fn ensure_not_closed() -> Result<()> {
+    if STATE.get() & CLOSED == 0 { Ok(()) } else { interrupted() }
 }
 
 #[cold]
@@ -177,5 +169,41 @@ fn interrupted() -> Result<()> {
             thread::park();
         }
     }
-    fail!(Other, "{INTERRUPTED}")
+    fail!(Interrupted, "MPI was finalized while this thread waited")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn refusal(state: u64) -> String {
+        examine(state).err().map(|error| error.to_string()).unwrap_or_default()
+    }
+
+    #[test]
+    fn each_refusal_names_its_cause() {
+        assert_eq!(refusal(0), "MPI is not initialized.");
+        assert_eq!(refusal(CLOSED), "MPI is finalized.");
+        assert!(refusal(OPEN | BROKEN).contains("the job can only end"));
+        assert!(refusal(OPEN + 1).contains("only THREAD_MULTIPLE allows"));
+        assert_eq!(refusal((OPEN | MULTIPLE) + 1), "");
+    }
+
+    /// The gate belongs to the process, so one test takes it through its whole life.
+    #[test]
+    fn it_counts_the_threads_inside_and_keeps_user_operations_and_latecomers_out() {
+        assert!(enter().is_err());
+        open(true);
+        let passes = [enter().unwrap(), enter().unwrap()];
+        assert_eq!((threads_inside(), calls()), (2, 2));
+        call_back(|| {
+            assert_eq!(enter().err().unwrap().to_string(), "a user operation must not call MPI");
+            assert!(thread::spawn(|| enter().is_ok()).join().unwrap());
+        });
+        assert!(ensure_not_closed().is_ok());
+        assert!(close() && !close());
+        assert!(enter().is_err() && ensure_not_closed().is_err());
+        drop(passes);
+        assert_eq!(threads_inside(), 0);
+    }
 }

@@ -18,7 +18,7 @@ impl Object for Group {
     const KIND: Kind = Kind::Group;
 
     fn table() -> &'static Table<Self> {
-        static GROUPS: Table<Group> = Table::new(Kind::Group);
+        static GROUPS: Table<Group> = Table::new();
         &GROUPS
     }
 

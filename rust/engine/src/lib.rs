@@ -1,34 +1,57 @@
 //! MPI made safe: handles, bounds, datatypes, requests and reductions.
 //!
-//! The engine knows nothing of Java. Callers lend it their storage through [`buffer::Memory`], and
-//! speak the numbering of [`numbering`] whatever the library's is. A function that reaches MPI must
-//! run inside [`gate::enter`].
+//! The engine knows nothing of Java. A caller describes a call in a [`frame::Frame`], lends its
+//! storage through [`buffer::Memory`], and speaks the numbering of [`numbering`] whatever the
+//! library's is. Calls with buffers go through [`dispatch`]. Any other function that reaches MPI
+//! must run inside [`gate::enter`].
+//!
+//! Each paragraph of modules uses only its own and those above it.
 
 #[macro_use]
 pub mod error;
+
 #[macro_use]
 mod sys;
+mod biased_lock;
+pub mod dialect;
+pub mod numbering;
+mod os;
+
+pub mod job;
+pub mod library;
+
+pub mod abort;
+pub mod gate;
+pub mod handle;
+mod progress;
+
+pub mod datatype;
+pub mod frame;
+pub mod group;
+pub mod info;
 
 pub mod buffer;
-pub mod collective;
-pub mod communicator;
-pub mod datatype;
-pub mod dialect;
-pub mod environment;
-pub mod file;
-pub mod gate;
-pub mod group;
-pub mod handle;
-pub mod info;
-mod joint;
-pub mod numbering;
-pub mod point_to_point;
-pub mod process;
-mod quirks;
+pub mod op;
+
+pub mod call;
 pub mod request;
-mod solo;
+
+pub mod communicator;
+mod seniority;
 pub mod topology;
+
+mod collective;
+pub mod file;
+pub mod pack;
+mod point_to_point;
+pub mod process;
 pub mod window;
+
+mod observe;
+
+pub mod constants;
+pub mod dispatch;
+pub mod lifecycle;
 
 pub use error::{Error, Result};
 pub use mpi::{Count, Rank, Tag};

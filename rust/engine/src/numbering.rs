@@ -1,4 +1,4 @@
-//! Our one numbering of special values, as in `mpi4j.Numbering`, and its translation to the library's.
+//! Our one numbering of special values, and its translation to the library's.
 
 use crate::{Rank, Tag, sys};
 
@@ -13,6 +13,7 @@ pub const ANY_TAG: Tag = -1;
 /// No rank, colour or count.
 pub const UNDEFINED: i32 = -32766;
 
+#[inline]
 pub(crate) fn rank_from_library(rank: Rank) -> Rank {
     match rank {
         0.. => rank,

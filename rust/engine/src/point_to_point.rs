@@ -1,22 +1,24 @@
-//! Sends, receives and probes. Blocking and non-blocking forms check their arguments alike.
+//! Sends, receives and probes. All forms of a call check their arguments alike.
 
-use std::ffi::c_void;
+use std::{env, ffi::c_void, ptr, sync::atomic::AtomicU8};
 
 use crate::{
-    Rank, Result, Tag,
-    buffer::{Access, Argument, Buffer, Loan, Memory, Nearby, Run, Wire, lend},
+    Result,
+    buffer::{Access, Buffer, Memory, RawBuffer, lend},
+    call::{Argument, Call},
     communicator::{Comm, receive_tag, send_tag},
-    datatype::{Base, Primitive},
-    error::Class,
-    gate::Patience,
-    handle::{self, Handle, Kind, Object, Table},
-    numbering::{ANY_TAG, PROC_NULL},
-    quirks,
-    request::{self, Outgoing, Request, Role, Status},
+    datatype::{self, Base},
+    frame::{Envelope, Form, Frame, Role, flag},
+    handle::{Handle, Kind, Object, Ref, Table},
+    job,
+    library::{self, Quirk},
+    numbering::{ANY_SOURCE, PROC_NULL},
+    progress::{self, Wait},
+    request::{PostedReceive, PostedSend, Purpose, Request, SENT_AT_ONCE, Status},
     sys::{self, Owned, Raw, ffi},
 };
 
-/// How a send completes. The order is that of `mpi4j.SendMode`. Ready sends are standard ones.
+/// How a send completes. Ready sends are standard ones, since programs issue them too early.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     /// As the library sees fit.
@@ -27,459 +29,364 @@ pub enum Mode {
     Synchronous,
 }
 
-/// Libraries send this many bytes without waiting for the receiver, and fastest with `MPI_Send`.
-const SENT_AT_ONCE: isize = 256;
-
-/// How every object message starts, as in `mpi4j.ObjectMessage`.
-const OBJECT_MARK: [u8; 8] = *b"\x89mpi4j\xf3M";
-
-/// What a receive from `PROC_NULL` finds.
-const NOBODY: Status = Status { source: PROC_NULL, tag: ANY_TAG, ..Status::EMPTY };
-
 /// A send's checked envelope.
 struct Destination<'c> {
     comm: &'c Comm,
-    rank: Rank,
-    tag: Tag,
+    to: Envelope,
 }
 
 impl<'c> Destination<'c> {
     /// It is `None` for `PROC_NULL`.
     #[inline(always)]
-    fn check(comm: &'c Comm, rank: Rank, tag: Tag) -> Result<Option<Self>> {
-        comm.peer("dest", rank)?;
-        Ok(Some(Self { comm, rank, tag: send_tag(tag)? }).filter(|_| rank != PROC_NULL))
+    fn check(comm: &'c Comm, to: Envelope) -> Result<Option<Self>> {
+        comm.peer("dest", to.rank)?;
+        send_tag(to.tag)?;
+        Ok((to.rank != PROC_NULL).then_some(Self { comm, to }))
     }
 
     #[inline(always)]
-    fn post(&self, wire: Wire, count: i32, mode: Mode) -> Result<ffi::MPI_Request> {
-        let (address, comm) = (wire.address, self.comm.raw());
-        if self.rank == self.comm.rank() && mode != Mode::Synchronous && !self.comm.is_inter() {
-            let posted = quirks::send_to_self(wire, count, self.comm, self.tag)?;
-            if let Some(raw) = posted {
-                return Ok(raw);
-            }
-        }
+    fn post(&self, raw: RawBuffer, count: i32, mode: Mode) -> Result<ffi::MPI_Request> {
+        let (Envelope { rank, tag }, comm) = (self.to, self.comm.raw());
         match mode {
             Mode::Synchronous => {
-                query!(MPI_Issend(address, count, wire.datatype, self.rank, self.tag, comm))
+                query!(MPI_Issend(raw.address, count, raw.datatype, rank, tag, comm))
             }
-            _ => query!(MPI_Isend(address, count, wire.datatype, self.rank, self.tag, comm)),
+            _ => query!(MPI_Isend(raw.address, count, raw.datatype, rank, tag, comm)),
         }
     }
 
-    /// Sends, and waits until the buffer is free.
+    /// Sends, and waits until the buffer is free. `MPI_Send` is fastest, where it does not wait.
     #[inline(always)]
-    fn send(&self, wire: Wire, count: i32, bytes: isize, mode: Mode) -> Result<()> {
+    fn send(&self, raw: RawBuffer, (count, bytes): (i32, isize), mode: Mode) -> Result<()> {
         if mode == Mode::Standard && bytes <= SENT_AT_ONCE {
-            call!(MPI_Send(
-                wire.address,
-                count,
-                wire.datatype,
-                self.rank,
-                self.tag,
-                self.comm.raw()
-            ))
+            let (Envelope { rank, tag }, comm) = (self.to, self.comm.raw());
+            call!(MPI_Send(raw.address, count, raw.datatype, rank, tag, comm))
         } else {
-            request::wait(self.post(wire, count, mode)?)
+            progress::finish(self.post(raw, count, mode)?)
         }
     }
 
-    /// Starts a send. One that has finished already needs no handle.
+    /// Starts a send, and hands the caller its request unless it has finished already.
     #[inline(always)]
-    fn start(&self, (wire, loan): (Wire, Loan), count: i32, mode: Mode) -> Result<Handle> {
-        let mut raw = self.post(wire, count, mode)?;
-        if let Some(outcome) = request::test(&mut raw, &mut sys::blank()) {
-            return outcome.map(|()| handle::NULL);
+    fn start<M: Memory>(&self, frame: &Frame, mut buffer: Buffer<'_, M>, mode: Mode) -> Result<()> {
+        let is_buffered = mode == Mode::Buffered;
+        if is_buffered {
+            buffer.stage();
         }
-        let released = mode == Mode::Buffered;
-        let role = Role::Send(Outgoing { destination: self.rank, tag: self.tag, released });
-        Ok(Request::new(raw, role, loan).register())
+        let (raw, staged) = buffer.start()?;
+        let mut request = self.post(raw, buffer.count()?, mode)?;
+        if let Some(outcome) = progress::test(&mut request, &mut sys::blank()) {
+            return outcome;
+        }
+        frame.weigh(buffer.bytes());
+        let purpose = Purpose::Send(PostedSend { to: self.to, is_freed: is_buffered });
+        let handle = Request::new(purpose, buffer.into_parts(staged).0).register(request);
+        if is_buffered {
+            frame.buffered.set(handle);
+            frame.raise(flag::BUFFERED);
+        } else {
+            frame.report_handle(handle);
+        }
+        Ok(())
     }
-}
-
-/// Where a receive's message comes from.
-pub enum Origin<'c> {
-    /// The next that matches, in the library's numbering.
-    #[allow(missing_docs)]
-    Envelope { comm: &'c Comm, source: Rank, tag: Tag },
-    /// The one that a matching probe took. It stays usable if the receive's buffer is refused.
-    Probed(Handle),
-    /// `PROC_NULL`.
-    Nobody,
 }
 
 /// A message that a matching probe has taken.
-pub struct Message(Raw<ffi::MPI_Message>);
+struct Message(Raw<ffi::MPI_Message>);
 
 impl Object for Message {
     const KIND: Kind = Kind::Message;
 
     fn table() -> &'static Table<Self> {
-        static MESSAGES: Table<Message> = Table::new(Kind::Message);
+        static MESSAGES: Table<Message> = Table::new();
         &MESSAGES
     }
 }
 
-/// What a posted receive can take.
-pub(crate) struct Expectation {
-    room: isize,
-    /// Where the first bytes of a message of primitives land, if they land side by side.
-    start: Option<Raw<*mut c_void>>,
-    #[expect(dead_code)]
-    fence: Option<Owned<ffi::MPI_Datatype>>,
+/// Where a receive's message comes from.
+enum Origin {
+    /// The next that matches, in the library's numbering.
+    Envelope { comm: Ref<Comm>, from: Envelope, may_be_own: bool },
+    /// The one that a matching probe took. It stays usable if the receive's buffer is refused.
+    Probed(Handle),
 }
 
-impl Expectation {
-    /// Turns what the library says of a finished receive into its outcome.
-    #[inline(always)]
-    pub fn judge(&self, outcome: Result<()>, raw: &ffi::MPI_Status) -> Result<Status> {
-        let status = match outcome {
-            Err(error) if error.class() != Class::Truncate => return Err(error),
-            Err(_) => None,
-            Ok(()) => Some(Status::from_library(raw)?).filter(|status| status.bytes <= self.room),
-        };
-        let Some(status) = status else {
-            let (source, tag, room) = (raw.MPI_SOURCE, raw.MPI_TAG, self.room);
-            fail!(
-                Truncate,
-                "the message from rank {source} with tag {tag} is longer than the {room} bytes that \
-                 the receive has room for, and was truncated"
-            );
-        };
-        if let (Some(start), 16..) = (self.start, status.bytes) {
-            // SAFETY: at least 16 bytes have arrived there, and the buffer is still MPI's.
-            let mark = unsafe { start.0.cast::<[u8; 8]>().read() };
-            ensure!(
-                mark != OBJECT_MARK,
-                Type,
-                "rank {} sent objects, but the receive is for primitives",
-                status.source
-            );
-        }
-        Ok(status)
-    }
-}
-
-impl<'c> Origin<'c> {
-    /// Checks a source and a tag.
-    #[inline(always)]
-    pub fn check(comm: &'c Comm, source: Rank, tag: Tag) -> Result<Self> {
-        let envelope =
-            Self::Envelope { comm, source: comm.source(source)?, tag: receive_tag(tag)? };
-        Ok(if source == PROC_NULL { Self::Nobody } else { envelope })
-    }
-
-    #[inline(always)]
-    fn post(&self, wire: Wire, terms: Terms) -> Result<(ffi::MPI_Request, Expectation)> {
-        let is_one_run = wire.staged || terms.packed;
-        let (wire, count) = quirks::as_bytes(wire, terms.room)
-            .filter(|_| is_one_run)
-            .unwrap_or((wire, terms.count));
-        let wire = terms
-            .bytewise
-            .filter(|_| !is_one_run)
-            .map_or(wire, |datatype| Wire { datatype, ..wire });
-        let fence = quirks::fence(&wire, count)?;
-        let (count, datatype) =
-            fence.as_ref().map_or((count, wire.datatype), |fence| (1, fence.get()));
-        let raw = match *self {
-            Self::Envelope { comm, source, tag } => {
-                query!(MPI_Irecv(wire.address, count, datatype, source, tag, comm.raw()))?
-            }
-            Self::Probed(handle) => {
-                let mut message = Message::unregister(handle)?.0.0;
-                query!(MPI_Imrecv(wire.address, count, datatype, &mut message))?
-            }
-            Self::Nobody => unreachable!("callers answer for PROC_NULL themselves"),
-        };
-        let start = (terms.primitive && is_one_run).then_some(Raw(wire.address));
-        Ok((raw, Expectation { room: terms.room, start, fence }))
-    }
-
-    /// `MPI_Recv` the short way.
-    #[inline(always)]
-    pub fn receive_run(&self, run: Run) -> Result<Status> {
-        let (wire, terms) = (run.wire(Primitive::Byte), Terms::of_run(run)?);
-        match *self {
-            Self::Nobody => Ok(NOBODY),
-            Self::Envelope { comm, source, tag } if quirks::receives_by_blocking() => {
-                let (Wire { address, datatype, .. }, mut raw) = (wire, sys::blank());
-                let outcome = call!(MPI_Recv(
-                    address,
-                    terms.count,
-                    datatype,
-                    source,
-                    tag,
-                    comm.raw(),
-                    &mut raw
-                ));
-                Expectation { room: terms.room, start: Some(Raw(address)), fence: None }
-                    .judge(outcome, &raw)
-            }
-            _ => await_receive(self.post(wire, terms)?),
-        }
-    }
-
-    /// `MPI_Recv` and `MPI_Mrecv`.
-    pub fn receive<M: Memory>(&self, buffer: &Argument<'_, M>) -> Result<Status> {
-        let buffer = buffer.check_receive()?;
-        if let Self::Nobody = self {
-            return Ok(NOBODY);
-        }
-        let (terms, mut nearby) = (Terms::of(&buffer)?, Nearby::new());
-        let exposure = buffer.expose(&mut nearby)?;
-        let status = exposure.with(|wire| await_receive(self.post(wire, terms)?))?;
-        exposure.finish(status.bytes)?;
-        Ok(status)
-    }
-
-    /// `MPI_Irecv` and `MPI_Imrecv`. A receive from `PROC_NULL` needs no handle.
-    #[inline(always)]
-    pub fn start_receive<M: Memory>(&self, buffer: &Argument<'_, M>) -> Result<Handle> {
-        match buffer.flat() {
-            Some(_) if matches!(self, Self::Nobody) => Ok(handle::NULL),
-            Some(flat) => {
-                self.start(flat.loan(Access::Write)?, Terms::flat(flat.bytes, buffer.count))
-            }
-            None => self.start_receive_any(buffer),
-        }
-    }
-
-    #[inline(never)]
-    fn start_receive_any<M: Memory>(&self, buffer: &Argument<'_, M>) -> Result<Handle> {
-        let buffer = buffer.check_receive()?;
-        if let Self::Nobody = self {
-            return Ok(handle::NULL);
-        }
-        let terms = Terms::of(&buffer)?;
-        self.start(buffer.loan()?, terms)
-    }
-
-    #[inline(always)]
-    fn start(&self, (wire, loan): (Wire, Loan), terms: Terms) -> Result<Handle> {
-        let (raw, expectation) = self.post(wire, terms)?;
-        Ok(Request::new(raw, Role::Receive { expectation, cancelling: false }, loan).register())
-    }
-
-    /// Looks for a message, waiting for one if `blocks`. If `takes`, the handle returned is the
-    /// only way to receive it (`MPI_Iprobe`, `MPI_Improbe`).
-    pub fn probe(&self, blocks: bool, takes: bool) -> Result<Option<(Status, Handle)>> {
-        let &Self::Envelope { comm, source, tag } = self else {
-            return Ok(Some((NOBODY, handle::NULL)));
-        };
-        let (mut found, mut message, mut patience) = (0, sys::MESSAGE_NULL, Patience::default());
-        loop {
-            let raw = if takes {
-                query!(MPI_Improbe(source, tag, comm.raw(), &mut found, &mut message))?
-            } else {
-                query!(MPI_Iprobe(source, tag, comm.raw(), &mut found))?
-            };
-            if found != 0 {
-                let handle =
-                    if takes { Message::register(Message(Raw(message))) } else { handle::NULL };
-                return Ok(Some((Status::from_library(&raw)?, handle)));
-            }
-            if !blocks {
-                crate::gate::note_vain_poll();
-                return Ok(None);
-            }
-            patience.pause_while_open()?;
-        }
-    }
-}
-
-/// The facts of a receive buffer that posting it needs.
+/// The facts of a receive's buffer that posting it needs.
 #[derive(Clone, Copy)]
-struct Terms {
+struct ReceiveSpec {
     count: i32,
     room: isize,
-    primitive: bool,
-    packed: bool,
+    /// The bytes that MPI is told of, if the data are one run.
+    told: isize,
+    is_primitive: bool,
     /// The layout in bytes, where the library needs that.
     bytewise: Option<ffi::MPI_Datatype>,
 }
 
-impl Terms {
+/// A receive that MPI has started, and the datatype that guards it.
+type Posted = (ffi::MPI_Request, PostedReceive, Option<Owned<ffi::MPI_Datatype>>);
+
+impl Origin {
+    /// It is `None` for `PROC_NULL`.
     #[inline(always)]
-    fn flat(room: isize, count: i32) -> Self {
-        Self { count, room, primitive: true, packed: true, bytewise: None }
+    fn check(frame: &Frame) -> Result<Option<Self>> {
+        if Kind::Message.includes(frame.owner) {
+            return Ok(Some(Self::Probed(frame.owner)));
+        }
+        let (comm, source) = (Comm::find(frame.owner)?, frame.from.rank);
+        let from = Envelope { rank: comm.source(source)?, tag: receive_tag(frame.from.tag)? };
+        let may_be_own = source == ANY_SOURCE || comm.is_own(source);
+        Ok((source != PROC_NULL).then_some(Self::Envelope { comm, from, may_be_own }))
     }
 
+    /// Readies a checked buffer for this receive.
     #[inline(always)]
-    fn of_run(run: Run) -> Result<Self> {
-        Ok(Self::flat(run.bytes, i32::try_from(run.bytes)?))
-    }
-
-    #[inline]
-    fn of<M: Memory>(buffer: &Buffer<'_, M>) -> Result<Self> {
+    fn prepare<M: Memory>(&self, buffer: &mut Buffer<'_, M>) -> Result<ReceiveSpec> {
+        /// The eager limit of Open MPI's `self` transport, less the header.
+        const SHORT_TO_SELF: isize = 1024 - 56;
+        let (room, mut told) = (buffer.bytes(), buffer.bytes());
+        if matches!(self, Self::Envelope { may_be_own: true, .. })
+            && library::has(Quirk::TruncatesSelfSends)
+            && room < SHORT_TO_SELF
+        {
+            // A message that reaches this byte is too long, which its count then shows.
+            buffer.stage_with_spare_byte();
+            told += 1;
+        }
         let datatype = buffer.datatype();
-        let packed = datatype.is_contiguous() && datatype.data().start == 0;
-        let needs_bytes = !packed && quirks::aborts_inside_elements();
-        Ok(Self {
+        let needs_bytes = library::has(Quirk::AbortsInsideElements) && !datatype.is_contiguous();
+        Ok(ReceiveSpec {
             count: buffer.count()?,
-            room: buffer.bytes(),
-            primitive: datatype.base() != Base::Object,
-            packed,
-            bytewise: needs_bytes.then(|| datatype.bytewise()).transpose()?,
+            room,
+            told,
+            is_primitive: datatype.base() != Base::Object,
+            bytewise: if needs_bytes { Some(datatype.bytewise()?) } else { None },
         })
+    }
+
+    /// A run is received as bytes, if an `int` can count them: see [`Quirk::AbortsInsideElements`].
+    #[inline(always)]
+    fn post(&self, raw: RawBuffer, spec: ReceiveSpec) -> Result<Posted> {
+        let (address, mut count, mut datatype) = match i32::try_from(spec.told) {
+            _ if raw.run.is_null() => {
+                (raw.address, spec.count, spec.bytewise.unwrap_or(raw.datatype))
+            }
+            Ok(bytes) => (raw.run, bytes, sys::BYTE),
+            Err(_) => (raw.address, spec.count, raw.datatype),
+        };
+        let mut guard = None;
+        if job::has_outsiders() && library::has(Quirk::OverrunsReceives) {
+            (count, datatype) = (1, guard.insert(guard_type(address, count, datatype)?).get());
+        }
+        let request = match self {
+            Self::Envelope { comm, from, .. } => {
+                query!(MPI_Irecv(address, count, datatype, from.rank, from.tag, comm.raw()))?
+            }
+            Self::Probed(handle) => {
+                let mut message = Message::unregister(*handle)?.0.0;
+                query!(MPI_Imrecv(address, count, datatype, &mut message))?
+            }
+        };
+        let start = Raw(if spec.is_primitive { raw.run } else { ptr::null_mut() });
+        Ok((request, PostedReceive { room: spec.room, start }, guard))
+    }
+
+    /// Starts a receive, and hands the caller its request.
+    #[inline(always)]
+    fn start<M: Memory>(&self, frame: &Frame, mut buffer: Buffer<'_, M>) -> Result<()> {
+        let spec = self.prepare(&mut buffer)?;
+        let (raw, staged) = buffer.start()?;
+        let (raw, posted, guard) = self.post(raw, spec)?;
+        let purpose = Purpose::Receive { posted, is_cancelling: false };
+        let mut request = Request::new(purpose, buffer.into_parts(staged).0);
+        if guard.is_some() {
+            request = request.keeping(guard);
+        }
+        // The room for objects is only address space.
+        frame.weigh(if spec.is_primitive { spec.room } else { 0 });
+        frame.report_handle(request.register(raw));
+        Ok(())
     }
 }
 
+/// Makes Open MPI's sends use none of the protocols of [`Quirk::OverrunsReceives`], unless the user
+/// has chosen. Unlike the transports' own switches, this setting leaves windows working, and ranks
+/// may disagree on it. Call before `MPI_Init`.
+pub fn avoid_overruns() {
+    const SETTING: &str = "OMPI_MCA_pml_ob1_max_rdma_per_request";
+    if !library::has(Quirk::OverrunsReceives) {
+        return;
+    }
+    let by_user = env::var(SETTING).ok();
+    if by_user.is_none() {
+        // SAFETY: glibc's `setenv` may race with `getenv` on another thread. The JVM reads its
+        // environment at start-up, and `MPI_Init` is about to call `setenv` itself.
+        unsafe { env::set_var(SETTING, "0") };
+    }
+    if by_user.map_or_else(job::is_mixed, |value| value != "0") {
+        job::expect_outsiders();
+    }
+}
+
+/// Against senders that lack that setting: a datatype that adds two far-away bytes to a receive
+/// buffer. Open MPI copies into such a type piece by piece, within its bounds. A message that
+/// reaches the extra bytes is longer than the buffer, which its count then shows.
+#[cold]
+fn guard_type(
+    address: *mut c_void,
+    count: i32,
+    datatype: ffi::MPI_Datatype,
+) -> Result<Owned<ffi::MPI_Datatype>> {
+    static SPILL: [AtomicU8; 3] = [const { AtomicU8::new(0) }; 3];
+    let spill = isize::try_from(SPILL.as_ptr().addr())? - isize::try_from(address.addr())?;
+    datatype::commit(query!(MPI_Type_create_struct(
+        3,
+        [count, 1, 1].as_ptr(),
+        [0, spill, spill + 2].map(sys::aint).as_ptr(),
+        [datatype, sys::BYTE, sys::BYTE].as_ptr(),
+    ))?)
+}
+
+/// Waits for a receive, reports its status, and returns its length.
 #[inline(always)]
-fn await_receive((mut raw, expectation): (ffi::MPI_Request, Expectation)) -> Result<Status> {
-    let (mut status, mut patience) = (sys::blank(), Patience::default());
-    loop {
-        if let Some(outcome) = request::test(&mut raw, &mut status) {
-            return expectation.judge(outcome, &status);
+fn finish_receive(frame: &Frame, (mut request, posted, _guard): Posted) -> Result<isize> {
+    let mut raw = sys::blank();
+    match progress::wait_for(Wait::WhileOpen, || Ok(progress::test(&mut request, &mut raw))) {
+        Ok(outcome) => {
+            let status =
+                posted.judge(outcome.expect("such a wait ends only with a result"), &raw)?;
+            status.report(frame);
+            Ok(status.bytes)
         }
-        if let Err(error) = patience.pause_while_open() {
-            abandon(raw);
-            return Err(error);
+        Err(error) => {
+            abandon(request);
+            Err(error)
         }
     }
 }
 
 /// Makes MPI let go of a receive's buffer.
 #[cold]
-fn abandon(mut raw: ffi::MPI_Request) {
-    if let Err(error) = call!(MPI_Cancel(&mut raw)).and_then(|()| request::wait(raw)) {
+fn abandon(mut request: ffi::MPI_Request) {
+    if let Err(error) = call!(MPI_Cancel(&mut request)).and_then(|()| progress::finish(request)) {
         log::debug!("an abandoned receive failed: {error}");
     }
 }
 
-/// Sends and receives at once.
-fn exchange(
-    to: Option<(&Destination<'_>, Wire, i32)>,
-    from: Option<(&Origin<'_>, Wire, Terms)>,
-) -> Result<(isize, Status)> {
-    let posted = from.map(|(from, wire, terms)| from.post(wire, terms)).transpose()?;
-    let sent = to.map(|(to, wire, count)| request::wait(to.post(wire, count, Mode::Standard)?));
-    if let Some(Err(error)) = sent {
-        posted.into_iter().for_each(|(raw, _)| abandon(raw));
-        return Err(error);
+/// `MPI_Send` and its kin.
+#[inline(always)]
+pub fn send<A: Argument>(call: &Call<'_, A>, mode: Mode) -> Result<()> {
+    let (frame, form, comm) = (call.frame, call.frame.form(), Comm::find(call.frame.owner)?);
+    let (to, mut buffer) = (Destination::check(&comm, frame.to)?, call.buffer(Role::Send, "buf"));
+    buffer.check(Access::Read)?;
+    let Some(to) = to.filter(|_| form != Form::Persistent) else { return Ok(()) };
+    // A standard send to the rank itself is buffered, since its receive usually follows it.
+    let is_to_self =
+        mode == Mode::Standard && form != Form::Nonblocking && comm.is_own(frame.to.rank);
+    let mode = if is_to_self { Mode::Buffered } else { mode };
+    if form != Form::Blocking || mode == Mode::Buffered {
+        return to.start(frame, buffer, mode);
     }
-    let status = posted.map_or(Ok(NOBODY), await_receive)?;
-    Ok((status.bytes, status))
+    let size = (buffer.count()?, buffer.bytes());
+    buffer.lend(|raw| to.send(raw, size, mode).map(|()| 0)).map(drop)
 }
 
-impl Comm {
-    /// A standard send to the rank itself is buffered, since its receive usually follows it.
-    #[inline(always)]
-    fn buffers(&self, rank: Rank, mode: Mode) -> bool {
-        mode == Mode::Buffered || mode == Mode::Standard && rank == self.rank() && !self.is_inter()
+/// `MPI_Recv`, or `MPI_Mrecv` if the frame's owner is a message.
+#[inline(always)]
+pub fn receive<A: Argument>(call: &Call<'_, A>) -> Result<()> {
+    let frame = call.frame;
+    let (origin, mut buffer) = (Origin::check(frame)?, call.buffer(Role::Receive, "buf"));
+    buffer.check_receive()?;
+    match (origin, frame.form()) {
+        (_, Form::Persistent) => {}
+        (None, _) => Status::NOBODY.report(frame),
+        (Some(origin), Form::Blocking) => {
+            let spec = origin.prepare(&mut buffer)?;
+            buffer.lend(|raw| finish_receive(frame, origin.post(raw, spec)?))?;
+        }
+        (Some(origin), _) => origin.start(frame, buffer)?,
     }
+    Ok(())
+}
 
-    /// `MPI_Send` and its kin the short way. Returns `None`, with nothing done, if it is buffered.
-    #[inline(always)]
-    pub fn send_run(
-        &self,
-        (run, count, element): (Run, i32, Primitive),
-        rank: Rank,
-        tag: Tag,
-        mode: Mode,
-    ) -> Result<Option<()>> {
-        match Destination::check(self, rank, tag)? {
-            _ if self.buffers(rank, mode) => Ok(None),
-            Some(to) => to.send(run.wire(element), count, run.bytes, mode).map(Some),
-            None => Ok(Some(())),
-        }
-    }
+/// `MPI_Sendrecv`. The buffers may be the same, which makes it `MPI_Sendrecv_replace`.
+#[inline(always)]
+pub fn send_receive<A: Argument>(call: &Call<'_, A>) -> Result<()> {
+    let (frame, origin) = (call.frame, Origin::check(call.frame)?);
+    let comm = Comm::find(frame.owner)?;
+    let to = Destination::check(&comm, frame.to)?;
+    let (mut outgoing, mut incoming) =
+        (call.buffer(Role::Send, "sendbuf"), call.buffer(Role::Receive, "recvbuf"));
+    outgoing.check(Access::Read)?;
+    incoming.check_receive()?;
+    let (to, origin) = match (to, origin) {
+        (Some(to), Some(origin)) if frame.form() == Form::Blocking => (to, origin),
+        (to, origin) => return send_then_receive(frame, (to, outgoing), (origin, incoming)),
+    };
+    let (size, spec) = ((outgoing.count()?, outgoing.bytes()), origin.prepare(&mut incoming)?);
+    let exchange = |sent, got| {
+        let posted = origin.post(got, spec)?;
+        to.send(sent, size, Mode::Standard).inspect_err(|_| abandon(posted.0))?;
+        finish_receive(frame, posted)
+    };
+    lend(&mut outgoing, &mut incoming, exchange).map(drop)
+}
 
-    /// `MPI_Send` and its kin. A buffered send may return the handle of the copy still under way.
-    pub fn send<M: Memory>(
-        &self,
-        buffer: &Argument<'_, M>,
-        rank: Rank,
-        tag: Tag,
-        mode: Mode,
-    ) -> Result<Handle> {
-        if self.buffers(rank, mode) {
-            return self.start_send_any(buffer, rank, tag, Mode::Buffered);
+/// The halves of a `MPI_Sendrecv` that has only one, or that must leave the waiting to its caller.
+fn send_then_receive<M: Memory>(
+    frame: &Frame,
+    (to, mut outgoing): (Option<Destination<'_>>, Buffer<'_, M>),
+    (origin, mut incoming): (Option<Origin>, Buffer<'_, M>),
+) -> Result<()> {
+    let blocks = frame.form() == Form::Blocking;
+    if let Some(to) = to {
+        let size = (outgoing.count()?, outgoing.bytes());
+        match blocks {
+            true => _ = outgoing.lend(|raw| to.send(raw, size, Mode::Standard).map(|()| 0))?,
+            false => to.start(frame, outgoing, Mode::Buffered)?,
         }
-        let (to, buffer) = (Destination::check(self, rank, tag)?, buffer.check(Access::Read)?);
-        if let Some(to) = to {
-            let (count, mut nearby) = (buffer.count()?, Nearby::new());
-            buffer.expose(&mut nearby)?.with(|wire| to.send(wire, count, buffer.bytes(), mode))?;
-        }
-        Ok(handle::NULL)
     }
+    match origin {
+        None => Status::NOBODY.report(frame),
+        Some(origin) if blocks => {
+            let spec = origin.prepare(&mut incoming)?;
+            incoming.lend(|raw| finish_receive(frame, origin.post(raw, spec)?))?;
+        }
+        Some(origin) => origin.start(frame, incoming)?,
+    }
+    Ok(())
+}
 
-    /// `MPI_Isend` and its kin. A send that has finished already needs no handle.
-    #[inline(always)]
-    pub fn start_send<M: Memory>(
-        &self,
-        buffer: &Argument<'_, M>,
-        rank: Rank,
-        tag: Tag,
-        mode: Mode,
-    ) -> Result<Handle> {
-        match (Destination::check(self, rank, tag)?, buffer.flat()) {
-            (Some(to), Some(flat)) if mode != Mode::Buffered => {
-                to.start(flat.loan(Access::Read)?, buffer.count, mode)
-            }
-            _ => self.start_send_any(buffer, rank, tag, mode),
-        }
-    }
+/// What a probe does with the message that it finds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Probe {
+    /// `MPI_Probe` leaves it.
+    Look,
+    /// After `MPI_Mprobe`, the handle that it reports is the only way to receive it.
+    Match,
+}
 
-    #[inline(never)]
-    fn start_send_any<M: Memory>(
-        &self,
-        buffer: &Argument<'_, M>,
-        rank: Rank,
-        tag: Tag,
-        mode: Mode,
-    ) -> Result<Handle> {
-        let mut buffer = buffer.check(Access::Read)?;
-        let Some(to) = Destination::check(self, rank, tag)? else { return Ok(handle::NULL) };
-        if mode == Mode::Buffered {
-            buffer.stage();
-        }
-        let count = buffer.count()?;
-        to.start(buffer.loan()?, count, mode)
-    }
-
-    /// `MPI_Sendrecv`. The buffers may be the same, which makes it `MPI_Sendrecv_replace`.
-    pub fn send_receive<M: Memory>(
-        &self,
-        (send, destination, tag): (&Argument<'_, M>, Rank, Tag),
-        (receive, origin): (&Argument<'_, M>, &Origin<'_>),
-    ) -> Result<Status> {
-        let to = Destination::check(self, destination, tag)?;
-        let from = Some(origin).filter(|origin| !matches!(origin, Origin::Nobody));
-        let (mut outgoing, mut incoming) = (send.check(Access::Read)?, receive.check_receive()?);
-        if to.is_none() {
-            outgoing = send.unused();
-        }
-        if from.is_none() {
-            incoming = receive.unused();
-        }
-        outgoing.separate_from(&incoming)?;
-        let (count, terms) = (outgoing.count()?, Terms::of(&incoming)?);
-        lend(&outgoing, &incoming, |sent, got| {
-            exchange(to.as_ref().map(|to| (to, sent, count)), from.map(|from| (from, got, terms)))
-        })
-    }
-
-    /// `MPI_Sendrecv` the short way.
-    #[inline]
-    pub fn exchange_runs(
-        &self,
-        ((send, count, element), destination, tag): ((Run, i32, Primitive), Rank, Tag),
-        (receive, origin): (Run, &Origin<'_>),
-    ) -> Result<Status> {
-        let to = Destination::check(self, destination, tag)?;
-        let from = (origin, receive.wire(Primitive::Byte), Terms::of_run(receive)?);
-        let from = Some(from).filter(|_| !matches!(origin, Origin::Nobody));
-        Ok(exchange(to.as_ref().map(|to| (to, send.wire(element), count)), from)?.1)
-    }
-
-    /// Checks the envelope of a send or a receive that starts later.
-    pub fn check_envelope(&self, peer: Rank, tag: Tag, sends: bool) -> Result<()> {
-        if sends {
-            Destination::check(self, peer, tag).map(drop)
-        } else {
-            Origin::check(self, peer, tag).map(drop)
+/// Looks for a message. The non-blocking form looks once.
+#[inline(always)]
+pub fn probe(frame: &Frame, probe: Probe) -> Result<()> {
+    let Some(Origin::Envelope { comm, from, .. }) = Origin::check(frame)? else {
+        Status::NOBODY.report(frame);
+        return Ok(());
+    };
+    let (Envelope { rank, tag }, comm) = (from, comm.raw());
+    let (mut found, mut message, mut raw) = (0, sys::MESSAGE_NULL, sys::blank());
+    let mut look = || {
+        match probe {
+            Probe::Look => call!(MPI_Iprobe(rank, tag, comm, &mut found, &mut raw)),
+            Probe::Match => call!(MPI_Improbe(rank, tag, comm, &mut found, &mut message, &mut raw)),
+        }?;
+        Ok((found != 0).then_some(()))
+    };
+    if frame.wait(1, |tries| progress::repeat(tries, &mut look))?.is_some() {
+        Status::from_library(&raw)?.report(frame);
+        if probe == Probe::Match {
+            frame.report_handle(Message::register(Message(Raw(message))));
         }
     }
+    Ok(())
 }

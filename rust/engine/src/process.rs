@@ -15,7 +15,8 @@ use crate::{
     communicator::Comm,
     handle::{self, Handle, Object},
     info::Info,
-    quirks,
+    job,
+    library::{self, Quirk},
     sys::{self, lock},
 };
 
@@ -26,7 +27,7 @@ pub struct Command {
     /// How many processes run it.
     pub processes: i32,
     /// Keys and values in turn.
-    pub hints: Vec<String>,
+    pub info: Vec<String>,
 }
 
 impl Command {
@@ -40,7 +41,7 @@ impl Command {
             file.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
         };
         let path = env::var_os("PATH").filter(|_| !program.contains('/')).unwrap_or_default();
-        let found = self.hints.iter().step_by(2).any(|key| PLACING.contains(&&**key))
+        let found = self.info.iter().step_by(2).any(|key| PLACING.contains(&&**key))
             || runs(Path::new(program))
             || env::split_paths(&path).any(|folder| runs(&folder.join(program)));
         ensure!(found, Spawn, "\"{program}\" is no executable, here or on the PATH");
@@ -60,12 +61,12 @@ impl Launch {
     fn check(commands: &[Command], room: Option<i32>) -> Result<Self> {
         ensure!(!commands.is_empty(), Arg, "there is no command");
         let mut launch = Self::default();
-        for command @ Command { words, processes, hints } in commands {
+        for command @ Command { words, processes, info } in commands {
             ensure!(*processes > 0, Arg, "maxprocs is not positive: {processes}");
             command.ensure_found()?;
             launch.words.push(words.iter().map(|word| text(word)).collect::<Result<_>>()?);
             launch.processes.push(*processes);
-            launch.infos.push(Info::new(hints)?);
+            launch.infos.push(Info::new(info)?);
         }
         let total: i64 = launch.processes.iter().copied().map(i64::from).sum();
         let room = room.unwrap_or(i32::MAX);
@@ -78,9 +79,15 @@ fn text(string: &str) -> Result<CString> {
     Ok(CString::new(string)?)
 }
 
+/// The bytes for a port's name. MPICH opens none under [`Quirk::HasLongPortNames`] unless the hint
+/// `port_name_size` grants more. Other libraries ignore that hint.
+fn port_room() -> i32 {
+    if library::has(Quirk::HasLongPortNames) { 4096 } else { sys::MAX_PORT_NAME }
+}
+
 /// Libraries copy a port's name into room of a fixed size.
 fn port_text(port: &str) -> Result<CString> {
-    port_within(port, quirks::port_room())
+    port_within(port, port_room())
 }
 
 fn port_within(port: &str, room: i32) -> Result<CString> {
@@ -90,7 +97,7 @@ fn port_within(port: &str, room: i32) -> Result<CString> {
 }
 
 fn port_from(call: impl FnOnce(*mut c_char) -> Result<()>) -> Result<String> {
-    let mut port = vec![0_u8; usize::try_from(quirks::port_room())? + 1];
+    let mut port = vec![0_u8; usize::try_from(port_room())? + 1];
     call(port.as_mut_ptr().cast()).map(|()| sys::text(&port))
 }
 
@@ -107,7 +114,7 @@ impl Comm {
         }
         let checked = checked?;
         ensure!(refused == [0], Arg, "root {root} refused its arguments");
-        quirks::expect_foreign_senders();
+        job::expect_outsiders();
         Ok(checked)
     }
 
@@ -144,17 +151,27 @@ impl Comm {
         self.child(children)
     }
 
-    /// `MPI_Comm_accept`, or `MPI_Comm_connect`. Only the root needs the port.
-    pub fn meet(&self, accepts: bool, port: &str, info: &Info, root: Rank) -> Result<Option<Self>> {
+    /// Checks the port, which only the root needs.
+    fn port_at_root(&self, port: &str, root: Rank) -> Result<CString> {
         let check = || {
-            ensure!(quirks::may_be_port(port), Port, "the port's name is not one from openPort");
+            // The names of Open MPI's ports are a process, a colon and a tag.
+            let may_be_port = port.contains(':') || !library::has(Quirk::WaitsOnAnyPort);
+            ensure!(may_be_port, Port, "the port's name is not one from openPort");
             port_text(port)
         };
-        let port = self.at_root(root, check)?.unwrap_or_default();
-        self.child(match accepts {
-            true => query!(MPI_Comm_accept(port.as_ptr(), info.raw(), root, self.raw()))?,
-            false => query!(MPI_Comm_connect(port.as_ptr(), info.raw(), root, self.raw()))?,
-        })
+        Ok(self.at_root(root, check)?.unwrap_or_default())
+    }
+
+    /// `MPI_Comm_accept`.
+    pub fn accept(&self, port: &str, info: &Info, root: Rank) -> Result<Option<Self>> {
+        let port = self.port_at_root(port, root)?;
+        self.child(query!(MPI_Comm_accept(port.as_ptr(), info.raw(), root, self.raw()))?)
+    }
+
+    /// `MPI_Comm_connect`.
+    pub fn connect(&self, port: &str, info: &Info, root: Rank) -> Result<Option<Self>> {
+        let port = self.port_at_root(port, root)?;
+        self.child(query!(MPI_Comm_connect(port.as_ptr(), info.raw(), root, self.raw()))?)
     }
 }
 
@@ -171,7 +188,7 @@ pub fn parent() -> Result<Handle> {
 
 /// `MPI_Open_port`.
 pub fn open_port(info: &Info) -> Result<String> {
-    let (info, room) = (info.or_empty()?, text(&quirks::port_room().to_string())?);
+    let (info, room) = (info.or_empty()?, text(&port_room().to_string())?);
     call!(MPI_Info_set(info.raw(), c"port_name_size".as_ptr(), room.as_ptr()))?;
     port_from(|port| call!(MPI_Open_port(info.raw(), port)))
 }

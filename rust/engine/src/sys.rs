@@ -9,20 +9,20 @@ use std::{
 
 pub use mpi::ffi;
 
-use crate::Result;
+use crate::{Error, Result, error::Class};
 
 include!(concat!(env!("OUT_DIR"), "/constants.rs"));
 
 /// Calls an MPI function and checks its return code.
 ///
 /// The caller vouches for the arguments: handles come from live owners, pointers from locals or
-/// from a checked [`Buffer`](crate::buffer::Buffer), and arrays are as long as MPI will read.
+/// from a checked buffer, and arrays are as long as MPI will read.
 macro_rules! call {
     ($function:ident($($argument:expr),* $(,)?)) => {
         // SAFETY: as the macro's documentation demands of its callers.
         match unsafe { $crate::sys::ffi::$function($($argument),*) } {
             0 => Ok(()),
-            code => Err($crate::Error::from_library(stringify!($function), code)),
+            code => Err($crate::sys::failure(stringify!($function), code)),
         }
     };
 }
@@ -33,6 +33,16 @@ macro_rules! query {
         let mut result = $crate::sys::blank();
         call!($function($($argument,)* &mut result)).map(|()| result)
     }};
+}
+
+/// Calls the blocking or the non-blocking function for a form, and returns the latter's request.
+macro_rules! either {
+    ($form:expr, $blocking:ident | $starting:ident($($argument:expr),* $(,)?)) => {
+        match $form {
+            Form::Nonblocking => query!($starting($($argument),*)),
+            _ => call!($blocking($($argument),*)).map(|()| $crate::sys::REQUEST_NULL),
+        }
+    };
 }
 
 /// A C type for which zero bytes are a valid value.
@@ -73,8 +83,9 @@ pub fn text(buffer: &[u8]) -> String {
     text.to_string_lossy().into_owned()
 }
 
-/// The class and the description of one of the library's error codes.
-pub fn explain(code: i32) -> (i32, String) {
+/// The error for a code that one of the library's functions has returned.
+#[cold]
+pub fn failure(function: &str, code: i32) -> Error {
     let mut buffer = vec![0_u8; MAX_ERROR_STRING.unsigned_abs() as usize + 1];
     let (mut class, mut length) = (ERR_UNKNOWN, 0);
     // SAFETY: the buffer has the length that MPI asks for. If these fail, the defaults stand.
@@ -82,7 +93,13 @@ pub fn explain(code: i32) -> (i32, String) {
         ffi::MPI_Error_class(code, &mut class);
         ffi::MPI_Error_string(code, buffer.as_mut_ptr().cast(), &mut length);
     }
-    (class, text(&buffer))
+    let name = error_classes().into_iter().find(|&(theirs, _)| theirs == class).map(|it| it.1);
+    let class = Class::ALL.iter().find(|(_, ours)| Some(*ours) == name);
+    let text = text(&buffer);
+    Error::new(
+        class.map_or(Class::Other, |it| it.0),
+        format_args!("{function} failed: {}", text.trim_end()),
+    )
 }
 
 /// Locks a mutex. Our critical sections leave their data whole even if they panic.

@@ -2,13 +2,13 @@
 
 use crate::{
     Rank, Result,
-    communicator::Comm,
+    communicator::{Comm, Neighborhood},
     info::Info,
-    numbering::{UNDEFINED, rank_from_library},
+    numbering::{PROC_NULL, UNDEFINED, rank_from_library},
     sys,
 };
 
-/// The kind of a communicator's topology. The numbers are those of `mpi4j.Numbering`.
+/// The kind of a communicator's topology.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum Topology {
@@ -84,23 +84,55 @@ impl Comm {
         })
     }
 
-    /// How many blocks a neighbourhood collective receives and sends.
-    pub(crate) fn degrees(&self) -> Result<(i32, i32)> {
-        let degree = match self.topology()? {
-            Topology::None => fail!(Topology, "the communicator has no topology"),
-            Topology::Cartesian => 2 * query!(MPI_Cartdim_get(self.raw()))?,
-            Topology::Graph => query!(MPI_Graph_neighbors_count(self.raw(), self.rank()))?,
+    #[inline]
+    fn neighborhood(&self) -> Result<&Neighborhood> {
+        self.neighborhood.get_or_try_init(|| self.ask_neighborhood())
+    }
+
+    #[cold]
+    fn ask_neighborhood(&self) -> Result<Neighborhood> {
+        let (mut sources, mut destinations) = (0, 0);
+        let degrees = match self.topology()? {
+            Topology::None => None,
+            Topology::Cartesian => return self.ask_grid(),
+            Topology::Graph => {
+                Some([query!(MPI_Graph_neighbors_count(self.raw(), self.rank()))?; 2].into())
+            }
             Topology::DistributedGraph => {
-                let (mut sources, mut destinations) = (0, 0);
                 query!(MPI_Dist_graph_neighbors_count(
                     self.raw(),
                     &mut sources,
                     &mut destinations
                 ))?;
-                return Ok((sources, destinations));
+                Some((sources, destinations))
             }
         };
-        Ok((degree, degree))
+        Ok(Neighborhood { degrees, ..Neighborhood::default() })
+    }
+
+    fn ask_grid(&self) -> Result<Neighborhood> {
+        let count = query!(MPI_Cartdim_get(self.raw()))?;
+        let mut grid = [(); 3].map(|()| vec![0; count.unsigned_abs() as usize]);
+        let [dims, periods, coords] = grid.each_mut().map(Vec::as_mut_ptr);
+        call!(MPI_Cart_get(self.raw(), count, dims, periods, coords))?;
+        let [dims, periods, _] = &grid;
+        let doubled = (0..dims.len()).filter(|&at| periods[at] != 0 && dims[at] <= 2).collect();
+        Ok(Neighborhood { degrees: Some((2 * count, 2 * count)), grid: Some(grid), doubled })
+    }
+
+    /// How many blocks a neighbourhood collective receives and sends.
+    #[inline]
+    pub(crate) fn degrees(&self) -> Result<(i32, i32)> {
+        let Some(degrees) = self.neighborhood()?.degrees else {
+            fail!(Topology, "the communicator has no topology");
+        };
+        Ok(degrees)
+    }
+
+    /// The dimensions of a grid in which both neighbours are the same rank.
+    #[inline]
+    pub(crate) fn doubled_dimensions(&self) -> Result<&[usize]> {
+        Ok(&self.neighborhood()?.doubled)
     }
 
     fn check_grid(&self, dims: &[i32], periods: &[bool]) -> Result<(i32, Vec<i32>)> {
@@ -136,16 +168,16 @@ impl Comm {
     }
 
     fn dimensions(&self) -> Result<usize> {
-        Ok(usize::try_from(query!(MPI_Cartdim_get(self.raw()))?)?)
+        Ok(self.cart_get()?[0].len())
     }
 
     /// Extents, periods and this rank's coordinates (`MPI_Cart_get`).
-    pub fn cart_get(&self) -> Result<[Vec<i32>; 3]> {
-        let count = self.dimensions()?;
-        let mut all = [vec![0; count], vec![0; count], vec![0; count]];
-        let [dims, periods, coords] = all.each_mut().map(Vec::as_mut_ptr);
-        call!(MPI_Cart_get(self.raw(), i32::try_from(count)?, dims, periods, coords))?;
-        Ok(all)
+    #[inline]
+    pub fn cart_get(&self) -> Result<&[Vec<i32>; 3]> {
+        let Some(grid) = &self.neighborhood()?.grid else {
+            fail!(Topology, "the communicator has no Cartesian topology");
+        };
+        Ok(grid)
     }
 
     /// `MPI_Cart_rank`.
@@ -171,16 +203,18 @@ impl Comm {
 
     /// Source and destination (`MPI_Cart_shift`).
     pub fn cart_shift(&self, direction: i32, steps: i32) -> Result<[Rank; 2]> {
-        let [dims, periods, _] = self.cart_get()?;
+        let [dims, periods, coords] = self.cart_get()?;
         let Some(axis) = usize::try_from(direction).ok().filter(|&axis| axis < dims.len()) else {
             fail!(Dims, "direction {direction} is not one of {} dimensions", dims.len());
         };
-        // The libraries' own arithmetic overflows on large steps.
-        let dim = dims[axis];
-        let steps = if periods[axis] != 0 { steps % dim } else { steps.clamp(-dim, dim) };
-        let mut source = 0;
-        let destination = query!(MPI_Cart_shift(self.raw(), direction, steps, &mut source))?;
-        Ok([source, destination].map(rank_from_library))
+        // Ranks lie in row-major order. The libraries' own arithmetic overflows on large steps.
+        let stride: i64 = dims[axis + 1..].iter().copied().map(i64::from).product();
+        let (dim, own) = (i64::from(dims[axis]), i64::from(coords[axis]));
+        let neighbor = |to: i64| match (0..dim).contains(&to) {
+            false if periods[axis] == 0 => Ok(PROC_NULL),
+            _ => Rank::try_from(i64::from(self.rank()) + (to.rem_euclid(dim) - own) * stride),
+        };
+        Ok([neighbor(own - i64::from(steps))?, neighbor(own + i64::from(steps))?])
     }
 
     /// `MPI_Cart_sub`.

@@ -1,4 +1,4 @@
-//! `mpi4j.Communicators`.
+//! `Communicators`.
 
 use engine::{
     Rank, Result, Tag,
@@ -12,24 +12,14 @@ use engine::{
 
 natives! {
     group, remote_group, compare, duplicate, duplicate_with_info, start_duplicate, split,
-    split_shared, create, create_group, join, merge, info, set_info, free;
-    anytime: rank, size, peers, is_inter, set_fatal,
+    split_shared, create, create_group, intercomm_create, merge, info, set_info, free;
+    anytime: describe, set_fatal,
 }
 
-fn rank(comm: Ref<Comm>) -> Result<Rank> {
-    gate::ensure_open().map(|()| comm.rank())
-}
-
-fn size(comm: Ref<Comm>) -> Result<Rank> {
-    gate::ensure_open().map(|()| comm.size())
-}
-
-fn peers(comm: Ref<Comm>) -> Result<Rank> {
-    gate::ensure_open().map(|()| comm.peers())
-}
-
-fn is_inter(comm: Ref<Comm>) -> Result<bool> {
-    gate::ensure_open().map(|()| comm.is_inter())
+/// Rank, size, the size of the remote or else the local group, and 1 for an intercommunicator.
+fn describe(comm: Ref<Comm>) -> Result<Vec<Rank>> {
+    gate::ensure_open()?;
+    Ok(vec![comm.rank(), comm.size(), comm.remote_size(), comm.is_inter().into()])
 }
 
 fn set_fatal(comm: Ref<Comm>, fatal: bool) -> Result<()> {
@@ -57,7 +47,7 @@ fn duplicate_with_info(comm: Ref<Comm>, info: Info) -> Result<Option<Comm>> {
 }
 
 fn start_duplicate(comm: Ref<Comm>) -> Result<Vec<Handle>> {
-    comm.start_duplicate().map(Vec::from)
+    Comm::start_duplicate(comm).map(Vec::from)
 }
 
 fn split(comm: Ref<Comm>, colour: i32, key: i32) -> Result<Option<Comm>> {
@@ -76,7 +66,7 @@ fn create_group(comm: Ref<Comm>, group: Ref<Group>, tag: Tag) -> Result<Option<C
     comm.create_group(&group, tag)
 }
 
-fn join(
+fn intercomm_create(
     local: Ref<Comm>,
     leader: Rank,
     peer: Handle,
@@ -84,7 +74,7 @@ fn join(
     tag: Tag,
 ) -> Result<Option<Comm>> {
     let peer = (peer != handle::NULL).then(|| Comm::find(peer)).transpose()?;
-    local.join(leader, peer.as_deref().map(|peer| &**peer), remote_leader, tag)
+    local.intercomm_create(leader, peer.as_deref(), remote_leader, tag)
 }
 
 fn merge(comm: Ref<Comm>, high: bool) -> Result<Option<Comm>> {

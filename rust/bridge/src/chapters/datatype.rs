@@ -1,18 +1,17 @@
-//! `mpi4j.Datatypes`. None of this calls MPI, so all of it works before Init.
+//! `Datatypes`. None of this calls MPI, so all of it works before Init.
 
 use std::sync::Arc;
 
 use engine::{
-    Result, buffer,
+    Result,
     datatype::{Base, Datatype, Unit},
-    handle::{Handle, Ref},
+    handle::Ref,
+    pack,
 };
-
-use crate::{convert::TypeHandle, memory::JavaMemory, raw::Reference};
 
 natives! {
     ; anytime: contiguous, vector, indexed, struct_, resized, duplicate, subarray, commit, describe,
-    elements_in, bytes_of, object_slots, pack, load,
+    elements_in, bytes_of, object_slots,
 }
 
 fn unit(absolute: bool) -> Unit {
@@ -20,7 +19,7 @@ fn unit(absolute: bool) -> Unit {
 }
 
 fn contiguous(count: i32, old: Ref<Datatype>) -> Result<Datatype> {
-    Datatype::contiguous(count, &old)
+    Datatype::contiguous(count, &old.share())
 }
 
 fn vector(
@@ -30,7 +29,7 @@ fn vector(
     absolute: bool,
     old: Ref<Datatype>,
 ) -> Result<Datatype> {
-    Datatype::vector(count, length, stride, unit(absolute), &old)
+    Datatype::vector(count, length, stride, unit(absolute), &old.share())
 }
 
 fn indexed(
@@ -39,7 +38,7 @@ fn indexed(
     absolute: bool,
     old: Ref<Datatype>,
 ) -> Result<Datatype> {
-    Datatype::indexed(&lengths, &starts, unit(absolute), &old)
+    Datatype::indexed(&lengths, &starts, unit(absolute), &old.share())
 }
 
 fn struct_(lengths: Vec<i32>, starts: Vec<i32>, olds: Vec<Arc<Datatype>>) -> Result<Datatype> {
@@ -47,11 +46,11 @@ fn struct_(lengths: Vec<i32>, starts: Vec<i32>, olds: Vec<Arc<Datatype>>) -> Res
 }
 
 fn resized(old: Ref<Datatype>, lower: i32, extent: i32) -> Result<Datatype> {
-    Datatype::resized(&old, lower, extent)
+    Datatype::resized(&old.share(), lower, extent)
 }
 
 fn duplicate(old: Ref<Datatype>) -> Result<Datatype> {
-    Datatype::duplicate(&old)
+    Datatype::duplicate(&old.share())
 }
 
 fn subarray(
@@ -61,7 +60,7 @@ fn subarray(
     row_major: bool,
     old: Ref<Datatype>,
 ) -> Result<Datatype> {
-    Datatype::subarray([&sizes, &subsizes, &starts], row_major, &old)
+    Datatype::subarray([&sizes, &subsizes, &starts], row_major, &old.share())
 }
 
 fn commit(datatype: Ref<Datatype>) -> Result<()> {
@@ -69,7 +68,7 @@ fn commit(datatype: Ref<Datatype>) -> Result<()> {
     Ok(())
 }
 
-/// The facts in the order of `Type.Facts`.
+/// The facts in the order of `Datatype.Facts`.
 fn describe(datatype: Ref<Datatype>) -> Result<Vec<i64>> {
     let base = match datatype.base() {
         Base::Of(primitive) => primitive as isize,
@@ -92,48 +91,5 @@ fn bytes_of(datatype: Ref<Datatype>, elements: i64) -> Result<isize> {
 }
 
 fn object_slots(datatype: Ref<Datatype>, offset: i64, count: i32, most: i32) -> Result<Vec<i32>> {
-    buffer::object_slots(&datatype, offset, count, usize::try_from(most)?)
-}
-
-fn pack(
-    _owner: Handle,
-    object: Reference,
-    shape: i64,
-    place: i64,
-    count: i32,
-    datatype: TypeHandle,
-    bytes: Reference,
-    bytes_shape: i64,
-    position: i64,
-    unpacks: bool,
-) -> Result<i32> {
-    let (data, packed) =
-        (JavaMemory::new(object, shape, place), JavaMemory::new(bytes, bytes_shape, position));
-    if unpacks {
-        buffer::unpack(
-            &packed.argument("inbuf", 0, datatype),
-            &data.argument("outbuf", count, datatype),
-        )
-    } else {
-        buffer::pack(
-            &data.argument("inbuf", count, datatype),
-            &packed.argument("outbuf", 0, datatype),
-        )
-    }
-}
-
-/// Moves an operand of a user operation from MPI's memory to Java's, or back if `stores`.
-fn load(
-    address: i64,
-    object: Reference,
-    shape: i64,
-    place: i64,
-    count: i32,
-    datatype: TypeHandle,
-    stores: bool,
-) -> Result<()> {
-    let memory = JavaMemory::new(object, shape, place);
-    let (operand, packed) = (memory.argument("the operand", count, datatype), address as *mut u8);
-    // SAFETY: the only caller, `Reducer`, passes the address and count that MPI gave it.
-    unsafe { if stores { buffer::store(&operand, packed) } else { buffer::load(packed, &operand) } }
+    pack::object_slots(&datatype, offset, count, usize::try_from(most)?)
 }

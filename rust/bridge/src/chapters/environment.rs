@@ -1,50 +1,47 @@
-//! `mpi4j.Environment`.
+//! `Environment`.
 
 use engine::{
-    Result, buffer,
+    Result, abort, buffer,
     communicator::{self, Comm},
     datatype::Datatype,
-    environment::{self, init, processor_name},
     file::File,
     gate,
     group::Group,
     handle::{Handle, Kind, Object},
     info::Info,
+    library::{self, processor_name},
+    lifecycle::{self, init},
     window::Window,
 };
 
 natives! {
     attribute, environment_info, processor_name;
-    anytime: init, finish, abort, time, tick, version, library_version, is_mixed_job, is_fatal,
+    anytime: init, finish, abort, time, tick, version, library_version, is_fatal,
     release, share, large_transfers,
 }
 
 fn finish() -> Result<()> {
-    environment::finalize()
+    lifecycle::finalize()
 }
 
 fn abort(status: i32) -> Result<()> {
-    environment::abort(status)
+    abort::abort(status)
 }
 
 fn time() -> Result<f64> {
-    gate::ensure_open().map(|()| environment::time())
+    gate::ensure_open().map(|()| library::time())
 }
 
 fn tick() -> Result<f64> {
-    gate::ensure_open().map(|()| environment::time_resolution())
+    gate::ensure_open().map(|()| library::time_resolution())
 }
 
 fn version() -> Result<Vec<i32>> {
-    Ok(<[i32; 2]>::from(environment::version()).into())
+    Ok(<[i32; 2]>::from(library::version()).into())
 }
 
 fn library_version() -> Result<String> {
-    Ok(environment::library())
-}
-
-fn is_mixed_job() -> Result<bool> {
-    Ok(environment::is_mixed_job())
+    Ok(library::description())
 }
 
 fn attribute(key: i32) -> Result<Vec<i32>> {
@@ -79,8 +76,8 @@ fn release(handle: Handle) -> Result<()> {
 
 fn share(handle: Handle) -> Result<Handle> {
     Ok(if Kind::Datatype.includes(handle) {
-        Datatype::register(Datatype::find(handle)?.into_owned())
+        Datatype::register(Datatype::find(handle)?.share())
     } else {
-        Comm::register(Comm::find(handle)?.into_owned())
+        Comm::register(Comm::find(handle)?.share())
     })
 }

@@ -1,23 +1,20 @@
-//! `mpi4j.FileIo`. Calls without a file take a null one first, so that their errors are thrown.
+//! `Files`. Calls without a file take a null one first, so that their errors are thrown.
 
 use engine::{
     Result,
     communicator::Comm,
     datatype::Datatype,
-    file::{File, Io, Pointer},
+    file::File,
     group::Group,
     handle::{Handle, Object, Ref},
     info::Info,
 };
 
-use crate::{convert::TypeHandle, memory::JavaMemory, raw::Reference};
-
 natives! {
     open, delete, close, set_fatal, mode, size, resize, group, info, set_info, is_atomic, set_atomic,
-    sync, set_view, position, seek, byte_offset, transfer,
+    sync, set_view, position, seek, byte_offset,
 }
 
-ordinal!(Pointer: Explicit Own Shared);
 argument!(Ref<File>, "J", |_, handle: i64| File::find(handle), owner: handle);
 
 fn open(_: Handle, comm: Ref<Comm>, name: String, mode: i32, info: Info) -> Result<Handle> {
@@ -81,7 +78,7 @@ fn set_view(
     representation: String,
     info: Info,
 ) -> Result<()> {
-    file.set_view(displacement, [etype, filetype].map(Ref::into_owned), &representation, &info)
+    file.set_view(displacement, [etype.share(), filetype.share()], &representation, &info)
 }
 
 fn position(file: Ref<File>, shared: bool) -> Result<i64> {
@@ -94,22 +91,4 @@ fn seek(file: Ref<File>, offset: i64, whence: i32, shared: bool) -> Result<()> {
 
 fn byte_offset(file: Ref<File>, offset: i64) -> Result<i64> {
     file.byte_offset(offset)
-}
-
-fn transfer(
-    file: Ref<File>,
-    writes: bool,
-    pointer: Pointer,
-    offset: i64,
-    collective: bool,
-    object: Reference,
-    shape: i64,
-    place: i64,
-    count: i32,
-    datatype: TypeHandle,
-    blocks: bool,
-) -> Result<i64> {
-    let memory = JavaMemory::new(object, shape, place);
-    let io = Io { writes, pointer, offset, collective };
-    file.transfer(io, &memory.argument("buf", count, datatype), blocks)
 }

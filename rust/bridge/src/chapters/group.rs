@@ -1,4 +1,4 @@
-//! `mpi4j.Groups`.
+//! `Groups`.
 
 use engine::{Rank, Result, group::Group, handle::Ref, numbering::Comparison};
 

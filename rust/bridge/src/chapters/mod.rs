@@ -1,18 +1,15 @@
-//! The native methods, in the chapters of the MPI standard. Each has a class in package `mpi4j`.
+//! The native methods, in the chapters of the MPI standard. Each has a class in `mpi4j.internal`.
 
-// A buffer crosses JNI as five loose arguments, since an object for it would be an allocation.
-#![allow(clippy::too_many_arguments)]
-
-mod collective;
+mod carriers;
 mod communicator;
+mod constants;
 mod datatype;
+mod dispatch;
 mod environment;
 mod file;
 mod group;
-mod point_to_point;
 mod process;
 mod request;
-mod run;
 mod scratch;
 mod topology;
 mod window;
@@ -22,16 +19,16 @@ use crate::entry::Native;
 /// The functions of a Java class, by its simple name.
 pub fn natives(class: &str) -> Vec<Native> {
     match class {
-        "Collectives" => collective::natives(),
+        "Carriers" => carriers::natives(),
         "Communicators" => communicator::natives(),
+        "Constants" => constants::natives(),
         "Datatypes" => datatype::natives(),
+        "Dispatch" => dispatch::natives(),
         "Environment" => environment::natives(),
-        "FileIo" => file::natives(),
+        "Files" => file::natives(),
         "Groups" => group::natives(),
-        "PointToPoint" => point_to_point::natives(),
         "Processes" => process::natives(),
         "Requests" => request::natives(),
-        "Runs" => run::natives(),
         "Scratch" => scratch::natives(),
         "Topology" => topology::natives(),
         "Windows" => window::natives(),

@@ -1,4 +1,4 @@
-//! `mpi4j.Processes`.
+//! `Processes`.
 
 use engine::{
     Rank, Result,
@@ -8,7 +8,7 @@ use engine::{
     process::{self, Command, parent},
 };
 
-natives!(spawn, meet, disconnect, parent, open_port, close_port, publish, lookup);
+natives!(spawn, accept, connect, disconnect, parent, open_port, close_port, publish, lookup);
 
 /// `shapes` has three numbers for each command: of its processes, its words and its hints' strings.
 /// `strings` has those words and hints in turn. If the runtime found fault with the root's arguments,
@@ -28,21 +28,19 @@ fn spawn(
         let command = |shape: &[i32]| Command {
             processes: shape[0],
             words: take(shape[1]),
-            hints: take(shape[2]),
+            info: take(shape[2]),
         };
         Ok(shapes.chunks_exact(3).map(command).collect())
     };
     comm.spawn(root, commands, (room >= 0).then_some(room))
 }
 
-fn meet(
-    comm: Ref<Comm>,
-    accepts: bool,
-    port: String,
-    info: Info,
-    root: Rank,
-) -> Result<Option<Comm>> {
-    comm.meet(accepts, &port, &info, root)
+fn accept(comm: Ref<Comm>, port: String, info: Info, root: Rank) -> Result<Option<Comm>> {
+    comm.accept(&port, &info, root)
+}
+
+fn connect(comm: Ref<Comm>, port: String, info: Info, root: Rank) -> Result<Option<Comm>> {
+    comm.connect(&port, &info, root)
 }
 
 fn disconnect(comm: Handle) -> Result<()> {

@@ -1,10 +1,10 @@
-//! `mpi4j.Scratch`.
+//! `Scratch`.
 
 use engine::{Result, buffer::scratch};
 
 use crate::{convert::View, raw::Reference};
 
-natives!(; anytime: allocate, reserve, release, address);
+natives!(; anytime: allocate, reserve, release);
 
 fn allocate(bytes: i32) -> Result<View> {
     let bytes = usize::try_from(bytes)?;
@@ -20,8 +20,4 @@ fn release(view: Reference, used: i64) -> Result<()> {
     // SAFETY: the runtime shows these views to nobody, and releases each after its last use.
     unsafe { scratch::release(view.direct_address(), usize::try_from(used)?) };
     Ok(())
-}
-
-fn address(view: Reference) -> Result<i64> {
-    Ok(i64::try_from(view.direct_address().expose_provenance())?)
 }

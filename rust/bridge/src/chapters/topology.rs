@@ -1,4 +1,4 @@
-//! `mpi4j.Topology`.
+//! `Topology`.
 
 use engine::{Rank, Result, communicator::Comm, handle::Ref, info::Info, topology::create_dims};
 
@@ -27,7 +27,7 @@ fn cart_map(comm: Ref<Comm>, dims: Vec<i32>, periods: Vec<bool>) -> Result<Rank>
 }
 
 fn cart_get(comm: Ref<Comm>) -> Result<Vec<Vec<i32>>> {
-    comm.cart_get().map(Vec::from)
+    Ok(comm.cart_get()?.to_vec())
 }
 
 fn cart_rank(comm: Ref<Comm>, coords: Vec<i32>) -> Result<Rank> {
@@ -38,8 +38,10 @@ fn cart_coords(comm: Ref<Comm>, rank: Rank) -> Result<Vec<i32>> {
     comm.cart_coords(rank)
 }
 
-fn cart_shift(comm: Ref<Comm>, direction: i32, steps: i32) -> Result<Vec<Rank>> {
-    comm.cart_shift(direction, steps).map(Vec::from)
+/// The source in the upper half, and the destination in the lower.
+fn cart_shift(comm: Ref<Comm>, direction: i32, steps: i32) -> Result<i64> {
+    let [source, destination] = comm.cart_shift(direction, steps)?.map(i64::from);
+    Ok(source << 32 | destination & 0xffff_ffff)
 }
 
 fn cart_sub(comm: Ref<Comm>, remain: Vec<bool>) -> Result<Option<Comm>> {

@@ -1,30 +1,27 @@
-//! `mpi4j.Windows`. Buffers cross without a place, since all are direct.
+//! `Windows`.
 
 use engine::{
     Rank, Result,
-    collective::Op,
     communicator::Comm,
-    datatype::Datatype,
+    frame::Shape,
     group::Group,
     handle::{Handle, Object, Ref},
     info::Info,
-    window::{self, Action, Segment, Target, Window},
+    window::{self, Segment, Window},
 };
 
 use crate::{
-    convert::{Array, TypeHandle, View},
-    memory::JavaMemory,
+    convert::{Array, View},
     raw::Reference,
 };
 
 natives! {
     create, allocate, create_dynamic, free, attach, detach, describe, lease, group, info, set_info,
-    set_fatal, access, compare_and_swap, fence, lock, unlock, lock_all, unlock_all, flush, flush_all,
+    set_fatal, fence, lock, unlock, lock_all, unlock_all, flush, flush_all,
     sync, start, complete, post, test, wait_for;
     anytime: address, end_lease,
 }
 
-ordinal!(Action: Put Get Accumulate GetAccumulate);
 argument!(Ref<Window>, "J", |_, handle: i64| Window::find(handle), owner: handle);
 result!(Window, "J", |_, window| -> i64 { Ok(Window::register(window)) });
 
@@ -36,7 +33,7 @@ fn create(
     unit: i64,
     info: Info,
 ) -> Result<Window> {
-    Window::create(&comm, &JavaMemory::new(base, shape, 0), Segment { bytes, unit }, &info)
+    Window::create(&comm, (base, Shape(shape)), Segment { bytes, unit }, &info)
 }
 
 fn allocate(comm: Ref<Comm>, bytes: i64, unit: i64, shared: bool, info: Info) -> Result<Window> {
@@ -52,11 +49,11 @@ fn free(window: Handle) -> Result<()> {
 }
 
 fn address(base: Reference, shape: i64) -> Result<i64> {
-    Window::address_of(&JavaMemory::new(base, shape, 0))
+    Window::address_of((base, Shape(shape)))
 }
 
 fn attach(window: Ref<Window>, base: Reference, shape: i64, bytes: i64) -> Result<()> {
-    window.attach(&JavaMemory::new(base, shape, 0), bytes)
+    window.attach((base, Shape(shape)), bytes)
 }
 
 fn detach(window: Ref<Window>, address: i64) -> Result<()> {
@@ -102,53 +99,6 @@ fn set_info(window: Ref<Window>, info: Info) -> Result<()> {
 fn set_fatal(window: Ref<Window>, fatal: bool) -> Result<()> {
     window.set_fatal(fatal);
     Ok(())
-}
-
-fn access(
-    window: Ref<Window>,
-    action: Action,
-    origin: Reference,
-    origin_shape: i64,
-    origin_count: i32,
-    origin_type: TypeHandle,
-    result: Reference,
-    result_shape: i64,
-    result_count: i32,
-    result_type: TypeHandle,
-    rank: Rank,
-    displacement: i64,
-    count: i32,
-    datatype: Ref<Datatype>,
-    op: Op,
-    wants_request: bool,
-) -> Result<Handle> {
-    let origin = JavaMemory::new(origin, origin_shape, 0);
-    let result = JavaMemory::new(result, result_shape, 0);
-    let origin = origin.argument("origin", origin_count, origin_type);
-    let result = result.argument("result", result_count, result_type);
-    let target = Target { rank, displacement, count, datatype };
-    window.access((action, op), (&origin, &result), &target, wants_request)
-}
-
-fn compare_and_swap(
-    window: Ref<Window>,
-    origin: Reference,
-    origin_shape: i64,
-    compare: Reference,
-    compare_shape: i64,
-    result: Reference,
-    result_shape: i64,
-    datatype: TypeHandle,
-    rank: Rank,
-    displacement: i64,
-) -> Result<()> {
-    let origin = JavaMemory::new(origin, origin_shape, 0);
-    let compare = JavaMemory::new(compare, compare_shape, 0);
-    let result = JavaMemory::new(result, result_shape, 0);
-    let arguments = [(&origin, "origin"), (&compare, "compare"), (&result, "result")]
-        .map(|(memory, name)| memory.argument(name, 1, datatype));
-    let target = Target { rank, displacement, count: 1, datatype: Datatype::find(datatype.0)? };
-    window.compare_and_swap(arguments.each_ref(), &target)
 }
 
 fn fence(window: Ref<Window>, assertion: i32) -> Result<()> {

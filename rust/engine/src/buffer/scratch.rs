@@ -1,68 +1,44 @@
-//! Native memory that the caller's runtime borrows for encoded objects and staged arrays.
+//! Native memory that the caller's runtime borrows for encoded objects.
 
-use std::{collections::BTreeMap, io, ptr, sync::Mutex};
+use std::{collections::BTreeMap, sync::Mutex};
 
-use super::Staging;
-use crate::{Result, sys::lock};
+use super::pool::Block;
+use crate::{Result, os::memory::Pages, sys::lock};
 
 /// What an idle reservation keeps of the pages that its last message touched.
 const RESIDENT_BYTES: usize = 8 << 20;
 const IDLE_RESERVATIONS: usize = 4;
 
-enum Block {
-    Allocated(#[expect(dead_code)] Staging),
-    Reserved(Reservation),
+enum Lent {
+    Allocated(#[expect(dead_code)] Block),
+    Reserved(Pages),
 }
 
-/// Address space, which costs memory only where it has been written.
-struct Reservation {
-    address: usize,
-    bytes: usize,
-}
-
-impl Drop for Reservation {
-    fn drop(&mut self) {
-        // SAFETY: this is the whole of a mapping of ours, which nobody uses any more.
-        unsafe { libc::munmap(self.address as *mut _, self.bytes) };
-    }
-}
-
-static LENT: Mutex<BTreeMap<usize, Block>> = Mutex::new(BTreeMap::new());
-static IDLE: Mutex<Vec<Reservation>> = Mutex::new(Vec::new());
+static LENT: Mutex<BTreeMap<usize, Lent>> = Mutex::new(BTreeMap::new());
+static IDLE: Mutex<Vec<Pages>> = Mutex::new(Vec::new());
 
 /// Lends `bytes` of uninitialized memory until [`release`].
 pub fn allocate(bytes: usize) -> Result<*mut u8> {
-    let mut staging = Staging::new(isize::try_from(bytes.max(1))?)?;
-    let address = staging.address();
-    lock(&LENT).insert(address.addr(), Block::Allocated(staging));
+    let mut block = Block::new(isize::try_from(bytes)?)?;
+    let address = block.address();
+    lock(&LENT).insert(address.addr(), Lent::Allocated(block));
     Ok(address)
 }
 
 /// Lends room for a message of unknown size, so that a real receive can be posted for it.
 pub fn reserve(bytes: usize) -> Result<*mut u8> {
-    let idle = lock(&IDLE).pop().filter(|idle| idle.bytes == bytes);
-    let reservation = idle.map_or_else(|| map(bytes), Ok)?;
-    let address = reservation.address;
-    lock(&LENT).insert(address, Block::Reserved(reservation));
-    Ok(address as *mut u8)
-}
-
-fn map(bytes: usize) -> Result<Reservation> {
-    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-    // SAFETY: a new anonymous mapping touches no memory in use.
-    let address = unsafe {
-        libc::mmap(ptr::null_mut(), bytes, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0)
+    let idle = lock(&IDLE).pop().filter(|idle| idle.length() == bytes);
+    let pages = match idle.map_or_else(|| Pages::reserved(bytes), Ok) {
+        Ok(pages) => pages,
+        Err(error) => fail!(
+            NoMem,
+            "cannot reserve {bytes} bytes of address space for an object receive ({error}): \
+             lower -Dmpi4j.maxObjectBytes"
+        ),
     };
-    ensure!(
-        address != libc::MAP_FAILED,
-        NoMem,
-        "cannot reserve {bytes} bytes of address space for an object receive ({}): \
-         lower -Dmpi4j.maxObjectBytes",
-        io::Error::last_os_error()
-    );
-    // SAFETY: advice on our own mapping. Without it a small message could cost a 2 MiB page.
-    unsafe { libc::madvise(address, bytes, libc::MADV_NOHUGEPAGE) };
-    Ok(Reservation { address: address as usize, bytes })
+    let address = pages.address();
+    lock(&LENT).insert(address, Lent::Reserved(pages));
+    Ok(address as *mut u8)
 }
 
 /// Takes back lent memory, of which at most `used` bytes were written.
@@ -71,11 +47,11 @@ fn map(bytes: usize) -> Result<Reservation> {
 ///
 /// Neither the caller nor MPI may touch the memory again.
 pub unsafe fn release(address: *mut u8, used: usize) {
-    let block = lock(&LENT).remove(&address.addr());
-    if let Some(Block::Reserved(reservation)) = block {
+    let lent = lock(&LENT).remove(&address.addr());
+    if let Some(Lent::Reserved(pages)) = lent {
         let mut idle = lock(&IDLE);
         if used <= RESIDENT_BYTES && idle.len() < IDLE_RESERVATIONS {
-            idle.push(reservation);
+            idle.push(pages);
         }
     }
 }

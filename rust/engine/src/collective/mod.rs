@@ -1,42 +1,27 @@
-//! Collectives. A call is checked into a [`Plan`] once, which then runs blocking or not.
+//! Collectives. One table says which sides a rank uses, and all forms share one preparation.
 
-pub(crate) mod kernels;
 mod movement;
+mod neighbors;
 mod reduction;
-mod run;
-pub mod user;
-#[cfg(target_arch = "x86_64")]
-mod wide;
 
-use std::sync::Arc;
-
-pub use movement::{Movement, Uneven};
-pub use reduction::{Op, Operator, Reduction};
+pub use movement::{Counts, Movement, move_data};
+pub use reduction::{Reduction, reduce};
 
 use crate::{
     Error, Rank, Result,
-    buffer::{Buffer, Memory, Wire, lend},
+    buffer::{Buffer, Memory, RawBuffer, lend},
     communicator::Comm,
-    handle::{self, Handle},
+    error::Class,
+    frame::{Form, Frame},
+    gate,
+    handle::Ref,
+    library::{self, Quirk},
     numbering::{PROC_NULL, ROOT},
-    quirks,
-    request::{Request, Role},
+    request::{Purpose, Request},
     sys::{self, ffi},
 };
 
-/// Calls the blocking or the non-blocking form of a collective, and returns the latter's request.
-macro_rules! either {
-    ($blocks:expr, $blocking:ident | $starting:ident($($argument:expr),* $(,)?)) => {
-        if $blocks {
-            call!($blocking($($argument),*)).map(|()| $crate::sys::REQUEST_NULL)
-        } else {
-            query!($starting($($argument),*))
-        }
-    };
-}
-use either;
-
-/// This rank's part in a collective with a root.
+/// This rank's part in a collective. In one without a root, every rank has both parts.
 #[derive(Clone, Copy)]
 struct Part {
     /// The root, in the library's numbering.
@@ -46,72 +31,92 @@ struct Part {
     is_leaf: bool,
 }
 
-impl Comm {
-    #[inline]
-    fn part(&self, root: Rank) -> Result<Part> {
-        let inter = self.is_inter();
+impl Part {
+    const EVERY: Self = Self { root: 0, is_root: true, is_leaf: true };
+
+    #[inline(always)]
+    fn with_root(comm: &Comm, root: Rank) -> Result<Self> {
+        let (inter, last) = (comm.is_inter(), comm.remote_size() - 1);
         Ok(match root {
-            ROOT if inter => Part { root: sys::ROOT, is_root: true, is_leaf: false },
-            PROC_NULL if inter => Part { root: sys::PROC_NULL, is_root: false, is_leaf: false },
+            ROOT if inter => Self { root: sys::ROOT, is_root: true, is_leaf: false },
+            PROC_NULL if inter => Self { root: sys::PROC_NULL, is_root: false, is_leaf: false },
             _ => {
-                let last = self.peers() - 1;
                 ensure!(
                     (0..=last).contains(&root),
                     Root,
                     "root {root} is outside the ranks 0 to {last}"
                 );
-                Part { root, is_root: !inter && root == self.rank(), is_leaf: true }
+                Self { root, is_root: comm.is_own(root), is_leaf: true }
             }
         })
     }
 }
 
-/// The rest of a checked call, which MPI may use until the collective has finished.
-trait Call: Send + 'static {
+/// The rest of a checked collective, which MPI may use until it has finished.
+trait Collective: Send + 'static {
+    /// Calls the library. The request is null unless the form is the non-blocking one.
     fn issue(
-        &mut self,
+        &self,
         comm: ffi::MPI_Comm,
-        send: Wire,
-        receive: Wire,
-        blocks: bool,
+        send: RawBuffer,
+        receive: RawBuffer,
+        form: Form,
     ) -> Result<ffi::MPI_Request>;
 
     /// Whether the library may have several receives under way at once, for so many `bytes`.
     fn overlaps_receives(&self, comm: &Comm, bytes: isize) -> bool;
 
-    /// Deals with the failure of the blocking form.
-    #[cold]
-    fn explain(&self, error: Error, comm: &Comm, bytes: isize) -> Error {
-        quirks::after_failed_collective(error, self.overlaps_receives(comm, bytes))
+    /// What follows the blocking form.
+    #[inline(always)]
+    fn conclude(self, _: &Comm) -> Result<()>
+    where
+        Self: Sized,
+    {
+        Ok(())
     }
 }
 
-/// A checked collective.
-struct Plan<'m, M, C> {
-    send: Buffer<'m, M>,
-    receive: Buffer<'m, M>,
-    call: C,
+/// Runs a collective, or starts it and hands the caller its request.
+#[inline(always)]
+fn run<'f, M: Memory>(
+    frame: &Frame,
+    comm: Ref<Comm>,
+    (mut send, mut receive): (Buffer<'f, M>, Buffer<'f, M>),
+    collective: impl Collective,
+) -> Result<()> {
+    if frame.form() != Form::Nonblocking {
+        let bytes = receive.bytes();
+        let issue = |from, to| match collective.issue(comm.raw(), from, to, Form::Blocking) {
+            Ok(_) => Ok(bytes),
+            Err(error) => Err(explain(error, collective.overlaps_receives(&comm, bytes))),
+        };
+        lend(&mut send, &mut receive, issue)?;
+        return collective.conclude(&comm);
+    }
+    send.separate_from(&receive);
+    let ((from, outgoing), (to, incoming)) = (send.start()?, receive.start()?);
+    let raw = collective.issue(comm.raw(), from, to, Form::Nonblocking)?;
+    frame.weigh(send.bytes() + receive.bytes());
+    let (outgoing, (incoming, layout)) = (send.into_parts(outgoing), receive.into_parts(incoming));
+    let request =
+        Request::new(Purpose::Other, incoming).keeping((outgoing, layout, collective, comm));
+    frame.report_handle(request.register(raw));
+    Ok(())
 }
 
-impl<M: Memory, C: Call> Plan<'_, M, C> {
-    /// Runs the collective, or starts it and returns its request's handle.
-    #[inline]
-    fn run(self, comm: &Arc<Comm>, blocks: bool) -> Result<Handle> {
-        let Self { mut send, receive, mut call } = self;
-        send.separate_from(&receive)?;
-        if blocks {
-            let issue = |from, to| {
-                call.issue(comm.raw(), from, to, true).map(|_| (isize::MAX, handle::NULL))
-            };
-            return lend(&send, &receive, issue)
-                .map_err(|error| call.explain(error, comm, receive.bytes()));
-        }
-        let datatypes =
-            [&send, &receive].map(|buffer| (buffer.datatype().clone(), buffer.blocks().to_vec()));
-        let ((from, outgoing), (to, incoming)) = (send.loan()?, receive.loan()?);
-        let raw = call.issue(comm.raw(), from, to, false)?;
-        Ok(Request::new(raw, Role::Other, incoming)
-            .keeping((outgoing, call, datatypes, comm.clone()))
-            .register())
+/// Deals with the failure of a blocking collective. Under [`Quirk::LeavesReceivesPosted`] any later
+/// call could fill its other receives: on a stack that has been left, in an array that has moved, or
+/// in memory that the library has freed. Nothing can recall them. Libraries often report a
+/// truncation as some other error.
+#[cold]
+fn explain(error: Error, overlaps_receives: bool) -> Error {
+    use Class::{InStatus, Intern, Other, Pending, Truncate, Unknown};
+    let class = error.class();
+    if !matches!(class, Truncate | InStatus | Pending | Other | Unknown | Intern) {
+        return error;
     }
+    if overlaps_receives && library::has(Quirk::LeavesReceivesPosted) {
+        gate::poison();
+    }
+    Error::new(class, format_args!("{error} (do the ranks' counts and datatypes agree?)"))
 }

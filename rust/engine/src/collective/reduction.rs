@@ -1,135 +1,35 @@
-//! Reductions. MPI always sees packed data, whatever the datatype's layout.
+//! Reductions. MPI always sees the data as one run, whatever the datatype's layout.
 
-use std::{borrow::Cow, sync::Arc};
-
-use super::{
-    Call, Plan, either, kernels,
-    movement::per_block,
-    user::{Function, Registration},
-};
+use super::{Collective, Part, run};
 use crate::{
     Rank, Result,
-    buffer::{Access, Argument, Memory, Wire},
+    buffer::{Access, RawBuffer, per_block, pool::Block},
+    call::{Argument, Call},
     communicator::Comm,
-    datatype::{
-        Datatype, Primitive,
-        predefined::{self, COMPLEX, PAIRS, TWINS},
-    },
+    datatype::{Datatype, predefined},
     dialect::Dialect,
-    environment,
-    handle::{Handle, Ref},
-    quirks,
+    frame::{Form, Role},
+    handle::{Object, Ref},
+    job,
+    library::{self, Quirk},
+    op::{Op, user::Registration},
     sys::{self, Raw, ffi},
 };
 
-/// Which reduction. The order is that of `mpi4j.Reduction`.
+/// Which reduction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Reduction {
     Reduce,
-    AllReduce,
+    Allreduce,
     ReduceScatter,
     ReduceScatterBlock,
     Scan,
-    ExScan,
+    Exscan,
+    /// Combines the sending side into the receiving side, on this rank alone.
     Local,
 }
 
-/// A predefined operation. The order is that of `mpi4j.Operator`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum Op {
-    Max,
-    Min,
-    Sum,
-    Prod,
-    Land,
-    Band,
-    Lor,
-    Bor,
-    Lxor,
-    Bxor,
-    MinLoc,
-    MaxLoc,
-    Replace,
-    NoOp,
-}
-
-/// How a reduction combines items.
-pub enum Operator {
-    /// Element by element.
-    Predefined(Op),
-    /// By the caller's function.
-    #[allow(missing_docs)]
-    User { function: Function, commutes: bool },
-}
-
-impl Op {
-    #[inline]
-    pub(crate) fn raw(self) -> ffi::MPI_Op {
-        use sys::{
-            BAND, BOR, BXOR, LAND, LOR, LXOR, MAX, MAXLOC, MIN, MINLOC, NO_OP, PROD, REPLACE, SUM,
-        };
-        *[
-            &MAX, &MIN, &SUM, &PROD, &LAND, &BAND, &LOR, &BOR, &LXOR, &BXOR, &MINLOC, &MAXLOC,
-            &REPLACE, &NO_OP,
-        ][self as usize]
-    }
-
-    #[inline]
-    fn suits(self, scalar: Primitive) -> bool {
-        let is_real = matches!(scalar, Primitive::Float | Primitive::Double);
-        let is_truth = scalar == Primitive::Boolean;
-        match self {
-            Self::Sum | Self::Prod => !is_truth,
-            Self::Max | Self::Min => !is_truth || !Dialect::is_mpijava(),
-            Self::Band | Self::Bor | Self::Bxor => {
-                !is_real && (!is_truth || !Dialect::is_mpijava())
-            }
-            Self::Land | Self::Lor | Self::Lxor => !is_real,
-            Self::MinLoc | Self::MaxLoc | Self::Replace | Self::NoOp => false,
-        }
-    }
-
-    /// The index of the predefined type on whose items this works, in data of a datatype.
-    #[inline]
-    pub(crate) fn operand(self, datatype: &Datatype) -> Result<usize> {
-        let atom = datatype.atom().filter(|atom| *atom >= TWINS.start);
-        let operand = match (self, atom) {
-            (Self::MinLoc | Self::MaxLoc, _) => atom.filter(|atom| !COMPLEX.contains(atom)),
-            (Self::Sum | Self::Prod, Some(atom)) if COMPLEX.contains(&atom) => Some(atom),
-            (_, Some(atom)) if !TWINS.contains(&atom) => None,
-            _ if datatype.size() == 0 => Some(Primitive::Byte as usize),
-            _ => {
-                datatype.scalar().filter(|&scalar| self.suits(scalar)).map(|scalar| scalar as usize)
-            }
-        };
-        match operand {
-            Some(operand) => Ok(operand),
-            None => Err(self.misfit(datatype)),
-        }
-    }
-
-    #[cold]
-    fn misfit(self, datatype: &Datatype) -> crate::Error {
-        let name = format!("{self:?}").to_uppercase();
-        let data = match (datatype.atom(), datatype.scalar()) {
-            _ if matches!(self, Self::Replace | Self::NoOp) => {
-                "a reduction: it is for windows".into()
-            }
-            (Some(atom), _) if COMPLEX.contains(&atom) => "complex numbers".into(),
-            (Some(atom), _) if PAIRS.contains(&atom) => "pairs of a value and an index".into(),
-            _ if matches!(self, Self::MinLoc | Self::MaxLoc) => {
-                "this datatype: it needs a pair type".into()
-            }
-            (_, Some(scalar)) => format!("{}s", scalar.name()),
-            _ => "packed data or a mix of types".into(),
-        };
-        crate::Error::new(crate::error::Class::Op, format_args!("{name} does not apply to {data}"))
-    }
-}
-
-/// An operator made ready for one datatype.
+/// An operation made ready for one datatype.
 struct Combination {
     op: Raw<ffi::MPI_Op>,
     /// The type that MPI is told, and how many of it an item holds.
@@ -137,65 +37,19 @@ struct Combination {
     units: isize,
     /// The most units that MPI is told: 1 if a unit holds the whole buffer.
     most: i32,
-    _registration: Option<Registration>,
+    user: Option<Registration>,
 }
 
 impl Combination {
-    /// Libraries cut long buffers into pieces. mpiJava and MPJ Express never do, and functions
-    /// written for them treat a buffer as one value, so there MPI sees it as one unit. Ranks in
-    /// other languages would cut it differently.
-    fn user(
-        function: Function,
-        commutes: bool,
-        datatype: &Arc<Datatype>,
-        whole: Option<i32>,
-    ) -> Result<Self> {
-        let whole = whole
-            .filter(|&count| count > 1 && Dialect::is_mpijava() && !environment::is_mixed_job());
-        let registration = match whole {
-            Some(count) => Registration::new(
-                Arc::new(move |from, into, units| function(from, into, units * count)),
-                &Datatype::contiguous(count, datatype)?,
-            ),
-            None => Registration::new(function, datatype),
-        }?;
-        Ok(Self {
-            op: Raw(Registration::op(commutes)?),
-            unit: Raw(registration.datatype()),
-            units: isize::from(datatype.size() > 0),
-            most: whole.map_or(i32::MAX, |_| 1),
-            _registration: Some(registration),
-        })
-    }
-}
-
-impl Operator {
-    /// Also returns the datatype by which the buffers are checked and staged. `whole` is the count
-    /// of a reduction in which every rank combines whole buffers.
-    #[inline]
-    fn prepare(
-        self,
-        datatype: Ref<Datatype>,
-        whole: Option<i32>,
-    ) -> Result<(Combination, Ref<Datatype>)> {
-        let op = match self {
-            Self::Predefined(op) => op,
-            Self::User { function, commutes } => {
-                return Ok((Combination::user(function, commutes, &datatype, whole)?, datatype));
-            }
-        };
+    /// Also returns the datatype by which the buffers are checked and staged.
+    #[inline(always)]
+    fn predefined(op: Op, datatype: Ref<Datatype>) -> Result<(Self, Ref<Datatype>)> {
         let index = op.operand(&datatype)?;
         let operand = &predefined::all()[index];
         let units =
-            if Arc::ptr_eq(operand, &datatype) { 1 } else { datatype.size() / operand.size() };
-        let raw = kernels::instead_of(op, index)?.unwrap_or_else(|| op.raw());
-        let combination = Combination {
-            op: Raw(raw),
-            unit: Raw(operand.raw()?),
-            units,
-            most: i32::MAX,
-            _registration: None,
-        };
+            if datatype.size() == operand.size() { 1 } else { datatype.size() / operand.size() };
+        let (op, unit) = (Raw(op.raw_for(index)?), Raw(operand.raw()?));
+        let combination = Self { op, unit, units, most: i32::MAX, user: None };
         if operand.is_contiguous() {
             return Ok((combination, datatype));
         }
@@ -203,133 +57,188 @@ impl Operator {
             && datatype.extent() == operand.extent()
             && datatype.data() == operand.data();
         ensure!(is_plain, Op, "MINLOC and MAXLOC do not apply to types derived from padded pairs");
-        Ok((combination, Cow::Borrowed(predefined::padded(index))))
+        Ok((combination, Ref::permanent(predefined::padded(index))))
+    }
+
+    /// `whole` is the count of a reduction in which every rank combines whole buffers.
+    ///
+    /// Libraries cut long buffers into pieces. mpiJava and MPJ Express never do, and functions
+    /// written for them treat a buffer as one value, so there MPI sees it as one unit. Ranks in
+    /// other languages would cut it differently.
+    fn user<A: Argument>(
+        call: &Call<'_, A>,
+        op: Op,
+        datatype: &Datatype,
+        whole: Option<isize>,
+    ) -> Result<Self> {
+        let whole = whole.filter(|&count| count > 1 && Dialect::is_mpijava() && !job::is_mixed());
+        let items = i32::try_from(whole.unwrap_or(1))?;
+        let user = Registration::new(call.function()?, datatype.packed_form(), items)?;
+        Ok(Self {
+            op: Raw(Registration::op(op == Op::Commutative)?),
+            unit: Raw(user.datatype()),
+            units: isize::from(datatype.size() > 0),
+            most: whole.map_or(i32::MAX, |_| 1),
+            user: Some(user),
+        })
+    }
+
+    #[inline(always)]
+    fn in_units(&self, items: isize) -> Result<i32> {
+        Ok(i32::try_from(items.saturating_mul(self.units))?)
+    }
+
+    /// The counts of a reduce-scatter in units, in memory that lasts as long as MPI needs them.
+    fn shares(&self, counts: &[i32]) -> Result<Block> {
+        let mut shares = Block::new(isize::try_from(size_of_val(counts))?)?;
+        for (rank, &count) in counts.iter().enumerate() {
+            ensure!(count >= 0, Count, "counts {counts:?} has a negative entry");
+            // SAFETY: the block has room for an int for each count.
+            unsafe {
+                shares
+                    .address()
+                    .add(size_of::<i32>() * rank)
+                    .cast::<[u8; 4]>()
+                    .write(self.in_units(count as isize)?.to_ne_bytes())
+            };
+        }
+        Ok(shares)
     }
 }
 
-impl Comm {
-    /// Runs a reduction, or starts it and returns its request's handle. Count and datatype are
-    /// those of `receive`, and `counts` replaces the count of a reduce-scatter.
-    #[inline(never)]
-    pub fn reduce<'m, M: Memory>(
-        self: &Arc<Self>,
-        reduction: Reduction,
-        (send, receive, counts): (&Argument<'m, M>, &Argument<'m, M>, Option<&[i32]>),
-        operator: Operator,
-        root: Rank,
-        blocks: bool,
-    ) -> Result<Handle> {
-        use Reduction::{ExScan, Local, Reduce, ReduceScatter, ReduceScatterBlock, Scan};
-        if send.is_in_place() || matches!(reduction, Scan | ExScan) {
-            self.ensure_intra()?;
+/// Runs or starts a reduction. Its count or counts and its datatype are those of the receiving side.
+#[inline(always)]
+pub fn reduce<A: Argument>(call: &Call<'_, A>, reduction: Reduction) -> Result<()> {
+    use Reduction::{Exscan, Local, Reduce, ReduceScatter, ReduceScatterBlock, Scan};
+    let (frame, comm, one_buffer) = (call.frame, Comm::find(call.frame.owner)?, call.is_in_place());
+    let op = Op::from_ordinal(frame.order.op);
+    ensure!(op != Op::Null, Op, "the operation is null or has been freed");
+    if one_buffer || matches!(reduction, Scan | Exscan) {
+        comm.ensure_intra()?;
+    }
+    let part =
+        if reduction == Reduce { Part::with_root(&comm, frame.to.rank)? } else { Part::EVERY };
+    let source = || {
+        if one_buffer {
+            call.buffer(Role::Receive, "buf")
+        } else {
+            call.buffer(Role::Send, "sendbuf")
         }
-        let part = (reduction == Reduce).then(|| self.part(root)).transpose()?;
-        let (gets, gives) = part.map_or((true, true), |part| (part.is_root, part.is_leaf));
-        let scatters = matches!(reduction, ReduceScatter | ReduceScatterBlock);
-        let whole = (!scatters).then_some(receive.count);
-        let datatype = receive.datatype()?;
+    };
+    let mut receive = call.buffer(Role::Receive, if one_buffer { "buf" } else { "recvbuf" });
+
+    let datatype = receive.given_datatype()?;
+    let (combination, datatype) = if op.is_predefined() {
         // Ranks in other languages use the library's own loop, and MPICH's algorithm depends on that.
-        if let (&Operator::Predefined(op), true) =
-            (&operator, reduction != Local && environment::is_mixed_job())
-        {
-            quirks::ensure_comparable(op, datatype.scalar(), "beside other programs")?;
+        if reduction != Local && job::is_mixed() {
+            op.ensure_comparable(datatype.scalar(), "beside other programs")?;
         }
-        let (combination, datatype) = operator.prepare(datatype, whole)?;
-        let in_units = |items: isize| i32::try_from(items.saturating_mul(combination.units));
+        Combination::predefined(op, datatype)?
+    } else {
+        let scatters = matches!(reduction, ReduceScatter | ReduceScatterBlock);
+        (
+            Combination::user(call, op, &datatype, (!scatters).then_some(receive.side().count))?,
+            datatype,
+        )
+    };
+    let mut shares = Block::default();
+    let (given, got) = match reduction {
+        ReduceScatter => {
+            let counts = per_block(
+                "counts",
+                receive.name,
+                frame.array::<i32>(receive.side().counts),
+                comm.size(),
+            )?;
+            shares = combination.shares(counts)?;
+            (
+                counts.iter().map(|&count| count as isize).sum(),
+                counts[usize::try_from(comm.rank())?] as isize,
+            )
+        }
+        ReduceScatterBlock => {
+            (receive.given_count()?.saturating_mul(comm.size() as isize), receive.given_count()?)
+        }
+        _ => (receive.given_count()?, receive.given_count()?),
+    };
+    combination.in_units(given)?;
 
-        let mut shares = Vec::new();
-        let (given, got) = match reduction {
-            ReduceScatter => {
-                let counts = per_block("counts", receive.name, counts, self.size())?;
-                ensure!(
-                    counts.iter().all(|&count| count >= 0),
-                    Count,
-                    "counts {counts:?} has a negative entry"
-                );
-                shares = counts
-                    .iter()
-                    .map(|&count| in_units(count as isize))
-                    .collect::<std::result::Result<_, _>>()?;
-                let total = counts.iter().map(|&count| count as isize).sum();
-                (total, counts[usize::try_from(self.rank())?] as isize)
-            }
-            ReduceScatterBlock => (receive.items()? * self.size() as isize, receive.items()?),
-            _ => (receive.items()?, receive.items()?),
-        };
-        in_units(given)?;
-
-        // Rank 0 of an exclusive scan gets no result, but libraries may use its buffer.
-        let discards = reduction == ExScan && self.rank() == 0;
-        let copies = reduction == Reduce && quirks::cannot_reduce_in_place(root);
-        let in_place = send.is_in_place() && gets && !discards && !copies;
-        let source = if send.is_in_place() { receive } else { send };
-        let mut outgoing = match gives && !in_place {
-            true => source.check_as(datatype.clone(), given, Access::Read)?,
-            false => send.unused(),
-        };
-        let mut incoming = match reduction {
-            _ if !gets => receive.unused(),
-            _ if discards => source.check_as(datatype, got, Access::Discard)?,
-            _ if in_place => receive.check_as(datatype, given, Access::Update)?,
-            Local => receive.check_as(datatype, got, Access::Update)?,
-            _ => receive.check_as(datatype, got, Access::Write)?,
-        };
-        outgoing.stage_unless_packed();
-        incoming.stage_unless_packed();
-        let root = part.map_or(0, |part| part.root);
-        let count = in_units(got)?.min(combination.most);
-        let call = Reducing { reduction, count, shares, in_place, root, combination };
-        Plan { send: outgoing, receive: incoming, call }.run(self, blocks)
+    // Rank 0 of an exclusive scan gets no result, but libraries may use its buffer.
+    let discards = reduction == Exscan && comm.rank() == 0;
+    let copies = reduction == Reduce && part.root != 0 && library::has(Quirk::CannotReduceInPlace);
+    let in_place = one_buffer && part.is_root && !discards && !copies;
+    let mut send = source();
+    if part.is_leaf && !in_place {
+        send.check_as(datatype.clone(), given, Access::Read)?;
     }
+    match reduction {
+        _ if !part.is_root => {}
+        _ if discards => {
+            receive = source();
+            receive.check_as(datatype, got, Access::Discard)?;
+        }
+        _ if in_place => receive.check_as(datatype, given, Access::Update)?,
+        Local => receive.check_as(datatype, got, Access::Update)?,
+        _ => receive.check_as(datatype, got, Access::Write)?,
+    }
+    send.stage_unless_contiguous();
+    receive.stage_unless_contiguous();
+    let count = combination.in_units(got)?.min(combination.most);
+    let shares = (Raw(shares.address().cast_const().cast()), shares);
+    run(
+        frame,
+        comm,
+        (send, receive),
+        Reducing { reduction, count, shares, in_place, root: part.root, combination },
+    )
 }
 
-pub(super) struct Reducing {
+struct Reducing {
     reduction: Reduction,
     count: i32,
-    shares: Vec<i32>,
+    shares: (Raw<*const i32>, Block),
     in_place: bool,
     root: Rank,
     combination: Combination,
 }
 
-impl Reducing {
-    /// A call on a count of primitives, unless the general way might refuse it.
-    #[inline(always)]
-    pub fn of_primitives(
-        reduction: Reduction,
-        (count, primitive): (i32, Primitive),
-        op: Op,
-        in_place: bool,
-        root: Rank,
-    ) -> Option<Self> {
-        if !op.suits(primitive) || primitive == Primitive::Char && environment::is_mixed_job() {
-            return None;
-        }
-        let own = kernels::instead_of(op, primitive as usize).ok()?;
-        let (op, unit) = (Raw(own.unwrap_or_else(|| op.raw())), Raw(predefined::raw(primitive)));
-        let combination = Combination { op, unit, units: 1, most: i32::MAX, _registration: None };
-        Some(Self { reduction, count, shares: Vec::new(), in_place, root, combination })
-    }
-}
-
-impl Call for Reducing {
+impl Collective for Reducing {
     fn overlaps_receives(&self, comm: &Comm, _: isize) -> bool {
-        comm.peers() > 2
+        comm.remote_size() > 2
     }
 
     #[inline(always)]
     #[rustfmt::skip]
-    fn issue(&mut self, comm: ffi::MPI_Comm, send: Wire, receive: Wire, blocks: bool) -> Result<ffi::MPI_Request> {
-        let (s, r) = (send.or_in_place(self.in_place).address, receive.address);
+    fn issue(&self, comm: ffi::MPI_Comm, send: RawBuffer, receive: RawBuffer, form: Form) -> Result<ffi::MPI_Request> {
+        let (s, r) = (if self.in_place { sys::IN_PLACE } else { send.run }, receive.run);
         let (n, unit, op) = (self.count, self.combination.unit.0, self.combination.op.0);
         match self.reduction {
-            Reduction::Reduce => either!(blocks, MPI_Reduce | MPI_Ireduce(s, r, n, unit, op, self.root, comm)),
-            Reduction::AllReduce => either!(blocks, MPI_Allreduce | MPI_Iallreduce(s, r, n, unit, op, comm)),
-            Reduction::ReduceScatter => either!(blocks, MPI_Reduce_scatter | MPI_Ireduce_scatter(s, r, self.shares.as_ptr(), unit, op, comm)),
-            Reduction::ReduceScatterBlock => either!(blocks, MPI_Reduce_scatter_block | MPI_Ireduce_scatter_block(s, r, n, unit, op, comm)),
-            Reduction::Scan => either!(blocks, MPI_Scan | MPI_Iscan(s, r, n, unit, op, comm)),
-            Reduction::ExScan => either!(blocks, MPI_Exscan | MPI_Iexscan(s, r, n, unit, op, comm)),
+            Reduction::Reduce => either!(form, MPI_Reduce | MPI_Ireduce(s, r, n, unit, op, self.root, comm)),
+            Reduction::Allreduce => either!(form, MPI_Allreduce | MPI_Iallreduce(s, r, n, unit, op, comm)),
+            Reduction::ReduceScatter => either!(form, MPI_Reduce_scatter | MPI_Ireduce_scatter(s, r, self.shares.0.0, unit, op, comm)),
+            Reduction::ReduceScatterBlock => either!(form, MPI_Reduce_scatter_block | MPI_Ireduce_scatter_block(s, r, n, unit, op, comm)),
+            Reduction::Scan => either!(form, MPI_Scan | MPI_Iscan(s, r, n, unit, op, comm)),
+            Reduction::Exscan => either!(form, MPI_Exscan | MPI_Iexscan(s, r, n, unit, op, comm)),
             Reduction::Local => call!(MPI_Reduce_local(s, r, n, unit, op)).map(|()| sys::REQUEST_NULL),
         }
+    }
+
+    /// A user's function that fails spoils the result on other ranks too, so they must hear of it.
+    /// Where it failed, the caller has its exception.
+    #[inline(always)]
+    fn conclude(self, comm: &Comm) -> Result<()> {
+        let Some(user) = &self.combination.user else { return Ok(()) };
+        if self.reduction == Reduction::Local || job::is_mixed() {
+            return Ok(());
+        }
+        let (own, mut culprit) = (if user.has_failed() { comm.rank() } else { -1 }, -1);
+        let (from, into) = ((&raw const own).cast(), (&raw mut culprit).cast());
+        call!(MPI_Allreduce(from, into, 1, sys::INT32_T, sys::MAX, comm.raw()))?;
+        ensure!(
+            own >= 0 || culprit < 0,
+            Op,
+            "the user operation threw an exception on rank {culprit}"
+        );
+        Ok(())
     }
 }

@@ -2,8 +2,8 @@
 //! types can be made before Init, and buffers can be checked and staged without asking MPI.
 
 mod construct;
-mod library;
 pub(crate) mod predefined;
+mod twins;
 
 use std::{
     ops::{ControlFlow, Range},
@@ -15,6 +15,7 @@ use std::{
 
 pub use construct::Unit;
 use once_cell::sync::OnceCell;
+pub(crate) use twins::{Packed, commit};
 
 use crate::{
     Result,
@@ -22,7 +23,7 @@ use crate::{
     sys::{Owned, ffi},
 };
 
-/// A type of array element. The order is that of `mpi4j.Storage`.
+/// A type of array element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum Primitive {
@@ -46,7 +47,13 @@ impl Primitive {
     /// The size in bytes.
     #[inline]
     pub fn size(self) -> isize {
-        [1, 1, 2, 2, 4, 8, 4, 8][self as usize]
+        1 << self.shift()
+    }
+
+    /// The base-2 logarithm of the size.
+    #[inline]
+    pub fn shift(self) -> u32 {
+        [0, 0, 1, 1, 2, 3, 2, 3][self as usize]
     }
 
     /// The name, for messages.
@@ -135,7 +142,7 @@ impl Object for Datatype {
     const KIND: Kind = Kind::Datatype;
 
     fn table() -> &'static Table<Self> {
-        static DATATYPES: Table<Datatype> = Table::new(Kind::Datatype);
+        static DATATYPES: Table<Datatype> = Table::new();
         &DATATYPES
     }
 
@@ -183,16 +190,24 @@ impl Datatype {
 
     /// Whether this type, or one that it is made of, has a negative extent.
     #[inline]
-    pub(crate) fn is_reversed(&self) -> bool {
+    fn is_reversed(&self) -> bool {
         self.over_reversed || self.extent() < 0
     }
 
+    #[inline]
     pub(crate) fn scalar(&self) -> Option<Primitive> {
         self.scalar
     }
 
+    #[inline]
     pub(crate) fn atom(&self) -> Option<usize> {
         self.atom
+    }
+
+    /// Whether this is one of the predefined types itself.
+    #[inline]
+    pub(crate) fn is_predefined(&self) -> bool {
+        self.atom.is_some_and(|atom| std::ptr::eq(self, &*predefined::all()[atom]))
     }
 
     /// Whether an item is a single primitive, as in the predefined types.

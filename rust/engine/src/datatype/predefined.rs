@@ -1,14 +1,15 @@
-//! The predefined datatypes, in the order of their handles in `mpi4j.Type`.
+//! The predefined datatypes, in the order of their handles.
 
 use std::sync::Arc;
 
 use once_cell::sync::{Lazy, OnceCell};
 
 use super::{Base, Block, Bound, Datatype, Primitive};
-use crate::{
-    handle::{Handle, Kind},
-    sys::{self, Owned, ffi},
-};
+use crate::sys::{self, Owned, ffi};
+
+pub const NAMES: &str = "BYTE BOOLEAN CHAR SHORT INT LONG FLOAT DOUBLE PACKED OBJECT LB UB SHORT2 \
+    INT2 LONG2 FLOAT2 DOUBLE2 FLOAT_COMPLEX DOUBLE_COMPLEX INT_INT SHORT_INT LONG_INT FLOAT_INT \
+    DOUBLE_INT";
 
 /// mpiJava's pairs: value and location of one primitive type.
 pub const TWINS: std::ops::Range<usize> = 12..17;
@@ -25,12 +26,6 @@ pub fn all() -> &'static [Arc<Datatype>] {
 #[inline]
 pub fn of(primitive: Primitive) -> &'static Arc<Datatype> {
     &all()[primitive as usize]
-}
-
-/// The primitive type that a handle stands for, if it does.
-#[inline]
-pub fn primitive(handle: Handle) -> Option<Primitive> {
-    Primitive::ALL.get(Kind::Datatype.predefined_index(handle)?).copied()
 }
 
 #[inline]

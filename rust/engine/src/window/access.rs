@@ -1,85 +1,78 @@
 //! One-sided operations, each checked against its target's memory before it is issued.
 
-use std::{borrow::Cow, ops::ControlFlow, ptr, sync::Arc};
+use std::{ops::ControlFlow, ptr, sync::Arc};
 
 use super::{Backing, Window, local};
 use crate::{
     Rank, Result,
-    buffer::{Access, Argument, Form, Memory},
-    collective::Op,
+    buffer::{Access, Buffer, Memory},
+    call::{Argument, Call},
     datatype::{Datatype, Primitive, Unit, predefined},
-    handle::{self, Handle, Ref},
+    frame::{Form, Role, StorageKind},
+    handle::Object,
+    library::{self, Quirk},
     numbering::PROC_NULL,
-    quirks,
+    op::Op,
     request::Request,
-    sys::{self, ffi, lock},
+    sys::{self, ffi},
 };
 
-/// Which operation. The order is that of `mpi4j.Window.Action`.
+/// Which operation. A get's origin is the receiving side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum Action {
+pub(crate) enum Action {
     Put,
     Get,
     Accumulate,
     GetAccumulate,
 }
 
-/// The items in a rank's memory that an operation reaches.
-pub struct Target {
-    /// The rank.
-    pub rank: Rank,
-    /// Where they start, in that rank's units.
-    pub displacement: i64,
-    /// Their number.
-    pub count: i32,
-    /// Their datatype.
-    pub datatype: Ref<Datatype>,
-}
-
 /// Checked items at a fixed address. That of a target means something only at this rank.
-#[derive(Clone)]
-pub(super) struct Side {
+#[derive(Clone, Copy)]
+pub(super) struct Items<'d> {
     pub address: *mut u8,
     pub count: i32,
-    pub datatype: Ref<Datatype>,
+    pub datatype: &'d Datatype,
 }
 
-impl Side {
-    pub fn new(address: *mut u8, count: i32, datatype: &Arc<Datatype>) -> Self {
-        Self { address, count, datatype: Cow::Owned(datatype.clone()) }
-    }
-
-    fn of<M: Memory>(argument: &Argument<'_, M>, access: Access) -> Result<Self> {
-        let moves =
-            matches!(argument.memory.storage().form, Form::Array | Form::Heap | Form::Hidden);
+impl<'d> Items<'d> {
+    #[inline(always)]
+    fn of<M: Memory>(buffer: &'d mut Buffer<'_, M>, access: Access) -> Result<Self> {
+        use StorageKind::{Array, Heap, Hidden};
         ensure!(
-            !moves || argument.count == 0,
+            !matches!(buffer.storage().kind, Array | Heap | Hidden) || buffer.side().count == 0,
             Buffer,
             "{} must be a direct buffer, since MPI uses it until the epoch ends",
-            argument.name
+            buffer.name
         );
-        let buffer = argument.check(access)?;
-        let (count, datatype) = (buffer.count()?, buffer.datatype().clone());
-        ensure_readable_type(&datatype)?;
-        Ok(Self { address: buffer.loan()?.0.address.cast(), count, datatype })
+        buffer.check(access)?;
+        ensure_readable_type(buffer.datatype())?;
+        let address = buffer.start()?.0.address.cast();
+        Ok(Self { address, count: buffer.count()?, datatype: buffer.datatype() })
     }
 
+    #[inline(always)]
     pub fn bytes(&self) -> isize {
         (self.count as isize).saturating_mul(self.datatype.size())
     }
 
-    /// Makes this take exactly the data of another side. Libraries differ on room to spare.
+    /// Makes this take exactly the data of other items. Libraries differ on room to spare.
+    #[inline(always)]
     fn receive(&mut self, name: &str, from: &Self) -> Result<()> {
         let (bytes, room, size) = (from.bytes(), self.bytes(), self.datatype.size().max(1));
-        ensure!(bytes <= room, Truncate, "{bytes} bytes do not fit the {room} of {name}");
-        ensure!(bytes % size == 0, Type, "{bytes} bytes are not whole items of {name}'s datatype");
-        self.count = i32::try_from(bytes / size)?;
+        if bytes != room || bytes == 0 {
+            ensure!(bytes <= room, Truncate, "{bytes} bytes do not fit the {room} of {name}");
+            ensure!(
+                bytes % size == 0,
+                Type,
+                "{bytes} bytes are not whole items of {name}'s datatype"
+            );
+            self.count = i32::try_from(bytes / size)?;
+        }
         Ok(())
     }
 
-    /// The even or the odd elements, as one item.
-    fn alternate(&self, element: Primitive, parity: usize) -> Result<Self> {
+    /// A type whose one item is the even or the odd elements of these.
+    fn alternate(&self, element: Primitive, parity: usize) -> Result<Datatype> {
         let mut starts = Vec::new();
         let _ = self.datatype.runs(0, self.count as isize, &mut |at, length| {
             starts.extend((at..at + length).step_by(element.size().unsigned_abs()));
@@ -87,41 +80,26 @@ impl Side {
         });
         let starts = starts.into_iter().skip(parity).step_by(2).map(i32::try_from);
         let starts = starts.collect::<std::result::Result<Vec<_>, _>>()?;
-        let (ones, old) = (vec![1; starts.len()], predefined::of(element));
-        Ok(Self::new(
-            self.address,
-            1,
-            &Datatype::indexed(&ones, &starts, Unit::Absolute, old)?.into(),
-        ))
+        Datatype::indexed(&vec![1; starts.len()], &starts, Unit::Absolute, predefined::of(element))
     }
 }
 
-/// Part of an accumulation, and its distance in bytes from the target's displacement.
-type Piece = ([Side; 3], isize);
-
-fn cut_each(sides: &[Side; 3], cut: impl Fn(&Side) -> Result<Side>) -> Result<[Side; 3]> {
-    let part = |side: &Side| if side.count == 0 { Ok(side.clone()) } else { cut(side) };
-    Ok([part(&sides[0])?, part(&sides[1])?, part(&sides[2])?])
-}
-
 /// Other calls stage a type that the library would misread, which a window cannot.
+#[inline(always)]
 fn ensure_readable_type(datatype: &Datatype) -> Result<()> {
     ensure!(
-        !quirks::misreads(datatype),
+        !datatype.is_misread(),
         Type,
         "this MPI library cannot use a type of negative extent in a window"
     );
     Ok(())
 }
 
-fn is_predefined(datatype: &Arc<Datatype>) -> bool {
-    datatype.atom().is_some_and(|atom| Arc::ptr_eq(datatype, &predefined::all()[atom]))
-}
-
 /// Accumulation works on one predefined type, of which all sides must consist.
-fn ensure_accumulable(action: Action, op: Op, sides: &[Side; 3]) -> Result<()> {
-    let datatype = &sides[2].datatype;
-    let alike = |side: &Side| side.count == 0 || side.datatype.atom() == datatype.atom();
+#[inline(always)]
+fn ensure_accumulable(action: Action, op: Op, sides: &[Items<'_>; 3]) -> Result<()> {
+    let datatype = sides[2].datatype;
+    let alike = |side: &Items<'_>| side.count == 0 || side.datatype.atom() == datatype.atom();
     ensure!(
         datatype.atom().is_some() && sides.iter().all(alike),
         Type,
@@ -135,16 +113,26 @@ fn ensure_accumulable(action: Action, op: Op, sides: &[Side; 3]) -> Result<()> {
     Ok(())
 }
 
+/// Where an operation goes: a rank, and a displacement as the library counts it.
+type Target = (Rank, isize);
+
 impl Window {
-    /// Checks the epoch and the bounds. The result is `None` if there is nothing to do.
-    fn reach(&self, target: &Target, count: i32) -> Result<Option<Side>> {
-        let Target { rank, displacement, ref datatype, .. } = *target;
+    /// Checks the epoch and the bounds, and gives the items their address. The result is `None` if
+    /// there is nothing to do.
+    #[inline(always)]
+    fn reach(
+        &self,
+        rank: Rank,
+        displacement: i64,
+        items: &mut Items<'_>,
+    ) -> Result<Option<Target>> {
         if rank == PROC_NULL {
             return Ok(None);
         }
-        let segment = self.segments[self.member(rank)?];
+        let (index, Items { count, datatype, .. }) = (self.member(rank)?, *items);
+        let segment = self.segments[index];
         ensure_readable_type(datatype)?;
-        lock(&self.epochs).ensure_access(rank)?;
+        self.epochs.with(|epochs| epochs.ensure_access(rank))?;
         ensure!(displacement >= 0, Disp, "the target displacement is negative: {displacement}");
         if count == 0 || datatype.size() == 0 {
             return Ok(None);
@@ -164,173 +152,191 @@ impl Window {
                 span.end
             );
         }
-        let address = (self.base as *mut u8).wrapping_offset(at.try_into()?);
-        Ok(Some(Side { address, count, datatype: datatype.clone() }))
+        let at = isize::try_from(at)?;
+        items.address = (self.base as *mut u8).wrapping_offset(at);
+        Ok(Some(match self.margins.get(index) {
+            Some(&margin) => (rank, isize::try_from(margin)? + at),
+            None => (rank, displacement.try_into()?),
+        }))
     }
 
-    /// A checked target's rank, and its displacement as the library counts it.
-    fn place(&self, target: &Target) -> Result<(Rank, isize)> {
-        let at = match self.margins.get(self.member(target.rank)?) {
-            Some(margin) => margin + target.displacement * self.segment(target.rank)?.unit,
-            None => target.displacement,
-        };
-        Ok((target.rank, at.try_into()?))
-    }
-
-    /// Cuts an accumulation that the library would get wrong into pieces that it gets right.
-    fn split(&self, op: Op, sides: &[Side; 3]) -> Result<Option<Vec<Piece>>> {
-        let Side { count, datatype, .. } = &sides[2];
-        quirks::ensure_comparable(op, datatype.scalar(), "in a window")?;
+    /// Issues an accumulation that the library would get wrong in pieces that it gets right. Returns
+    /// whether this is such a one.
+    #[inline(always)]
+    fn accumulate_in_pieces(
+        &self,
+        raw: ffi::MPI_Win,
+        (action, op): (Action, Op),
+        sides: &[Items<'_>; 3],
+        (rank, at): Target,
+    ) -> Result<bool> {
+        /// Shorter runs than a vector register are summed rightly.
+        const SATURATED_FROM: isize = 16;
+        let Items { count, datatype, .. } = sides[2];
+        op.ensure_comparable(datatype.scalar(), "in a window")?;
         let narrow = datatype.scalar().filter(|scalar| op == Op::Sum && scalar.size() <= 2);
-        if let Some(element) = narrow.filter(|_| quirks::saturates_narrow_run(sides[2].bytes())) {
-            let half = |parity| Ok((cut_each(sides, |side| side.alternate(element, parity))?, 0));
-            return (0..2).map(half).collect::<Result<_>>().map(Some);
+        if let Some(element) = narrow.filter(|_| {
+            sides[2].bytes() >= SATURATED_FROM && library::has(Quirk::SaturatesNarrowSums)
+        }) {
+            return accumulate_alternately(raw, (action, element), sides, (rank, at))
+                .map(|()| true);
         }
         let atom = datatype.atom().map(|atom| &predefined::all()[atom]);
-        let Some(pair) = atom.filter(|atom| !atom.is_contiguous() && quirks::ignores_padding())
+        let Some(pair) =
+            atom.filter(|atom| !atom.is_contiguous() && library::has(Quirk::IgnoresPadding))
         else {
-            return Ok(None);
+            return Ok(false);
         };
         ensure!(
             pair.data().end == pair.size()
-                && sides.iter().all(|side| is_predefined(&side.datatype))
-                && (*count == 1 || !self.margins.is_empty()),
+                && sides.iter().all(|side| side.datatype.is_predefined())
+                && (count == 1 || !self.margins.is_empty()),
             UnsupportedOperation,
             "Open MPI accumulates padded pairs wrongly: use LONG_INT or DOUBLE_INT itself, and \
              beside other programs one pair at a time"
         );
-        let single = |item: isize| {
-            let skip = item * pair.extent();
-            Ok((
-                cut_each(sides, |side| Ok(Side::new(side.address.wrapping_offset(skip), 1, pair)))?,
-                skip,
-            ))
-        };
-        (0..*count as isize).map(single).collect::<Result<_>>().map(Some)
-    }
-
-    /// Starts an operation, and returns the handle of its request if one is wanted and it has not
-    /// finished. The caller keeps the buffers alive until the epoch ends or the target is flushed.
-    pub fn access<M: Memory>(
-        self: &Arc<Self>,
-        (action, op): (Action, Op),
-        (origin, result): (&Argument<'_, M>, &Argument<'_, M>),
-        target: &Target,
-        wants_request: bool,
-    ) -> Result<Handle> {
-        ensure!(target.count >= 0, Count, "the target count is negative: {}", target.count);
-        target.datatype.ensure_committed()?;
-        let mut there = Side {
-            address: ptr::null_mut(),
-            count: target.count,
-            datatype: target.datatype.clone(),
-        };
-        let nothing = Side { count: 0, ..there.clone() };
-        let mut origin = match (action, op) {
-            (Action::Get, _) => Side::of(origin, Access::Write)?,
-            (Action::GetAccumulate, Op::NoOp) => nothing.clone(),
-            _ => Side::of(origin, Access::Read)?,
-        };
-        match (action, op) {
-            (Action::Get, _) => origin.receive("origin", &there)?,
-            (Action::GetAccumulate, Op::NoOp) => {}
-            _ => there.receive("the target", &origin)?,
-        }
-        let mut fetched = nothing;
-        if action == Action::GetAccumulate {
-            fetched = Side::of(result, Access::Write)?;
-            fetched.receive("result", &there)?;
-        }
-        let Some(there) = self.reach(target, there.count)? else { return Ok(handle::NULL) };
-        ensure!(origin.address != fetched.address, Buffer, "origin and result are the same memory");
-        let sides = [origin, fetched, there];
-        let accumulates = matches!(action, Action::Accumulate | Action::GetAccumulate);
-        if accumulates {
-            ensure_accumulable(action, op, &sides)?;
-        }
-
-        let Some(raw) = self.raw else {
-            return local::perform(action, op, &sides).map(|()| handle::NULL);
-        };
-        let (rank, at) = self.place(target)?;
-        if let Some(parts) = if accumulates { self.split(op, &sides)? } else { None } {
-            for (part, skip) in &parts {
-                issue(raw.0, (action, op), part, (rank, at + skip), false)?;
-            }
-            let done = if wants_request { self.flush(target.rank, true) } else { Ok(()) };
-            return done.map(|()| handle::NULL);
-        }
-        let request = issue(raw.0, (action, op), &sides, (rank, at), wants_request)?;
-        let keep = || (self.clone(), sides.map(|side| side.datatype));
-        Ok(request.map_or(handle::NULL, |request| Request::other(request, keep()).register()))
-    }
-
-    /// `MPI_Compare_and_swap`. The caller keeps the buffers alive as for [`Self::access`].
-    pub fn compare_and_swap<M: Memory>(
-        &self,
-        [origin, compare, result]: [&Argument<'_, M>; 3],
-        target: &Target,
-    ) -> Result<()> {
-        let datatype = &target.datatype;
-        let is_integer = datatype.atom().is_some_and(|atom| atom <= Primitive::Long as usize);
-        ensure!(
-            is_predefined(datatype) && is_integer,
-            Type,
-            "only integers and booleans are swapped"
-        );
-        let (origin, compare) = (Side::of(origin, Access::Read)?, Side::of(compare, Access::Read)?);
-        let result = Side::of(result, Access::Write)?;
-        let Some(there) = self.reach(target, 1)? else { return Ok(()) };
-        let [new, old, before] = [&origin, &compare, &result].map(|side| side.address.cast());
-        let sides = [origin, compare, result, there];
-        let Some(raw) = self.raw else {
-            local::swap(&sides);
-            return Ok(());
-        };
-        let in_rdma = !matches!(self.backing, Backing::Shared { .. });
-        if in_rdma && datatype.size() == 8 && quirks::crashes_swapping_longs() {
-            if target.rank == self.rank {
-                return local::swap_long(&sides);
-            }
-            ensure!(
-                !matches!(self.backing, Backing::Library),
-                UnsupportedOperation,
-                "this Open MPI crashes swapping longs in a private window that other programs \
-                 share: swap ints, or use a shared window or one over a buffer"
-            );
-        }
-        let (at, datatype) = (sys::aint(self.place(target)?.1), datatype.raw()?);
-        call!(MPI_Compare_and_swap(new, old, before, datatype, target.rank, at, raw.0))
+        accumulate_singly(raw, (action, op), (sides, pair), (rank, at)).map(|()| true)
     }
 }
 
-#[rustfmt::skip]
-fn issue(
-    window: ffi::MPI_Win,
-    (action, op): (Action, Op),
-    sides @ [origin, result, there]: &[Side; 3],
-    (rank, at): (Rank, isize),
-    wants_request: bool,
-) -> Result<Option<ffi::MPI_Request>> {
-    macro_rules! either {
-        ($plain:ident | $request:ident($($argument:expr),*)) => {
-            if wants_request {
-                query!($request($($argument),*, window)).map(Some)
-            } else {
-                call!($plain($($argument),*, window)).map(|()| None)
-            }
+/// Sums the even elements and then the odd ones, which keeps the library from using vectors.
+#[cold]
+fn accumulate_alternately(
+    raw: ffi::MPI_Win,
+    (action, element): (Action, Primitive),
+    sides: &[Items<'_>; 3],
+    target: Target,
+) -> Result<()> {
+    for parity in 0..2 {
+        let halves = sides.iter().map(|side| side.alternate(element, parity));
+        let halves = halves.collect::<Result<Vec<_>>>()?;
+        let half = |at: usize| match sides[at] {
+            side if side.count == 0 => side,
+            side => Items { count: 1, datatype: &halves[at], ..side },
         };
+        issue(raw, (action, Op::Sum), &[0, 1, 2].map(half), target, Form::Blocking)?;
     }
-    let (o, on, ot) = (origin.address.cast(), origin.count, origin.datatype.raw()?);
-    let (r, rn, rt) = (result.address.cast(), result.count, result.datatype.raw()?);
-    let at = sys::aint(at);
-    let (tn, tt, op) = (there.count, there.datatype.raw()?, op.raw());
-    let is_single = || tn == 1 && sides.iter().all(|side| is_predefined(&side.datatype));
+    Ok(())
+}
+
+#[cold]
+fn accumulate_singly(
+    raw: ffi::MPI_Win,
+    how: (Action, Op),
+    (sides, pair): (&[Items<'_>; 3], &Arc<Datatype>),
+    (rank, at): Target,
+) -> Result<()> {
+    for skip in (0..sides[2].count as isize).map(|item| item * pair.extent()) {
+        let single = sides.map(|side| match side.count {
+            0 => side,
+            _ => Items { address: side.address.wrapping_offset(skip), count: 1, datatype: pair },
+        });
+        issue(raw, how, &single, (rank, at + skip), Form::Blocking)?;
+    }
+    Ok(())
+}
+
+/// Starts an operation. The non-blocking form hands the caller a request, unless it has finished.
+/// The caller keeps the buffers alive until the epoch ends or the target is flushed.
+#[inline(always)]
+pub(crate) fn access<A: Argument>(call: &Call<'_, A>, action: Action) -> Result<()> {
+    let (frame, window) = (call.frame, Window::find(call.frame.owner)?);
+    let accumulates = matches!(action, Action::Accumulate | Action::GetAccumulate);
+    let op = if accumulates { Op::from_ordinal(frame.order.op) } else { Op::Replace };
+    ensure!(op.is_predefined(), Op, "one-sided calls take only predefined operations");
+    let target = &frame.sides[Role::Target as usize];
+    let datatype = Datatype::find(target.datatype)?;
+    ensure!(target.count >= 0, Count, "the target count is negative: {}", target.count);
+    datatype.ensure_committed()?;
+
+    let mut there =
+        Items { address: ptr::null_mut(), count: target.count.try_into()?, datatype: &datatype };
+    let (mut origin, mut fetched) = (Items { count: 0, ..there }, Items { count: 0, ..there });
+    let mut given = call.buffer(Role::Send, "origin");
+    let mut got =
+        call.buffer(Role::Receive, if action == Action::Get { "origin" } else { "result" });
+    if action != Action::Get && (action, op) != (Action::GetAccumulate, Op::NoOp) {
+        origin = Items::of(&mut given, Access::Read)?;
+        there.receive("the target", &origin)?;
+    }
+    if matches!(action, Action::Get | Action::GetAccumulate) {
+        let name = got.name;
+        fetched = Items::of(&mut got, Access::Write)?;
+        fetched.receive(name, &there)?;
+    }
+    let Some(place) = window.reach(frame.to.rank, frame.position, &mut there)? else {
+        return Ok(());
+    };
+    ensure!(origin.address != fetched.address, Buffer, "origin and result are the same memory");
+    let (sides, form) = ([origin, fetched, there], frame.form());
+    if accumulates {
+        ensure_accumulable(action, op, &sides)?;
+    }
+
+    let Some(raw) = window.raw else { return local::perform(action, op, &sides) };
+    if accumulates && window.accumulate_in_pieces(raw.0, (action, op), &sides, place)? {
+        return if form == Form::Nonblocking { window.flush(place.0, true) } else { Ok(()) };
+    }
+    let request = issue(raw.0, (action, op), &sides, place, form)?;
+    if form == Form::Nonblocking {
+        let keep = (given.datatype().clone(), got.datatype().clone(), datatype.clone(), window);
+        frame.report_handle(Request::other(keep).register(request));
+    }
+    Ok(())
+}
+
+/// `MPI_Compare_and_swap`, with the value to compare as the third side. The caller keeps the buffers
+/// alive as for [`access`].
+pub(crate) fn compare_and_swap<A: Argument>(call: &Call<'_, A>) -> Result<()> {
+    let (frame, window) = (call.frame, Window::find(call.frame.owner)?);
+    let datatype = Datatype::find(frame.sides[Role::Target as usize].datatype)?;
+    let is_integer = datatype.atom().is_some_and(|atom| atom <= Primitive::Long as usize);
+    ensure!(datatype.is_predefined() && is_integer, Type, "only integers and booleans are swapped");
+    let (mut origin, mut compare) =
+        (call.buffer(Role::Send, "origin"), call.buffer(Role::Target, "compare"));
+    let (origin, compare) =
+        (Items::of(&mut origin, Access::Read)?, Items::of(&mut compare, Access::Read)?);
+    let mut result = call.buffer(Role::Receive, "result");
+    let result = Items::of(&mut result, Access::Write)?;
+    let is_one = |side: &Items<'_>| side.count == 1 && ptr::eq(side.datatype, &*datatype);
+    assert!([origin, compare, result].iter().all(is_one), "a swap has one item on each side");
+    let mut there = compare;
+    let Some((rank, at)) = window.reach(frame.to.rank, frame.position, &mut there)? else {
+        return Ok(());
+    };
+    let sides = [origin, compare, result, there];
+    let Some(raw) = window.raw else {
+        local::swap(&sides);
+        return Ok(());
+    };
+    let in_rdma = !matches!(window.backing, Backing::Shared { .. });
+    if in_rdma && datatype.size() == 8 && library::crashes_swapping_longs() {
+        if rank == window.rank {
+            return local::swap_long(&sides);
+        }
+        ensure!(
+            !matches!(window.backing, Backing::Library),
+            UnsupportedOperation,
+            "this Open MPI crashes swapping longs in a private window that other programs share: \
+             swap ints, or use a shared window or one over a buffer"
+        );
+    }
+    let [new, old, before] = [origin, compare, result].map(|side| side.address.cast());
+    call!(MPI_Compare_and_swap(new, old, before, datatype.raw()?, rank, sys::aint(at), raw.0))
+}
+
+#[inline(always)]
+#[rustfmt::skip]
+fn issue(window: ffi::MPI_Win, (action, op): (Action, Op), sides: &[Items<'_>; 3], (rank, at): Target, form: Form) -> Result<ffi::MPI_Request> {
+    let [origin, result, there] = sides;
+    let (o, on, r, rn) = (origin.address.cast(), origin.count, result.address.cast(), result.count);
+    let (at, tn, tt) = (sys::aint(at), there.count, there.datatype.raw()?);
+    let is_single = || form != Form::Nonblocking && tn == 1 && sides.iter().all(|side| side.datatype.is_predefined());
     match action {
-        Action::Put => either!(MPI_Put | MPI_Rput(o, on, ot, rank, at, tn, tt)),
-        Action::Get => either!(MPI_Get | MPI_Rget(origin.address.cast(), on, ot, rank, at, tn, tt)),
-        Action::Accumulate => either!(MPI_Accumulate | MPI_Raccumulate(o, on, ot, rank, at, tn, tt, op)),
-        Action::GetAccumulate if !wants_request && is_single() => call!(MPI_Fetch_and_op(o, r, tt, rank, at, op, window)).map(|()| None),
-        Action::GetAccumulate => either!(MPI_Get_accumulate | MPI_Rget_accumulate(o, on, ot, r, rn, rt, rank, at, tn, tt, op)),
+        Action::Put => either!(form, MPI_Put | MPI_Rput(o, on, origin.datatype.raw()?, rank, at, tn, tt, window)),
+        Action::Get => either!(form, MPI_Get | MPI_Rget(r, rn, result.datatype.raw()?, rank, at, tn, tt, window)),
+        Action::Accumulate => either!(form, MPI_Accumulate | MPI_Raccumulate(o, on, origin.datatype.raw()?, rank, at, tn, tt, op.raw(), window)),
+        Action::GetAccumulate if is_single() => call!(MPI_Fetch_and_op(o, r, tt, rank, at, op.raw(), window)).map(|()| sys::REQUEST_NULL),
+        Action::GetAccumulate => either!(form, MPI_Get_accumulate | MPI_Rget_accumulate(o, on, origin.datatype.raw()?, r, rn, result.datatype.raw()?, rank, at, tn, tt, op.raw(), window)),
     }
 }

@@ -8,6 +8,7 @@ use crate::{
     Rank, Result,
     buffer::Memory,
     communicator::Comm,
+    frame::Shape,
     info::Info,
     sys::{self, lock},
 };
@@ -108,12 +109,12 @@ impl Window {
     }
 
     /// The displacement at which other ranks reach an attached buffer (`MPI_Get_address`).
-    pub fn address_of<M: Memory>(memory: &M) -> Result<i64> {
+    pub fn address_of<M: Memory>(memory: (M, Shape)) -> Result<i64> {
         Ok(exposed(memory, 0)?.try_into()?)
     }
 
     /// `MPI_Win_attach`. The caller keeps the memory alive until it is detached.
-    pub fn attach<M: Memory>(&self, memory: &M, bytes: i64) -> Result<()> {
+    pub fn attach<M: Memory>(&self, memory: (M, Shape), bytes: i64) -> Result<()> {
         let (directory, start) = (self.directory()?, i64::try_from(exposed(memory, bytes)?)?);
         if start == 0 {
             return Ok(());

@@ -11,10 +11,10 @@ use std::{
 use super::Window;
 use crate::{
     Rank, Result,
-    gate::Patience,
     group::Group,
     numbering::{PROC_NULL, UNDEFINED},
-    sys::{self, lock},
+    progress::{self, Wait},
+    sys,
 };
 
 /// Our number for `MPI_MODE_NOSUCCEED`.
@@ -25,7 +25,7 @@ const NO_SUCCEED: i32 = 16;
 pub struct Epochs {
     locked: BTreeSet<Rank>,
     all_locked: bool,
-    /// The targets named to `start`.
+    /// The targets named to `start`, in ascending order.
     started: Option<Vec<Rank>>,
     posted: bool,
     /// Whether the last fence allowed accesses.
@@ -48,9 +48,10 @@ impl Epochs {
     }
 
     /// Fails unless an epoch lets this rank reach `rank`.
+    #[inline]
     pub fn ensure_access(&self, rank: Rank) -> Result<()> {
         let open = match &self.started {
-            Some(targets) => targets.contains(&rank),
+            Some(targets) => targets.binary_search(&rank).is_ok(),
             None if self.is_passive() => self.has_locked(rank),
             None => self.fenced,
         };
@@ -76,19 +77,17 @@ impl Window {
         call: impl FnOnce(sys::ffi::MPI_Win) -> Result<()>,
         undo: impl FnOnce(&mut Epochs),
     ) -> Result<()> {
-        enter(&mut lock(&self.epochs))?;
-        self.with_raw(call).inspect_err(|_| undo(&mut lock(&self.epochs)))
+        self.epochs.with(enter)?;
+        self.with_raw(call).inspect_err(|_| self.epochs.with(undo))
     }
 
     /// `MPI_Win_fence`.
     pub fn fence(&self, assertion: i32) -> Result<()> {
         let modes = assertions(assertion, 0b11110)?;
-        let epochs = lock(&self.epochs);
-        epochs.ensure_idle()?;
-        ensure!(!epochs.posted, RmaSync, "an epoch was posted and not waited for");
-        drop(epochs);
+        let posted = self.epochs.with(|epochs| epochs.ensure_idle().map(|()| epochs.posted))?;
+        ensure!(!posted, RmaSync, "an epoch was posted and not waited for");
         self.with_raw(|raw| call!(MPI_Win_fence(modes, raw)))?;
-        lock(&self.epochs).fenced = assertion & NO_SUCCEED == 0;
+        self.epochs.with(|it| it.fenced = assertion & NO_SUCCEED == 0);
         Ok(())
     }
 
@@ -120,7 +119,11 @@ impl Window {
             return Ok(());
         }
         self.member(rank)?;
-        ensure!(lock(&self.epochs).locked.remove(&rank), RmaSync, "rank {rank} is not locked");
+        ensure!(
+            self.epochs.with(|it| it.locked.remove(&rank)),
+            RmaSync,
+            "rank {rank} is not locked"
+        );
         self.with_raw(|raw| call!(MPI_Win_unlock(rank, raw)))
     }
 
@@ -136,7 +139,11 @@ impl Window {
 
     /// `MPI_Win_unlock_all`.
     pub fn unlock_all(&self) -> Result<()> {
-        ensure!(mem::take(&mut lock(&self.epochs).all_locked), RmaSync, "lockAll was not called");
+        ensure!(
+            self.epochs.with(|it| mem::take(&mut it.all_locked)),
+            RmaSync,
+            "lockAll was not called"
+        );
         self.with_raw(|raw| call!(MPI_Win_unlock_all(raw)))
     }
 
@@ -146,7 +153,7 @@ impl Window {
             return Ok(());
         }
         self.member(rank)?;
-        ensure!(lock(&self.epochs).has_locked(rank), RmaSync, "rank {rank} is not locked");
+        ensure!(self.epochs.with(|it| it.has_locked(rank)), RmaSync, "rank {rank} is not locked");
         self.with_raw(|raw| match local {
             true => call!(MPI_Win_flush_local(rank, raw)),
             false => call!(MPI_Win_flush(rank, raw)),
@@ -155,7 +162,7 @@ impl Window {
 
     /// `MPI_Win_flush_all`, or `MPI_Win_flush_local_all`.
     pub fn flush_all(&self, local: bool) -> Result<()> {
-        ensure!(lock(&self.epochs).is_passive(), RmaSync, "no rank is locked");
+        ensure!(self.epochs.with(|it| it.is_passive()), RmaSync, "no rank is locked");
         self.with_raw(|raw| match local {
             true => call!(MPI_Win_flush_local_all(raw)),
             false => call!(MPI_Win_flush_all(raw)),
@@ -165,13 +172,14 @@ impl Window {
     /// `MPI_Win_sync`. Outside a lock, where MPICH refuses it, it is a memory barrier.
     pub fn sync(&self) -> Result<()> {
         atomic::fence(Ordering::SeqCst);
-        let passive = lock(&self.epochs).is_passive();
+        let passive = self.epochs.with(|it| it.is_passive());
         if passive { self.with_raw(|raw| call!(MPI_Win_sync(raw))) } else { Ok(()) }
     }
 
     fn ranks_of(&self, group: &Group) -> Result<Vec<Rank>> {
-        let ranks = group.translate(&(0..group.size()?).collect::<Vec<_>>(), &self.group)?;
+        let mut ranks = group.translate(&(0..group.size()?).collect::<Vec<_>>(), &self.group)?;
         ensure!(!ranks.contains(&UNDEFINED), Group, "the group has ranks outside the window's");
+        ranks.sort_unstable();
         Ok(ranks)
     }
 
@@ -187,7 +195,11 @@ impl Window {
 
     /// `MPI_Win_complete`.
     pub fn complete(&self) -> Result<()> {
-        ensure!(lock(&self.epochs).started.take().is_some(), RmaSync, "no epoch was started");
+        ensure!(
+            self.epochs.with(|it| it.started.take().is_some()),
+            RmaSync,
+            "no epoch was started"
+        );
         self.with_raw(|raw| call!(MPI_Win_complete(raw)))
     }
 
@@ -206,32 +218,26 @@ impl Window {
 
     /// `MPI_Win_test`.
     pub fn test(&self) -> Result<bool> {
-        ensure!(lock(&self.epochs).posted, RmaSync, "no epoch was posted");
+        ensure!(self.epochs.with(|it| it.posted), RmaSync, "no epoch was posted");
         let done = match self.raw {
             Some(raw) => query!(MPI_Win_test(raw.0))? != 0,
-            None => lock(&self.epochs).started.as_ref().is_none_or(Vec::is_empty),
+            None => self.epochs.with(|it| it.started.as_ref().is_none_or(Vec::is_empty)),
         };
         if done {
-            lock(&self.epochs).posted = false;
+            self.epochs.with(|it| it.posted = false);
         }
         Ok(done)
     }
 
     /// `MPI_Win_wait`.
     pub fn wait(&self) -> Result<()> {
-        let mut patience = Patience::default();
-        while !self.test()? {
-            patience.pause_while_open()?;
-        }
-        Ok(())
+        progress::wait_for(Wait::WhileOpen, || Ok(self.test()?.then_some(()))).map(drop)
     }
 
     /// Ends the epochs for which other ranks may be waiting.
     pub(crate) fn end_access(&self) -> Result<()> {
-        let epochs = lock(&self.epochs);
         let (locked, all, started) =
-            (epochs.locked.clone(), epochs.all_locked, epochs.started.is_some());
-        drop(epochs);
+            self.epochs.with(|it| (it.locked.clone(), it.all_locked, it.started.is_some()));
         locked.into_iter().try_for_each(|rank| self.unlock(rank))?;
         if all {
             self.unlock_all()?;
@@ -241,15 +247,15 @@ impl Window {
 
     /// Ends the other epochs. Collective.
     pub(super) fn end_exposure(&self) -> Result<()> {
-        let (deadline, mut patience) =
-            (Instant::now() + Duration::from_secs(5), Patience::default());
-        while lock(&self.epochs).posted {
-            let goes_on = self.test()? || Instant::now() < deadline;
+        let deadline = Instant::now() + Duration::from_secs(5);
+        progress::wait_until(|| {
+            let has_ended = !self.epochs.with(|it| it.posted) || self.test()?;
+            let goes_on = has_ended || Instant::now() < deadline;
             ensure!(goes_on, RmaSync, "an epoch was posted that its origins did not complete");
-            patience.pause();
-        }
+            Ok(has_ended)
+        })?;
         // All ranks have made the same fences, so all make this one.
-        let fenced = lock(&self.epochs).fenced;
+        let fenced = self.epochs.with(|it| it.fenced);
         if fenced && !self.seniority.foreign { self.fence(NO_SUCCEED) } else { Ok(()) }
     }
 }

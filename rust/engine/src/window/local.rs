@@ -8,18 +8,18 @@ use std::{
     },
 };
 
-use super::access::{Action, Side};
+use super::access::{Action, Items};
 use crate::{
     Result,
-    collective::{Op, kernels},
     datatype::{Datatype, predefined},
+    op::Op,
     sys::lock,
 };
 
 /// Makes accumulations atomic. No call made under it waits for anything.
 static ATOMICALLY: Mutex<()> = Mutex::new(());
 
-impl Side {
+impl Items<'_> {
     fn visit(&self, mut visit: impl FnMut(*mut u8, usize)) {
         let _ = self.datatype.runs(0, self.count as isize, &mut |at, length| {
             visit(self.address.wrapping_offset(at), length.unsigned_abs());
@@ -52,11 +52,14 @@ fn combine(op: Op, datatype: &Datatype, from: &[u8], into: &[u8]) -> Result<Vec<
     let words = (count * operand.extent().unsigned_abs()).div_ceil(8);
     let mut rooms = [vec![0_u64; words], vec![0_u64; words]];
     let count = i32::try_from(count)?;
-    let [first, second] =
-        rooms.each_mut().map(|room| Side::new(room.as_mut_ptr().cast(), count, operand));
+    let [first, second] = rooms.each_mut().map(|room| Items {
+        address: room.as_mut_ptr().cast(),
+        count,
+        datatype: operand,
+    });
     first.write(from);
     second.write(into);
-    let raw = kernels::instead_of(op, index)?.unwrap_or_else(|| op.raw());
+    let raw = op.raw_for(index)?;
     call!(MPI_Reduce_local(
         first.address.cast(),
         second.address.cast(),
@@ -68,17 +71,17 @@ fn combine(op: Op, datatype: &Datatype, from: &[u8], into: &[u8]) -> Result<Vec<
 }
 
 /// Performs an action whose sides hold the same number of bytes.
-pub fn perform(action: Action, op: Op, [origin, result, target]: &[Side; 3]) -> Result<()> {
+pub fn perform(action: Action, op: Op, [origin, result, target]: &[Items<'_>; 3]) -> Result<()> {
     match action {
         Action::Put => target.write(&origin.read()),
-        Action::Get => origin.write(&target.read()),
+        Action::Get => result.write(&target.read()),
         Action::Accumulate | Action::GetAccumulate => {
             let _alone = lock(&ATOMICALLY);
             let before = target.read();
             match op {
                 Op::NoOp => {}
                 Op::Replace => target.write(&origin.read()),
-                _ => target.write(&combine(op, &target.datatype, &origin.read(), &before)?),
+                _ => target.write(&combine(op, target.datatype, &origin.read(), &before)?),
             }
             if action == Action::GetAccumulate {
                 result.write(&before);
@@ -89,7 +92,7 @@ pub fn perform(action: Action, op: Op, [origin, result, target]: &[Side; 3]) -> 
 }
 
 /// Compares and swaps, atomically towards this process's threads.
-pub fn swap([origin, compare, result, target]: &[Side; 4]) {
+pub fn swap([origin, compare, result, target]: &[Items<'_>; 4]) {
     let _alone = lock(&ATOMICALLY);
     let before = target.read();
     if before == compare.read() {
@@ -99,7 +102,7 @@ pub fn swap([origin, compare, result, target]: &[Side; 4]) {
 }
 
 /// Compares and swaps a long, atomically towards the whole node.
-pub fn swap_long([origin, compare, result, target]: &[Side; 4]) -> Result<()> {
+pub fn swap_long([origin, compare, result, target]: &[Items<'_>; 4]) -> Result<()> {
     let address = target.address.cast::<i64>();
     ensure!(address.is_aligned(), Disp, "a long to be swapped must lie at a multiple of 8 bytes");
     // SAFETY: each side is a checked long, and the target is aligned.

@@ -2,16 +2,15 @@
 
 use std::{
     collections::BTreeMap,
-    io, mem, ptr,
+    io,
     sync::{Arc, Mutex},
 };
 
-use crate::{Result, sys::lock};
+use crate::{Result, os::memory::Pages, sys::lock};
 
 /// Pages of ours, which stay mapped for as long as a window or a [`Lease`] holds them.
 pub struct Mapping {
-    start: usize,
-    length: usize,
+    _pages: Pages,
     /// The first byte of the window's memory.
     pub address: usize,
 }
@@ -19,35 +18,21 @@ pub struct Mapping {
 impl Mapping {
     /// New zeroed memory.
     pub fn private(bytes: usize) -> Result<Arc<Self>> {
-        let (length, access) = (bytes.max(1), libc::PROT_READ | libc::PROT_WRITE);
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
-        // SAFETY: a new anonymous mapping touches no memory in use.
-        Self::adopt(unsafe { libc::mmap(ptr::null_mut(), length, access, flags, -1, 0) }, length, 0)
+        Self::adopt(Pages::private(bytes).map(|pages| (pages, 0)), bytes)
     }
 
     /// A second mapping of the library's shared memory, which outlives the library's own.
     pub fn alias(address: usize, bytes: usize) -> Result<Arc<Self>> {
-        if bytes == 0 {
-            return Self::private(0);
+        if bytes == 0 { Self::private(0) } else { Self::adopt(Pages::alias(address, bytes), bytes) }
+    }
+
+    fn adopt(mapped: io::Result<(Pages, usize)>, bytes: usize) -> Result<Arc<Self>> {
+        match mapped {
+            Ok((pages, skip)) => {
+                Ok(Arc::new(Self { address: pages.address() + skip, _pages: pages }))
+            }
+            Err(error) => fail!(NoMem, "cannot map {bytes} bytes of a window: {error}"),
         }
-        // SAFETY: this only asks.
-        let skip = address % usize::try_from(unsafe { libc::sysconf(libc::_SC_PAGESIZE) })?;
-        let (page, length) = ((address - skip) as *mut libc::c_void, skip + bytes);
-        // SAFETY: with an old size of zero, Linux maps shared pages again and leaves the old be.
-        Self::adopt(unsafe { libc::mremap(page, 0, length, libc::MREMAP_MAYMOVE) }, length, skip)
-    }
-
-    fn adopt(start: *mut libc::c_void, length: usize, skip: usize) -> Result<Arc<Self>> {
-        let error = io::Error::last_os_error();
-        ensure!(start != libc::MAP_FAILED, NoMem, "cannot map {length} bytes of a window: {error}");
-        Ok(Arc::new(Self { start: start as usize, length, address: start as usize + skip }))
-    }
-}
-
-impl Drop for Mapping {
-    fn drop(&mut self) {
-        // SAFETY: this is the whole of a mapping of ours, which nobody uses any more.
-        unsafe { libc::munmap(self.start as *mut _, self.length) };
     }
 }
 
@@ -79,15 +64,4 @@ impl Lease {
 pub unsafe fn end_lease(id: i64) {
     let mapping = lock(&LEASES).1.remove(&id);
     drop(mapping);
-}
-
-/// The bytes free where MPI libraries keep shared memory. To touch more is a fatal signal.
-pub fn shared_room() -> i64 {
-    // SAFETY: the struct is of integers, and the path ends in a NUL.
-    let (status, facts) = unsafe {
-        let mut facts: libc::statvfs = mem::zeroed();
-        (libc::statvfs(c"/dev/shm".as_ptr(), &mut facts), facts)
-    };
-    let free = i64::try_from(facts.f_bavail.saturating_mul(facts.f_frsize));
-    free.ok().filter(|_| status == 0 && facts.f_blocks > 0).unwrap_or(i64::MAX)
 }

@@ -19,7 +19,7 @@ use std::{
     },
 };
 
-pub use access::{Action, Target};
+pub(crate) use access::{Action, access, compare_and_swap};
 use dynamic::Directory;
 use epoch::Epochs;
 use mapping::Mapping;
@@ -27,13 +27,17 @@ pub use mapping::{Lease, end_lease};
 
 use crate::{
     Rank, Result,
-    buffer::{Form, Memory},
+    biased_lock::BiasedLock,
+    buffer::{Memory, Storage},
     communicator::Comm,
+    frame::{Shape, StorageKind},
     group::Group,
     handle::{Handle, Kind, Object, Table},
     info::Info,
-    joint::Seniority,
-    quirks,
+    library::{self, Quirk},
+    os,
+    progress::Service,
+    seniority::Seniority,
     sys::{self, Raw, ffi, lock},
 };
 
@@ -72,7 +76,9 @@ pub struct Window {
     /// The bytes that the library's window has before each rank's memory. Unless this is empty, as
     /// it is beside other programs, the library's unit of displacement is a byte.
     margins: Vec<i64>,
-    epochs: Mutex<Epochs>,
+    epochs: BiasedLock<Epochs>,
+    /// Some libraries serve other ranks' accesses only while this rank polls.
+    _service: Option<Service>,
     fatal: AtomicBool,
     pub(crate) seniority: Seniority,
 }
@@ -81,7 +87,7 @@ impl Object for Window {
     const KIND: Kind = Kind::Window;
 
     fn table() -> &'static Table<Self> {
-        static WINDOWS: Table<Window> = Table::new(Kind::Window);
+        static WINDOWS: Table<Window> = Table::new();
         &WINDOWS
     }
 }
@@ -110,7 +116,7 @@ impl<'c> Census<'c> {
         let (mut shared_room, mut margins) = (i64::MAX, Vec::new());
         if !seniority.foreign {
             let (ours, long) =
-                ([bytes, unit, mapping::shared_room(), margin.try_into()?], sys::INT64_T);
+                ([bytes, unit, os::memory::shared_room(), margin.try_into()?], sys::INT64_T);
             let mut all = vec![ours; segments.len()];
             let (from, to) = (ours.as_ptr().cast(), all.as_mut_ptr().cast());
             call!(MPI_Allgather(from, 4, long, to, 4, long, comm.raw()))?;
@@ -184,7 +190,8 @@ impl<'c> Census<'c> {
             backing,
             segments: self.segments,
             margins: self.margins,
-            epochs: Mutex::default(),
+            epochs: BiasedLock::default(),
+            _service: raw.map(|_| Service::begin()),
             fatal: AtomicBool::new(false),
             seniority: self.seniority,
         })
@@ -198,27 +205,36 @@ fn query_shared(raw: ffi::MPI_Win, rank: Rank) -> Result<(usize, Segment)> {
 }
 
 /// The address of a buffer that is to give a window `bytes` of memory.
-fn exposed<M: Memory>(memory: &M, bytes: i64) -> Result<usize> {
-    let storage = memory.storage();
+fn exposed<M: Memory>((memory, shape): (M, Shape), bytes: i64) -> Result<usize> {
+    let storage = Storage::new(shape, 0);
     ensure!(bytes >= 0, Size, "the size is negative: {bytes} bytes");
-    match storage.form {
-        Form::Direct if storage.length > 0 => {}
+    match storage.kind {
+        StorageKind::Direct if storage.end > 0 => {}
         _ if bytes == 0 => return Ok(0),
-        Form::Direct => {}
-        Form::Null => fail!(Buffer, "base is null"),
-        Form::ReadOnly => fail!(Buffer, "base is read-only, but other ranks may write to it"),
+        StorageKind::Direct => {}
+        StorageKind::Null => fail!(Buffer, "base is null"),
+        StorageKind::ReadOnly => {
+            fail!(Buffer, "base is read-only, but other ranks may write to it")
+        }
         _ => fail!(Buffer, "base must be a direct buffer, since the collector moves heap memory"),
     }
-    let room = (storage.length * storage.element.size()) as i64;
+    let room = storage.end as i64;
     ensure!(bytes <= room, Size, "base has {room} bytes, but the window needs {bytes}");
-    Ok(memory.address()? as usize)
+    // SAFETY: it is direct.
+    Ok(unsafe { memory.address() }? as usize)
 }
 
 impl Window {
     /// `MPI_Win_create`. The caller keeps the memory alive until the window is freed.
-    pub fn create<M: Memory>(comm: &Comm, memory: &M, own: Segment, info: &Info) -> Result<Self> {
+    pub fn create<M: Memory>(
+        comm: &Comm,
+        memory: (M, Shape),
+        own: Segment,
+        info: &Info,
+    ) -> Result<Self> {
         let base = exposed(memory, own.bytes)?;
-        let margin = quirks::window_margin(base);
+        // The window must start this much earlier, which is in the same page.
+        let margin = if library::has(Quirk::RoundsWindowBase) { base % 16 } else { 0 };
         let census = Census::take(comm, own, margin)?;
         ensure!(
             margin == 0 || own.bytes == 0 || !census.seniority.foreign,
@@ -236,7 +252,7 @@ impl Window {
     pub fn allocate(comm: &Comm, own: Segment, shared: bool, info: &Info) -> Result<Self> {
         const CACHE_LINE: i64 = 64;
         let census = Census::take(comm, own, 0)?;
-        // The next rank's memory follows ours, and must be aligned: see `quirks::window_margin`.
+        // The next rank's memory follows ours, and must be aligned: see `Quirk::RoundsWindowBase`.
         let aligned = (own.bytes / CACHE_LINE + 1) * CACHE_LINE;
         let in_shared_memory = Backing::Shared { open: shared, aliases: Mutex::default() };
         if census.seniority.foreign {
@@ -276,6 +292,7 @@ impl Window {
     }
 
     /// Checks a rank, and returns its index.
+    #[inline]
     fn member(&self, rank: Rank) -> Result<usize> {
         let last = self.segments.len() - 1;
         match usize::try_from(rank) {
@@ -290,6 +307,7 @@ impl Window {
     }
 
     /// A rank's memory.
+    #[inline]
     pub fn segment(&self, rank: Rank) -> Result<Segment> {
         let Some(segment) = self.segments[self.member(rank)?] else {
             fail!(RmaFlavor, "rank {rank} may run another program, which does not tell its size");

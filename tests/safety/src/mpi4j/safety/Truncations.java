@@ -17,7 +17,7 @@ import mpi.MPI;
 import mpi.MPIException;
 import mpi.Prequest;
 import mpi.Request;
-import mpi4j.Environment;
+import mpi4j.internal.Environment;
 import mpi4j.safety.Guarded.Element;
 import mpi4j.safety.Guarded.Form;
 

@@ -1,10 +1,12 @@
 package mpi;
 
-import mpi4j.Api;
 import mpi4j.Communicator;
-import mpi4j.ErrorClass;
-import mpi4j.Errors;
-import mpi4j.Numbering;
+import mpi4j.internal.Api;
+import mpi4j.internal.ErrorClass;
+import mpi4j.internal.Errors;
+import mpi4j.internal.Numbering;
+import mpi4j.internal.ObjectCalls;
+import mpi4j.internal.objects.ObjectDispatch;
 
 /** Tells the runtime of this API, and translates between their numberings. */
 final class Binding extends Api {
@@ -18,8 +20,13 @@ final class Binding extends Api {
   }
 
   @Override
-  public RuntimeException exception(int errorClass, String message, Throwable cause) {
-    return new MPIException(message, cause);
+  public RuntimeException exception(int errorClass, String call, String message, Throwable cause) {
+    return new MPIException(named(call, message), cause);
+  }
+
+  @Override
+  protected ObjectCalls objectCalls() {
+    return new ObjectDispatch();
   }
 
   @Override

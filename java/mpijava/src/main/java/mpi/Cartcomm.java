@@ -1,7 +1,7 @@
 package mpi;
 
-import mpi4j.Communicators;
-import mpi4j.Topology;
+import mpi4j.internal.Communicators;
+import mpi4j.internal.Topology;
 
 /** A communicator whose ranks form a grid, in row-major order. */
 public class Cartcomm extends Intracomm {
@@ -46,10 +46,10 @@ public class Cartcomm extends Intracomm {
 
   /** Returns the partners of a shift by {@code disp} along a dimension ({@code MPI_Cart_shift}). */
   public ShiftParms Shift(int direction, int disp) throws MPIException {
-    int[] partners = Topology.cartShift(handle, direction, disp);
+    long partners = Topology.cartShift(handle, direction, disp);
     ShiftParms parms = new ShiftParms();
-    parms.rank_source = Binding.fromRank(partners[0]);
-    parms.rank_dest = Binding.fromRank(partners[1]);
+    parms.rank_source = Binding.fromRank((int) (partners >> Integer.SIZE));
+    parms.rank_dest = Binding.fromRank((int) partners);
     return parms;
   }
 

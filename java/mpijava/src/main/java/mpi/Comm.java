@@ -1,19 +1,28 @@
 package mpi;
 
+import static mpi.Datatype.type;
+import static mpi4j.internal.Operation.BSEND;
+import static mpi4j.internal.Operation.PACK;
+import static mpi4j.internal.Operation.PROBE;
+import static mpi4j.internal.Operation.RECV;
+import static mpi4j.internal.Operation.SEND;
+import static mpi4j.internal.Operation.SENDRECV;
+import static mpi4j.internal.Operation.SSEND;
+import static mpi4j.internal.Operation.UNPACK;
+
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import mpi4j.Communicator;
-import mpi4j.Communicators;
-import mpi4j.Environment;
-import mpi4j.ErrorClass;
-import mpi4j.Errors;
-import mpi4j.Handles;
-import mpi4j.Lifecycle;
-import mpi4j.Numbering;
-import mpi4j.Packing;
-import mpi4j.PointToPoint;
-import mpi4j.SendMode;
-import mpi4j.Topology;
+import mpi4j.internal.Call;
+import mpi4j.internal.Communicators;
+import mpi4j.internal.Datatypes;
+import mpi4j.internal.Environment;
+import mpi4j.internal.ErrorClass;
+import mpi4j.internal.Errors;
+import mpi4j.internal.Handles;
+import mpi4j.internal.Lifecycle;
+import mpi4j.internal.Numbering;
+import mpi4j.internal.Topology;
 
 /** A communicator: ranks, and a context in which their messages match. */
 public class Comm implements Communicator {
@@ -79,7 +88,8 @@ public class Comm implements Communicator {
   public Intercomm Create_intercomm(Comm local_comm, int local_leader, int remote_leader, int tag)
       throws MPIException {
     return new Intercomm(
-        Communicators.join(Handles.of(local_comm), local_leader, handle, remote_leader, tag));
+        Communicators.intercommCreate(
+            Handles.of(local_comm), local_leader, handle, remote_leader, tag));
   }
 
   /** Returns GRAPH, CART or UNDEFINED ({@code MPI_Topo_test}). */
@@ -133,191 +143,118 @@ public class Comm implements Communicator {
   /** Sends as the library sees fit ({@code MPI_Send}). */
   public void Send(Object buf, int offset, int count, Datatype datatype, int dest, int tag)
       throws MPIException {
-    PointToPoint.send(
-        handle,
-        buf,
-        offset,
-        count,
-        Datatype.type(datatype),
-        Binding.toDestination(dest),
-        tag,
-        SendMode.STANDARD);
+    Call.of(SEND, handle)
+        .send(buf, offset, count, type(datatype))
+        .to(Binding.toDestination(dest), tag)
+        .run();
   }
 
   /** Sends from a copy, without waiting for the receiver ({@code MPI_Bsend}). */
   public void Bsend(Object buf, int offset, int count, Datatype datatype, int dest, int tag)
       throws MPIException {
-    PointToPoint.send(
-        handle,
-        buf,
-        offset,
-        count,
-        Datatype.type(datatype),
-        Binding.toDestination(dest),
-        tag,
-        SendMode.BUFFERED);
+    Call.of(BSEND, handle)
+        .send(buf, offset, count, type(datatype))
+        .to(Binding.toDestination(dest), tag)
+        .run();
   }
 
   /** Sends and completes once the receive has started ({@code MPI_Ssend}). */
   public void Ssend(Object buf, int offset, int count, Datatype datatype, int dest, int tag)
       throws MPIException {
-    PointToPoint.send(
-        handle,
-        buf,
-        offset,
-        count,
-        Datatype.type(datatype),
-        Binding.toDestination(dest),
-        tag,
-        SendMode.SYNCHRONOUS);
+    Call.of(SSEND, handle)
+        .send(buf, offset, count, type(datatype))
+        .to(Binding.toDestination(dest), tag)
+        .run();
   }
 
   /** Sends as {@link #Send} does, whether or not the receiver is ready ({@code MPI_Rsend}). */
   public void Rsend(Object buf, int offset, int count, Datatype datatype, int dest, int tag)
       throws MPIException {
-    PointToPoint.send(
-        handle,
-        buf,
-        offset,
-        count,
-        Datatype.type(datatype),
-        Binding.toDestination(dest),
-        tag,
-        SendMode.STANDARD);
+    Call.of(SEND, handle)
+        .send(buf, offset, count, type(datatype))
+        .to(Binding.toDestination(dest), tag)
+        .run();
   }
 
   /** Starts a {@link #Send}. An array is free for reuse at once ({@code MPI_Isend}). */
   public Request Isend(Object buf, int offset, int count, Datatype datatype, int dest, int tag)
       throws MPIException {
-    return new Request(
-        PointToPoint.startSend(
-            handle,
-            buf,
-            offset,
-            count,
-            Datatype.type(datatype),
-            Binding.toDestination(dest),
-            tag,
-            SendMode.STANDARD));
+    return Call.of(SEND, handle)
+        .send(buf, offset, count, type(datatype))
+        .to(Binding.toDestination(dest), tag)
+        .start(new Request());
   }
 
   /** Starts a {@link #Bsend}. An array is free for reuse at once ({@code MPI_Ibsend}). */
   public Request Ibsend(Object buf, int offset, int count, Datatype datatype, int dest, int tag)
       throws MPIException {
-    return new Request(
-        PointToPoint.startSend(
-            handle,
-            buf,
-            offset,
-            count,
-            Datatype.type(datatype),
-            Binding.toDestination(dest),
-            tag,
-            SendMode.BUFFERED));
+    return Call.of(BSEND, handle)
+        .send(buf, offset, count, type(datatype))
+        .to(Binding.toDestination(dest), tag)
+        .start(new Request());
   }
 
   /** Starts a {@link #Ssend}. An array is free for reuse at once ({@code MPI_Issend}). */
   public Request Issend(Object buf, int offset, int count, Datatype datatype, int dest, int tag)
       throws MPIException {
-    return new Request(
-        PointToPoint.startSend(
-            handle,
-            buf,
-            offset,
-            count,
-            Datatype.type(datatype),
-            Binding.toDestination(dest),
-            tag,
-            SendMode.SYNCHRONOUS));
+    return Call.of(SSEND, handle)
+        .send(buf, offset, count, type(datatype))
+        .to(Binding.toDestination(dest), tag)
+        .start(new Request());
   }
 
   /** Starts a {@link #Rsend}. An array is free for reuse at once ({@code MPI_Irsend}). */
   public Request Irsend(Object buf, int offset, int count, Datatype datatype, int dest, int tag)
       throws MPIException {
-    return new Request(
-        PointToPoint.startSend(
-            handle,
-            buf,
-            offset,
-            count,
-            Datatype.type(datatype),
-            Binding.toDestination(dest),
-            tag,
-            SendMode.STANDARD));
+    return Call.of(SEND, handle)
+        .send(buf, offset, count, type(datatype))
+        .to(Binding.toDestination(dest), tag)
+        .start(new Request());
   }
 
   /** Prepares a {@link #Send} for repeated use ({@code MPI_Send_init}). */
   public Prequest Send_init(Object buf, int offset, int count, Datatype datatype, int dest, int tag)
       throws MPIException {
-    return new Prequest(
-        PointToPoint.prepareSend(
-            handle,
-            buf,
-            offset,
-            count,
-            Datatype.type(datatype),
-            Binding.toDestination(dest),
-            tag,
-            SendMode.STANDARD));
+    return Call.of(SEND, handle)
+        .send(buf, offset, count, type(datatype))
+        .to(Binding.toDestination(dest), tag)
+        .init(new Prequest());
   }
 
   /** Prepares a {@link #Bsend} for repeated use ({@code MPI_Bsend_init}). */
   public Prequest Bsend_init(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
-    return new Prequest(
-        PointToPoint.prepareSend(
-            handle,
-            buf,
-            offset,
-            count,
-            Datatype.type(datatype),
-            Binding.toDestination(dest),
-            tag,
-            SendMode.BUFFERED));
+    return Call.of(BSEND, handle)
+        .send(buf, offset, count, type(datatype))
+        .to(Binding.toDestination(dest), tag)
+        .init(new Prequest());
   }
 
   /** Prepares a {@link #Ssend} for repeated use ({@code MPI_Ssend_init}). */
   public Prequest Ssend_init(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
-    return new Prequest(
-        PointToPoint.prepareSend(
-            handle,
-            buf,
-            offset,
-            count,
-            Datatype.type(datatype),
-            Binding.toDestination(dest),
-            tag,
-            SendMode.SYNCHRONOUS));
+    return Call.of(SSEND, handle)
+        .send(buf, offset, count, type(datatype))
+        .to(Binding.toDestination(dest), tag)
+        .init(new Prequest());
   }
 
   /** Prepares a {@link #Rsend} for repeated use ({@code MPI_Rsend_init}). */
   public Prequest Rsend_init(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
-    return new Prequest(
-        PointToPoint.prepareSend(
-            handle,
-            buf,
-            offset,
-            count,
-            Datatype.type(datatype),
-            Binding.toDestination(dest),
-            tag,
-            SendMode.STANDARD));
+    return Call.of(SEND, handle)
+        .send(buf, offset, count, type(datatype))
+        .to(Binding.toDestination(dest), tag)
+        .init(new Prequest());
   }
 
   /** Receives a message of at most {@code count} items ({@code MPI_Recv}). */
   public Status Recv(Object buf, int offset, int count, Datatype datatype, int source, int tag)
       throws MPIException {
-    return PointToPoint.receive(
-        handle,
-        buf,
-        offset,
-        count,
-        Datatype.type(datatype),
-        Binding.toRank(source),
-        Binding.toTag(tag),
-        Status.FACTORY);
+    return Call.of(RECV, handle)
+        .receive(buf, offset, count, type(datatype))
+        .from(Binding.toRank(source), Binding.toTag(tag))
+        .run(Status.FACTORY);
   }
 
   /**
@@ -325,30 +262,20 @@ public class Comm implements Communicator {
    */
   public Request Irecv(Object buf, int offset, int count, Datatype datatype, int source, int tag)
       throws MPIException {
-    return new Request(
-        PointToPoint.startReceive(
-            handle,
-            buf,
-            offset,
-            count,
-            Datatype.type(datatype),
-            Binding.toRank(source),
-            Binding.toTag(tag)));
+    return Call.of(RECV, handle)
+        .receive(buf, offset, count, type(datatype))
+        .from(Binding.toRank(source), Binding.toTag(tag))
+        .start(new Request());
   }
 
   /** Prepares a receive for repeated use ({@code MPI_Recv_init}). */
   public Prequest Recv_init(
       Object buf, int offset, int count, Datatype datatype, int source, int tag)
       throws MPIException {
-    return new Prequest(
-        PointToPoint.prepareReceive(
-            handle,
-            buf,
-            offset,
-            count,
-            Datatype.type(datatype),
-            Binding.toRank(source),
-            Binding.toTag(tag)));
+    return Call.of(RECV, handle)
+        .receive(buf, offset, count, type(datatype))
+        .from(Binding.toRank(source), Binding.toTag(tag))
+        .init(new Prequest());
   }
 
   /** Sends and receives at once. The buffers may overlap ({@code MPI_Sendrecv}). */
@@ -366,21 +293,12 @@ public class Comm implements Communicator {
       int source,
       int recvtag)
       throws MPIException {
-    return PointToPoint.sendReceive(
-        handle,
-        sendbuf,
-        sendoffset,
-        sendcount,
-        Datatype.type(sendtype),
-        Binding.toDestination(dest),
-        sendtag,
-        recvbuf,
-        recvoffset,
-        recvcount,
-        Datatype.type(recvtype),
-        Binding.toRank(source),
-        Binding.toTag(recvtag),
-        Status.FACTORY);
+    return Call.of(SENDRECV, handle)
+        .send(sendbuf, sendoffset, sendcount, type(sendtype))
+        .to(Binding.toDestination(dest), sendtag)
+        .receive(recvbuf, recvoffset, recvcount, type(recvtype))
+        .from(Binding.toRank(source), Binding.toTag(recvtag))
+        .run(Status.FACTORY);
   }
 
   /** Sends a buffer and receives into it ({@code MPI_Sendrecv_replace}). */
@@ -400,19 +318,23 @@ public class Comm implements Communicator {
 
   /** Waits for a message, without receiving it ({@code MPI_Probe}). */
   public Status Probe(int source, int tag) throws MPIException {
-    return probe(source, tag, true);
+    return probe(source, tag).run(Status.FACTORY);
   }
 
   /** Returns the status of a message that waits, or null ({@code MPI_Iprobe}). */
   public Status Iprobe(int source, int tag) throws MPIException {
-    return probe(source, tag, false);
+    return probe(source, tag).test(Status.FACTORY);
   }
 
   /** Packs data at a byte position, and returns the position behind them ({@code MPI_Pack}). */
   public int Pack(
       Object inbuf, int offset, int incount, Datatype datatype, byte[] outbuf, int position)
       throws MPIException {
-    return Packing.pack(handle, inbuf, offset, incount, Datatype.type(datatype), outbuf, position);
+    return (int)
+        Call.of(PACK, handle)
+            .send(inbuf, offset, incount, type(datatype))
+            .receive(outbuf, position, 0, null)
+            .run();
   }
 
   /**
@@ -421,21 +343,22 @@ public class Comm implements Communicator {
   public int Unpack(
       byte[] inbuf, int position, Object outbuf, int offset, int outcount, Datatype datatype)
       throws MPIException {
-    return Packing.unpack(
-        handle, inbuf, position, outbuf, offset, outcount, Datatype.type(datatype));
+    return (int)
+        Call.of(UNPACK, handle)
+            .send(inbuf, position, 0, null)
+            .receive(outbuf, offset, outcount, type(datatype))
+            .run();
   }
 
   /**
    * Returns the bytes that packing takes. For objects it is only nominal ({@code MPI_Pack_size}).
    */
   public int Pack_size(int incount, Datatype datatype) throws MPIException {
-    return Packing.size(handle, incount, Datatype.type(datatype));
+    return Datatypes.packSize(handle, incount, type(datatype));
   }
 
-  private Status probe(int source, int tag, boolean blocks) {
-    PointToPoint.Found found =
-        PointToPoint.probe(handle, Binding.toRank(source), Binding.toTag(tag), blocks, false);
-    return found == null ? null : found.status(Status.FACTORY);
+  private Call probe(int source, int tag) {
+    return Call.of(PROBE, handle).from(Binding.toRank(source), Binding.toTag(tag));
   }
 
   private boolean isFinalizedWorld() {

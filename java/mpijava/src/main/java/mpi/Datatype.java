@@ -1,27 +1,30 @@
 package mpi;
 
 import java.util.Arrays;
-import mpi4j.Datatypes;
-import mpi4j.Errors;
-import mpi4j.Type;
+import mpi4j.internal.Datatypes;
+import mpi4j.internal.Errors;
 
 /**
  * A layout of array elements. Sizes, bounds, and the strides and displacements of the H forms and
  * of structs are in elements, not bytes. Types can be made before Init, and need no commit.
  */
 public class Datatype {
-  private final Type type;
+  private final mpi4j.internal.Datatype type;
 
-  Datatype(Type type) {
+  Datatype(mpi4j.internal.Datatype type) {
     this.type = type;
   }
 
-  static Type type(Datatype datatype) {
+  private Datatype(long handle) {
+    this(mpi4j.internal.Datatype.of(handle));
+  }
+
+  static mpi4j.internal.Datatype type(Datatype datatype) {
     return datatype == null ? null : datatype.type;
   }
 
-  static Type required(Datatype datatype) {
-    return Type.require(type(datatype));
+  static mpi4j.internal.Datatype required(Datatype datatype) {
+    return mpi4j.internal.Datatype.require(type(datatype));
   }
 
   /** Returns {@code count} items of a type in a row ({@code MPI_Type_contiguous}). */
@@ -64,10 +67,10 @@ public class Datatype {
   public static Datatype Struct(
       int[] array_of_blocklengths, int[] array_of_displacements, Datatype[] array_of_types)
       throws MPIException {
-    Type[] types =
+    mpi4j.internal.Datatype[] types =
         Arrays.stream(Errors.require(array_of_types, "array_of_types"))
             .map(Datatype::type)
-            .toArray(Type[]::new);
+            .toArray(mpi4j.internal.Datatype[]::new);
     return new Datatype(Datatypes.struct(array_of_blocklengths, array_of_displacements, types));
   }
 

@@ -1,7 +1,7 @@
 package mpi;
 
-import mpi4j.Communicators;
-import mpi4j.Topology;
+import mpi4j.internal.Communicators;
+import mpi4j.internal.Topology;
 
 /** A communicator whose ranks are the nodes of a graph. */
 public class Graphcomm extends Intracomm {

@@ -1,6 +1,6 @@
 package mpi;
 
-import mpi4j.Communicators;
+import mpi4j.internal.Communicators;
 
 /** A communicator between two groups. Sources and destinations are ranks of the remote one. */
 public class Intercomm extends Comm {
@@ -15,7 +15,7 @@ public class Intercomm extends Comm {
 
   /** Returns the size of the remote group ({@code MPI_Comm_remote_size}). */
   public int Remote_size() throws MPIException {
-    return Communicators.peers(handle);
+    return Communicators.remoteSize(handle);
   }
 
   /** Returns the remote group ({@code MPI_Comm_remote_group}). */

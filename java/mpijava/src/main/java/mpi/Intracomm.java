@@ -1,12 +1,27 @@
 package mpi;
 
-import mpi4j.Collectives;
-import mpi4j.Communicators;
-import mpi4j.Handles;
-import mpi4j.Movement;
-import mpi4j.Numbering;
-import mpi4j.Reduction;
-import mpi4j.Topology;
+import static mpi.Datatype.type;
+import static mpi4j.internal.Operation.ALLGATHER;
+import static mpi4j.internal.Operation.ALLGATHERV;
+import static mpi4j.internal.Operation.ALLREDUCE;
+import static mpi4j.internal.Operation.ALLTOALL;
+import static mpi4j.internal.Operation.ALLTOALLV;
+import static mpi4j.internal.Operation.BARRIER;
+import static mpi4j.internal.Operation.BCAST;
+import static mpi4j.internal.Operation.GATHER;
+import static mpi4j.internal.Operation.GATHERV;
+import static mpi4j.internal.Operation.REDUCE;
+import static mpi4j.internal.Operation.REDUCE_LOCAL;
+import static mpi4j.internal.Operation.REDUCE_SCATTER;
+import static mpi4j.internal.Operation.SCAN;
+import static mpi4j.internal.Operation.SCATTER;
+import static mpi4j.internal.Operation.SCATTERV;
+
+import mpi4j.internal.Call;
+import mpi4j.internal.Communicators;
+import mpi4j.internal.Handles;
+import mpi4j.internal.Numbering;
+import mpi4j.internal.Topology;
 
 /**
  * A communicator within one group, on which collectives run. Arguments that matter only at the root
@@ -38,7 +53,7 @@ public class Intracomm extends Comm {
 
   /** Returns the communicator of a group, or null on other ranks ({@code MPI_Comm_create}). */
   public Intracomm Create(Group group) throws MPIException {
-    return of(Communicators.create(handle, Group.members(group)));
+    return of(Communicators.create(handle, Group.core(group)));
   }
 
   /** mpiJava's name for {@link #Create}. */
@@ -63,24 +78,13 @@ public class Intracomm extends Comm {
 
   /** Waits until all ranks have come here ({@code MPI_Barrier}). */
   public void Barrier() throws MPIException {
-    Collectives.move(handle, Movement.BARRIER, null, 0, 0, null, null, 0, 0, null, 0);
+    Call.of(BARRIER, handle).run();
   }
 
   /** Copies the root's buffer to all ranks ({@code MPI_Bcast}). */
   public void Bcast(Object buf, int offset, int count, Datatype datatype, int root)
       throws MPIException {
-    Collectives.move(
-        handle,
-        Movement.BCAST,
-        null,
-        0,
-        0,
-        null,
-        buf,
-        offset,
-        count,
-        Datatype.type(datatype),
-        root);
+    Call.of(BCAST, handle).receive(buf, offset, count, type(datatype)).root(root).run();
   }
 
   /** Collects {@code recvcount} items from each rank at the root ({@code MPI_Gather}). */
@@ -95,18 +99,11 @@ public class Intracomm extends Comm {
       Datatype recvtype,
       int root)
       throws MPIException {
-    Collectives.move(
-        handle,
-        Movement.GATHER,
-        sendbuf,
-        sendoffset,
-        sendcount,
-        Datatype.type(sendtype),
-        recvbuf,
-        recvoffset,
-        recvcount,
-        Datatype.type(recvtype),
-        root);
+    Call.of(GATHER, handle)
+        .send(sendbuf, sendoffset, sendcount, type(sendtype))
+        .receive(recvbuf, recvoffset, recvcount, type(recvtype))
+        .root(root)
+        .run();
   }
 
   /** Collects blocks of differing size at the root ({@code MPI_Gatherv}). */
@@ -122,22 +119,11 @@ public class Intracomm extends Comm {
       Datatype recvtype,
       int root)
       throws MPIException {
-    Collectives.moveUneven(
-        handle,
-        Movement.GATHER,
-        sendbuf,
-        sendoffset,
-        sendcount,
-        null,
-        null,
-        Datatype.type(sendtype),
-        recvbuf,
-        recvoffset,
-        0,
-        recvcount,
-        displs,
-        Datatype.type(recvtype),
-        root);
+    Call.of(GATHERV, handle)
+        .send(sendbuf, sendoffset, sendcount, type(sendtype))
+        .receive(recvbuf, recvoffset, recvcount, displs, type(recvtype))
+        .root(root)
+        .run();
   }
 
   /** Deals {@code sendcount} items from the root to each rank ({@code MPI_Scatter}). */
@@ -152,18 +138,11 @@ public class Intracomm extends Comm {
       Datatype recvtype,
       int root)
       throws MPIException {
-    Collectives.move(
-        handle,
-        Movement.SCATTER,
-        sendbuf,
-        sendoffset,
-        sendcount,
-        Datatype.type(sendtype),
-        recvbuf,
-        recvoffset,
-        recvcount,
-        Datatype.type(recvtype),
-        root);
+    Call.of(SCATTER, handle)
+        .send(sendbuf, sendoffset, sendcount, type(sendtype))
+        .receive(recvbuf, recvoffset, recvcount, type(recvtype))
+        .root(root)
+        .run();
   }
 
   /** Deals blocks of differing size from the root ({@code MPI_Scatterv}). */
@@ -179,22 +158,11 @@ public class Intracomm extends Comm {
       Datatype recvtype,
       int root)
       throws MPIException {
-    Collectives.moveUneven(
-        handle,
-        Movement.SCATTER,
-        sendbuf,
-        sendoffset,
-        0,
-        sendcount,
-        displs,
-        Datatype.type(sendtype),
-        recvbuf,
-        recvoffset,
-        recvcount,
-        null,
-        null,
-        Datatype.type(recvtype),
-        root);
+    Call.of(SCATTERV, handle)
+        .send(sendbuf, sendoffset, sendcount, displs, type(sendtype))
+        .receive(recvbuf, recvoffset, recvcount, type(recvtype))
+        .root(root)
+        .run();
   }
 
   /** Collects {@code recvcount} items from each rank on every rank ({@code MPI_Allgather}). */
@@ -208,18 +176,10 @@ public class Intracomm extends Comm {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    Collectives.move(
-        handle,
-        Movement.ALL_GATHER,
-        sendbuf,
-        sendoffset,
-        sendcount,
-        Datatype.type(sendtype),
-        recvbuf,
-        recvoffset,
-        recvcount,
-        Datatype.type(recvtype),
-        0);
+    Call.of(ALLGATHER, handle)
+        .send(sendbuf, sendoffset, sendcount, type(sendtype))
+        .receive(recvbuf, recvoffset, recvcount, type(recvtype))
+        .run();
   }
 
   /** Collects blocks of differing size on every rank ({@code MPI_Allgatherv}). */
@@ -234,22 +194,10 @@ public class Intracomm extends Comm {
       int[] displs,
       Datatype recvtype)
       throws MPIException {
-    Collectives.moveUneven(
-        handle,
-        Movement.ALL_GATHER,
-        sendbuf,
-        sendoffset,
-        sendcount,
-        null,
-        null,
-        Datatype.type(sendtype),
-        recvbuf,
-        recvoffset,
-        0,
-        recvcount,
-        displs,
-        Datatype.type(recvtype),
-        0);
+    Call.of(ALLGATHERV, handle)
+        .send(sendbuf, sendoffset, sendcount, type(sendtype))
+        .receive(recvbuf, recvoffset, recvcount, displs, type(recvtype))
+        .run();
   }
 
   /** Sends block r of each rank to rank r ({@code MPI_Alltoall}). */
@@ -263,18 +211,10 @@ public class Intracomm extends Comm {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    Collectives.move(
-        handle,
-        Movement.ALL_TO_ALL,
-        sendbuf,
-        sendoffset,
-        sendcount,
-        Datatype.type(sendtype),
-        recvbuf,
-        recvoffset,
-        recvcount,
-        Datatype.type(recvtype),
-        0);
+    Call.of(ALLTOALL, handle)
+        .send(sendbuf, sendoffset, sendcount, type(sendtype))
+        .receive(recvbuf, recvoffset, recvcount, type(recvtype))
+        .run();
   }
 
   /** Does so with blocks of differing size ({@code MPI_Alltoallv}). */
@@ -290,22 +230,10 @@ public class Intracomm extends Comm {
       int[] rdispls,
       Datatype recvtype)
       throws MPIException {
-    Collectives.moveUneven(
-        handle,
-        Movement.ALL_TO_ALL,
-        sendbuf,
-        sendoffset,
-        0,
-        sendcount,
-        sdispls,
-        Datatype.type(sendtype),
-        recvbuf,
-        recvoffset,
-        0,
-        recvcount,
-        rdispls,
-        Datatype.type(recvtype),
-        0);
+    Call.of(ALLTOALLV, handle)
+        .send(sendbuf, sendoffset, sendcount, sdispls, type(sendtype))
+        .receive(recvbuf, recvoffset, recvcount, rdispls, type(recvtype))
+        .run();
   }
 
   /** Combines the ranks' items at the root ({@code MPI_Reduce}). */
@@ -319,18 +247,12 @@ public class Intracomm extends Comm {
       Op op,
       int root)
       throws MPIException {
-    Collectives.reduce(
-        handle,
-        Reduction.REDUCE,
-        sendbuf,
-        sendoffset,
-        recvbuf,
-        recvoffset,
-        count,
-        null,
-        Datatype.type(datatype),
-        Op.operator(op, datatype),
-        root);
+    Call.of(REDUCE, handle)
+        .send(sendbuf, sendoffset, count, type(datatype))
+        .receive(recvbuf, recvoffset, count, type(datatype))
+        .op(Op.core(op, datatype))
+        .root(root)
+        .run();
   }
 
   /** Combines the ranks' items on every rank ({@code MPI_Allreduce}). */
@@ -343,18 +265,11 @@ public class Intracomm extends Comm {
       Datatype datatype,
       Op op)
       throws MPIException {
-    Collectives.reduce(
-        handle,
-        Reduction.ALL_REDUCE,
-        sendbuf,
-        sendoffset,
-        recvbuf,
-        recvoffset,
-        count,
-        null,
-        Datatype.type(datatype),
-        Op.operator(op, datatype),
-        0);
+    Call.of(ALLREDUCE, handle)
+        .send(sendbuf, sendoffset, count, type(datatype))
+        .receive(recvbuf, recvoffset, count, type(datatype))
+        .op(Op.core(op, datatype))
+        .run();
   }
 
   /** Combines the ranks' items, and deals the result out ({@code MPI_Reduce_scatter}). */
@@ -367,18 +282,11 @@ public class Intracomm extends Comm {
       Datatype datatype,
       Op op)
       throws MPIException {
-    Collectives.reduce(
-        handle,
-        Reduction.REDUCE_SCATTER,
-        sendbuf,
-        sendoffset,
-        recvbuf,
-        recvoffset,
-        0,
-        recvcounts,
-        Datatype.type(datatype),
-        Op.operator(op, datatype),
-        0);
+    Call.of(REDUCE_SCATTER, handle)
+        .send(sendbuf, sendoffset, 0, type(datatype))
+        .receive(recvbuf, recvoffset, recvcounts, null, type(datatype))
+        .op(Op.core(op, datatype))
+        .run();
   }
 
   /** Combines the items of this rank and all lower ones ({@code MPI_Scan}). */
@@ -391,34 +299,20 @@ public class Intracomm extends Comm {
       Datatype datatype,
       Op op)
       throws MPIException {
-    Collectives.reduce(
-        handle,
-        Reduction.SCAN,
-        sendbuf,
-        sendoffset,
-        recvbuf,
-        recvoffset,
-        count,
-        null,
-        Datatype.type(datatype),
-        Op.operator(op, datatype),
-        0);
+    Call.of(SCAN, handle)
+        .send(sendbuf, sendoffset, count, type(datatype))
+        .receive(recvbuf, recvoffset, count, type(datatype))
+        .op(Op.core(op, datatype))
+        .run();
   }
 
   /** Combines {@code inbuf} into {@code inoutbuf} on this rank alone ({@code MPI_Reduce_local}). */
   public void Reduce_local(Object inbuf, Object inoutbuf, int count, Datatype datatype, Op op)
       throws MPIException {
-    Collectives.reduce(
-        handle,
-        Reduction.LOCAL,
-        inbuf,
-        0,
-        inoutbuf,
-        0,
-        count,
-        null,
-        Datatype.type(datatype),
-        Op.operator(op, datatype),
-        0);
+    Call.of(REDUCE_LOCAL, handle)
+        .send(inbuf, 0, count, type(datatype))
+        .receive(inoutbuf, 0, count, type(datatype))
+        .op(Op.core(op, datatype))
+        .run();
   }
 }

@@ -2,16 +2,12 @@ package mpi;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import mpi4j.Environment;
-import mpi4j.Handles;
-import mpi4j.Host;
-import mpi4j.Lifecycle;
-import mpi4j.Members;
-import mpi4j.Numbering;
-import mpi4j.Operation;
-import mpi4j.Operator;
-import mpi4j.PointToPoint;
-import mpi4j.Type;
+import mpi4j.internal.Environment;
+import mpi4j.internal.Handles;
+import mpi4j.internal.Lifecycle;
+import mpi4j.internal.Numbering;
+import mpi4j.internal.Requests;
+import mpi4j.internal.loader.Host;
 
 /** Starts and ends MPI, and holds its constants. */
 public class MPI {
@@ -25,46 +21,46 @@ public class MPI {
   /** No communicator. Constructors return Java's null instead. */
   public static Comm COMM_NULL = new Comm(Handles.NULL);
 
-  public static Group GROUP_EMPTY = new Group(Members.EMPTY);
+  public static Group GROUP_EMPTY = new Group(mpi4j.internal.Group.EMPTY);
   public static Group GROUP_NULL = new Group(null);
-  public static Request REQUEST_NULL = new Request(new Operation());
+  public static Request REQUEST_NULL = new Request();
   public static Status EMPTY_STATUS = new Status();
 
-  public static Datatype BYTE = new Datatype(Type.BYTE);
-  public static Datatype CHAR = new Datatype(Type.CHAR);
-  public static Datatype SHORT = new Datatype(Type.SHORT);
-  public static Datatype BOOLEAN = new Datatype(Type.BOOLEAN);
-  public static Datatype INT = new Datatype(Type.INT);
-  public static Datatype LONG = new Datatype(Type.LONG);
-  public static Datatype FLOAT = new Datatype(Type.FLOAT);
-  public static Datatype DOUBLE = new Datatype(Type.DOUBLE);
-  public static Datatype PACKED = new Datatype(Type.PACKED);
-  public static Datatype LB = new Datatype(Type.LB);
-  public static Datatype UB = new Datatype(Type.UB);
+  public static Datatype BYTE = new Datatype(mpi4j.internal.Datatype.BYTE);
+  public static Datatype CHAR = new Datatype(mpi4j.internal.Datatype.CHAR);
+  public static Datatype SHORT = new Datatype(mpi4j.internal.Datatype.SHORT);
+  public static Datatype BOOLEAN = new Datatype(mpi4j.internal.Datatype.BOOLEAN);
+  public static Datatype INT = new Datatype(mpi4j.internal.Datatype.INT);
+  public static Datatype LONG = new Datatype(mpi4j.internal.Datatype.LONG);
+  public static Datatype FLOAT = new Datatype(mpi4j.internal.Datatype.FLOAT);
+  public static Datatype DOUBLE = new Datatype(mpi4j.internal.Datatype.DOUBLE);
+  public static Datatype PACKED = new Datatype(mpi4j.internal.Datatype.PACKED);
+  public static Datatype LB = new Datatype(mpi4j.internal.Datatype.LB);
+  public static Datatype UB = new Datatype(mpi4j.internal.Datatype.UB);
   public static Datatype NULL = new Datatype(null);
 
   /** Serializable objects, in any array of references. */
-  public static Datatype OBJECT = new Datatype(Type.OBJECT);
+  public static Datatype OBJECT = new Datatype(mpi4j.internal.Datatype.OBJECT);
 
   // Pairs of value and location, for MINLOC and MAXLOC: two adjacent elements of the base type.
-  public static Datatype SHORT2 = new Datatype(Type.SHORT2);
-  public static Datatype INT2 = new Datatype(Type.INT2);
-  public static Datatype LONG2 = new Datatype(Type.LONG2);
-  public static Datatype FLOAT2 = new Datatype(Type.FLOAT2);
-  public static Datatype DOUBLE2 = new Datatype(Type.DOUBLE2);
+  public static Datatype SHORT2 = new Datatype(mpi4j.internal.Datatype.SHORT2);
+  public static Datatype INT2 = new Datatype(mpi4j.internal.Datatype.INT2);
+  public static Datatype LONG2 = new Datatype(mpi4j.internal.Datatype.LONG2);
+  public static Datatype FLOAT2 = new Datatype(mpi4j.internal.Datatype.FLOAT2);
+  public static Datatype DOUBLE2 = new Datatype(mpi4j.internal.Datatype.DOUBLE2);
 
-  public static Op MAX = new Op(Operator.MAX);
-  public static Op MIN = new Op(Operator.MIN);
-  public static Op SUM = new Op(Operator.SUM);
-  public static Op PROD = new Op(Operator.PROD);
-  public static Op LAND = new Op(Operator.LAND);
-  public static Op BAND = new Op(Operator.BAND);
-  public static Op LOR = new Op(Operator.LOR);
-  public static Op BOR = new Op(Operator.BOR);
-  public static Op LXOR = new Op(Operator.LXOR);
-  public static Op BXOR = new Op(Operator.BXOR);
-  public static Op MINLOC = new Op(Operator.MINLOC);
-  public static Op MAXLOC = new Op(Operator.MAXLOC);
+  public static Op MAX = new Op(mpi4j.internal.Op.MAX);
+  public static Op MIN = new Op(mpi4j.internal.Op.MIN);
+  public static Op SUM = new Op(mpi4j.internal.Op.SUM);
+  public static Op PROD = new Op(mpi4j.internal.Op.PROD);
+  public static Op LAND = new Op(mpi4j.internal.Op.LAND);
+  public static Op BAND = new Op(mpi4j.internal.Op.BAND);
+  public static Op LOR = new Op(mpi4j.internal.Op.LOR);
+  public static Op BOR = new Op(mpi4j.internal.Op.BOR);
+  public static Op LXOR = new Op(mpi4j.internal.Op.LXOR);
+  public static Op BXOR = new Op(mpi4j.internal.Op.BXOR);
+  public static Op MINLOC = new Op(mpi4j.internal.Op.MINLOC);
+  public static Op MAXLOC = new Op(mpi4j.internal.Op.MAXLOC);
 
   /** Errors throw {@link MPIException}. This is the default. */
   public static Errhandler ERRORS_RETURN = new Errhandler(false);
@@ -178,7 +174,7 @@ public class MPI {
    * MPI_Buffer_detach}).
    */
   public static byte[] Buffer_detach() throws MPIException {
-    PointToPoint.flushBufferedSends();
+    Requests.flushBufferedSends();
     byte[] buffer = attached;
     attached = null;
     return buffer;

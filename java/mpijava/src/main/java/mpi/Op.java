@@ -1,11 +1,10 @@
 package mpi;
 
-import mpi4j.Errors;
-import mpi4j.Operator;
+import mpi4j.internal.Errors;
 
 /** A reduction operation. */
 public class Op {
-  private final Operator predefined;
+  private final mpi4j.internal.Op predefined;
   private final User_function function;
   private final boolean commute;
 
@@ -16,17 +15,17 @@ public class Op {
     this.commute = commute;
   }
 
-  Op(Operator predefined) {
+  Op(mpi4j.internal.Op predefined) {
     this.predefined = predefined;
     this.function = null;
     this.commute = true;
   }
 
-  static Operator operator(Op op, Datatype datatype) {
+  static mpi4j.internal.Op core(Op op, Datatype datatype) {
     if (op == null || op.function == null) {
       return op == null ? null : op.predefined;
     }
-    return Operator.of(
+    return mpi4j.internal.Op.of(
         (in, inOut, offset, count) -> op.function.Call(in, offset, inOut, offset, count, datatype),
         op.commute);
   }

@@ -1,7 +1,6 @@
 package mpi;
 
-import mpi4j.StatusFactory;
-import mpi4j.Type;
+import mpi4j.internal.StatusFactory;
 
 /** What a receive or a probe found. */
 public class Status {
@@ -9,7 +8,13 @@ public class Status {
       new StatusFactory<>() {
         @Override
         public Status create(
-            int source, int tag, long bytes, boolean cancelled, int index, Type type, int count) {
+            int source,
+            int tag,
+            long bytes,
+            boolean cancelled,
+            int index,
+            mpi4j.internal.Datatype type,
+            int count) {
           Status status = new Status();
           status.source = Binding.fromRank(source);
           status.tag = Binding.fromTag(tag);
@@ -76,14 +81,16 @@ public class Status {
   /** Does nothing: a status holds nothing of MPI's. */
   public void free() throws MPIException {}
 
-  private int items(Type type) {
+  private int items(mpi4j.internal.Datatype type) {
     return type.size() == 0 && type.elementsIn(bytes) == 0 ? emptyItems : type.itemsIn(bytes);
   }
 
-  private int elements(Type type) {
+  private int elements(mpi4j.internal.Datatype type) {
     if (type.size() == 0) {
       return Binding.UNDEFINED;
     }
-    return Type.isObject(type) ? (int) type.elementsIn(bytes) : type.baseElementsIn(bytes);
+    return mpi4j.internal.Datatype.isObject(type)
+        ? (int) type.elementsIn(bytes)
+        : type.baseElementsIn(bytes);
   }
 }

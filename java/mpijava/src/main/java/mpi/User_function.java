@@ -1,5 +1,6 @@
 package mpi;
 
+
 /** The function of a user's reduction operation. */
 public abstract class User_function {
   /** For subclasses. */

@@ -3,9 +3,9 @@ package mpi;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import mpi4j.Errors;
-import mpi4j.Lifecycle;
-import mpi4j.Snapshot;
+import mpi4j.internal.Errors;
+import mpi4j.internal.Lifecycle;
+import mpi4j.internal.objects.Snapshot;
 
 /**
  * The name and the attributes of a communicator, datatype or window. Errors follow the handler of

@@ -1,8 +1,10 @@
 package mpi;
 
-import java.util.List;
-import mpi4j.Api;
 import mpi4j.Communicator;
+import mpi4j.internal.Api;
+import mpi4j.internal.ErrorClass;
+import mpi4j.internal.ObjectCalls;
+import mpi4j.internal.objects.ObjectDispatch;
 
 /** Tells the runtime of this API. Their numberings are the same. */
 final class Binding extends Api {
@@ -12,15 +14,17 @@ final class Binding extends Api {
   }
 
   @Override
-  public RuntimeException exception(int errorClass, String message, Throwable cause) {
-    // Programs know these three by their exact words, and by their having no class.
-    for (String state :
-        List.of("MPI is not initialized.", "MPI is already initialized.", "MPI is finalized.")) {
-      if (message.endsWith(state)) {
-        return new MPIException(state);
-      }
-    }
-    return new MPIException(errorClass, message, cause);
+  public RuntimeException exception(int errorClass, String call, String message, Throwable cause) {
+    // Programs know that MPI has not started, or has ended, by exact words and by the lack of a
+    // class.
+    return errorClass == ErrorClass.STATE
+        ? new MPIException(message)
+        : new MPIException(errorClass, named(call, message), cause);
+  }
+
+  @Override
+  protected ObjectCalls objectCalls() {
+    return new ObjectDispatch();
   }
 
   @Override

@@ -1,6 +1,6 @@
 package mpi;
 
-import mpi4j.Topology;
+import mpi4j.internal.Topology;
 
 /** A communicator whose ranks form a grid, in row-major order. */
 public final class CartComm extends Intracomm {
@@ -61,8 +61,8 @@ public final class CartComm extends Intracomm {
 
   /** Returns the partners of a shift by {@code disp} along a dimension ({@code MPI_Cart_shift}). */
   public ShiftParms shift(int direction, int disp) throws MPIException {
-    int[] partners = Topology.cartShift(handle, direction, disp);
-    return new ShiftParms(partners[0], partners[1]);
+    long partners = Topology.cartShift(handle, direction, disp);
+    return new ShiftParms((int) (partners >> Integer.SIZE), (int) partners);
   }
 
   /** Returns this rank's subgrid along the dimensions that remain ({@code MPI_Cart_sub}). */

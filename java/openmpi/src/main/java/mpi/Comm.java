@@ -1,37 +1,47 @@
 package mpi;
 
-import static mpi.Collective.RUN;
-import static mpi.Collective.START;
-import static mpi4j.Movement.ALL_GATHER;
-import static mpi4j.Movement.ALL_TO_ALL;
-import static mpi4j.Movement.BARRIER;
-import static mpi4j.Movement.BCAST;
-import static mpi4j.Movement.GATHER;
-import static mpi4j.Movement.NEIGHBOR_ALL_GATHER;
-import static mpi4j.Movement.NEIGHBOR_ALL_TO_ALL;
-import static mpi4j.Movement.SCATTER;
-import static mpi4j.Reduction.ALL_REDUCE;
-import static mpi4j.Reduction.LOCAL;
-import static mpi4j.Reduction.REDUCE;
-import static mpi4j.Reduction.REDUCE_SCATTER;
-import static mpi4j.Reduction.REDUCE_SCATTER_BLOCK;
-import static mpi4j.SendMode.BUFFERED;
-import static mpi4j.SendMode.STANDARD;
-import static mpi4j.SendMode.SYNCHRONOUS;
-import static mpi4j.Storage.IN_PLACE;
+import static mpi.Datatype.type;
+import static mpi4j.internal.Operation.ALLGATHER;
+import static mpi4j.internal.Operation.ALLGATHERV;
+import static mpi4j.internal.Operation.ALLREDUCE;
+import static mpi4j.internal.Operation.ALLTOALL;
+import static mpi4j.internal.Operation.ALLTOALLV;
+import static mpi4j.internal.Operation.ALLTOALLW;
+import static mpi4j.internal.Operation.BARRIER;
+import static mpi4j.internal.Operation.BCAST;
+import static mpi4j.internal.Operation.BSEND;
+import static mpi4j.internal.Operation.GATHER;
+import static mpi4j.internal.Operation.GATHERV;
+import static mpi4j.internal.Operation.NEIGHBOR_ALLGATHER;
+import static mpi4j.internal.Operation.NEIGHBOR_ALLGATHERV;
+import static mpi4j.internal.Operation.NEIGHBOR_ALLTOALL;
+import static mpi4j.internal.Operation.NEIGHBOR_ALLTOALLV;
+import static mpi4j.internal.Operation.PACK;
+import static mpi4j.internal.Operation.PROBE;
+import static mpi4j.internal.Operation.RECV;
+import static mpi4j.internal.Operation.REDUCE;
+import static mpi4j.internal.Operation.REDUCE_LOCAL;
+import static mpi4j.internal.Operation.REDUCE_SCATTER;
+import static mpi4j.internal.Operation.REDUCE_SCATTER_BLOCK;
+import static mpi4j.internal.Operation.SCATTER;
+import static mpi4j.internal.Operation.SCATTERV;
+import static mpi4j.internal.Operation.SEND;
+import static mpi4j.internal.Operation.SENDRECV;
+import static mpi4j.internal.Operation.SSEND;
+import static mpi4j.internal.Operation.UNPACK;
 
 import java.nio.Buffer;
 import mpi4j.Communicator;
-import mpi4j.Communicators;
-import mpi4j.Environment;
-import mpi4j.Errors;
-import mpi4j.Handles;
-import mpi4j.Lifecycle;
-import mpi4j.Numbering;
-import mpi4j.Packing;
-import mpi4j.PointToPoint;
-import mpi4j.Processes;
-import mpi4j.Topology;
+import mpi4j.internal.Call;
+import mpi4j.internal.Communicators;
+import mpi4j.internal.Datatypes;
+import mpi4j.internal.Environment;
+import mpi4j.internal.Errors;
+import mpi4j.internal.Handles;
+import mpi4j.internal.Lifecycle;
+import mpi4j.internal.Numbering;
+import mpi4j.internal.Processes;
+import mpi4j.internal.Topology;
 
 /**
  * A communicator: ranks, and a context in which their messages match.
@@ -104,7 +114,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
 
   /** As {@link #dup}, with other hints ({@code MPI_Comm_dup_with_info}). */
   public Comm dupWithInfo(Info info) throws MPIException {
-    return duplicate(Communicators.duplicateWithInfo(handle, Info.hints(info)));
+    return duplicate(Communicators.duplicateWithInfo(handle, Info.entries(info)));
   }
 
   /**
@@ -112,9 +122,9 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
    * MPI_Comm_idup}).
    */
   public Comm iDup() throws MPIException {
-    Communicators.Duplication started = Communicators.startDuplicate(handle);
-    Comm duplicate = duplicate(started.comm());
-    duplicate.request = new Request(started.operation());
+    Request started = new Request();
+    Comm duplicate = duplicate(Communicators.startDuplicate(handle, started));
+    duplicate.request = started;
     return duplicate;
   }
 
@@ -136,7 +146,8 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   public final Intercomm createIntercomm(Comm localComm, int localLeader, int remoteLeader, int tag)
       throws MPIException {
     return new Intercomm(
-        Communicators.join(Handles.of(localComm), localLeader, handle, remoteLeader, tag));
+        Communicators.intercommCreate(
+            Handles.of(localComm), localLeader, handle, remoteLeader, tag));
   }
 
   /** Makes this null. Pending requests still complete ({@code MPI_Comm_free}). */
@@ -172,7 +183,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
 
   /** Sets hints ({@code MPI_Comm_set_info}). */
   public final void setInfo(Info info) throws MPIException {
-    Communicators.setInfo(handle, Info.hints(info));
+    Communicators.setInfo(handle, Info.entries(info));
   }
 
   // Names and attributes
@@ -254,7 +265,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** Sends as the library sees fit ({@code MPI_Send}). */
   public final void send(Object buf, int count, Datatype type, int dest, int tag)
       throws MPIException {
-    PointToPoint.send(handle, buf, 0, count, Datatype.type(type), dest, tag, STANDARD);
+    Call.of(SEND, handle).send(buf, 0, count, type(type)).to(dest, tag).run();
   }
 
   /** Starts {@link #send} ({@code MPI_Isend}). */
@@ -266,8 +277,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** As the form for buffers, with arrays too. */
   public final Request iSend(Object buf, int count, Datatype type, int dest, int tag)
       throws MPIException {
-    return new Request(
-        PointToPoint.startSend(handle, buf, 0, count, Datatype.type(type), dest, tag, STANDARD));
+    return Call.of(SEND, handle).send(buf, 0, count, type(type)).to(dest, tag).start(new Request());
   }
 
   /** Prepares {@link #send} for repeated use ({@code MPI_Send_init}). */
@@ -279,14 +289,13 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** As the form for buffers, with arrays too. */
   public final Prequest sendInit(Object buf, int count, Datatype type, int dest, int tag)
       throws MPIException {
-    return new Prequest(
-        PointToPoint.prepareSend(handle, buf, 0, count, Datatype.type(type), dest, tag, STANDARD));
+    return Call.of(SEND, handle).send(buf, 0, count, type(type)).to(dest, tag).init(new Prequest());
   }
 
   /** Sends from a copy, without waiting for the receiver ({@code MPI_Bsend}). */
   public final void bSend(Object buf, int count, Datatype type, int dest, int tag)
       throws MPIException {
-    PointToPoint.send(handle, buf, 0, count, Datatype.type(type), dest, tag, BUFFERED);
+    Call.of(BSEND, handle).send(buf, 0, count, type(type)).to(dest, tag).run();
   }
 
   /** Starts {@link #bSend} ({@code MPI_Ibsend}). */
@@ -298,8 +307,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** As the form for buffers, with arrays too. */
   public final Request ibSend(Object buf, int count, Datatype type, int dest, int tag)
       throws MPIException {
-    return new Request(
-        PointToPoint.startSend(handle, buf, 0, count, Datatype.type(type), dest, tag, BUFFERED));
+    return Call.of(BSEND, handle)
+        .send(buf, 0, count, type(type))
+        .to(dest, tag)
+        .start(new Request());
   }
 
   /** Prepares {@link #bSend} for repeated use ({@code MPI_Bsend_init}). */
@@ -311,14 +322,16 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** As the form for buffers, with arrays too. */
   public final Prequest bSendInit(Object buf, int count, Datatype type, int dest, int tag)
       throws MPIException {
-    return new Prequest(
-        PointToPoint.prepareSend(handle, buf, 0, count, Datatype.type(type), dest, tag, BUFFERED));
+    return Call.of(BSEND, handle)
+        .send(buf, 0, count, type(type))
+        .to(dest, tag)
+        .init(new Prequest());
   }
 
   /** Sends, and completes once the receive has started ({@code MPI_Ssend}). */
   public final void sSend(Object buf, int count, Datatype type, int dest, int tag)
       throws MPIException {
-    PointToPoint.send(handle, buf, 0, count, Datatype.type(type), dest, tag, SYNCHRONOUS);
+    Call.of(SSEND, handle).send(buf, 0, count, type(type)).to(dest, tag).run();
   }
 
   /** Starts {@link #sSend} ({@code MPI_Issend}). */
@@ -330,8 +343,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** As the form for buffers, with arrays too. */
   public final Request isSend(Object buf, int count, Datatype type, int dest, int tag)
       throws MPIException {
-    return new Request(
-        PointToPoint.startSend(handle, buf, 0, count, Datatype.type(type), dest, tag, SYNCHRONOUS));
+    return Call.of(SSEND, handle)
+        .send(buf, 0, count, type(type))
+        .to(dest, tag)
+        .start(new Request());
   }
 
   /** Prepares {@link #sSend} for repeated use ({@code MPI_Ssend_init}). */
@@ -343,15 +358,16 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** As the form for buffers, with arrays too. */
   public final Prequest sSendInit(Object buf, int count, Datatype type, int dest, int tag)
       throws MPIException {
-    return new Prequest(
-        PointToPoint.prepareSend(
-            handle, buf, 0, count, Datatype.type(type), dest, tag, SYNCHRONOUS));
+    return Call.of(SSEND, handle)
+        .send(buf, 0, count, type(type))
+        .to(dest, tag)
+        .init(new Prequest());
   }
 
   /** Acts as {@link #send}, whether or not the receiver is ready ({@code MPI_Rsend}). */
   public final void rSend(Object buf, int count, Datatype type, int dest, int tag)
       throws MPIException {
-    PointToPoint.send(handle, buf, 0, count, Datatype.type(type), dest, tag, STANDARD);
+    Call.of(SEND, handle).send(buf, 0, count, type(type)).to(dest, tag).run();
   }
 
   /** Starts {@link #rSend} ({@code MPI_Irsend}). */
@@ -363,8 +379,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** As the form for buffers, with arrays too. */
   public final Request irSend(Object buf, int count, Datatype type, int dest, int tag)
       throws MPIException {
-    return new Request(
-        PointToPoint.startSend(handle, buf, 0, count, Datatype.type(type), dest, tag, STANDARD));
+    return Call.of(SEND, handle).send(buf, 0, count, type(type)).to(dest, tag).start(new Request());
   }
 
   /** Prepares {@link #rSend} for repeated use ({@code MPI_Rsend_init}). */
@@ -376,15 +391,16 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** As the form for buffers, with arrays too. */
   public final Prequest rSendInit(Object buf, int count, Datatype type, int dest, int tag)
       throws MPIException {
-    return new Prequest(
-        PointToPoint.prepareSend(handle, buf, 0, count, Datatype.type(type), dest, tag, STANDARD));
+    return Call.of(SEND, handle).send(buf, 0, count, type(type)).to(dest, tag).init(new Prequest());
   }
 
   /** Receives a message of at most {@code count} items ({@code MPI_Recv}). */
   public final Status recv(Object buf, int count, Datatype type, int source, int tag)
       throws MPIException {
-    return PointToPoint.receive(
-        handle, buf, 0, count, Datatype.type(type), source, tag, Status.FACTORY);
+    return Call.of(RECV, handle)
+        .receive(buf, 0, count, type(type))
+        .from(source, tag)
+        .run(Status.FACTORY);
   }
 
   /** Starts {@link #recv} ({@code MPI_Irecv}). */
@@ -396,8 +412,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** As the form for buffers, with arrays too. */
   public final Request iRecv(Object buf, int count, Datatype type, int source, int tag)
       throws MPIException {
-    return new Request(
-        PointToPoint.startReceive(handle, buf, 0, count, Datatype.type(type), source, tag));
+    return Call.of(RECV, handle)
+        .receive(buf, 0, count, type(type))
+        .from(source, tag)
+        .start(new Request());
   }
 
   /** Prepares {@link #recv} for repeated use ({@code MPI_Recv_init}). */
@@ -409,8 +427,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** As the form for buffers, with arrays too. */
   public final Prequest recvInit(Object buf, int count, Datatype type, int source, int tag)
       throws MPIException {
-    return new Prequest(
-        PointToPoint.prepareReceive(handle, buf, 0, count, Datatype.type(type), source, tag));
+    return Call.of(RECV, handle)
+        .receive(buf, 0, count, type(type))
+        .from(source, tag)
+        .init(new Prequest());
   }
 
   /** Sends and receives at once. The buffers may overlap ({@code MPI_Sendrecv}). */
@@ -426,21 +446,12 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int source,
       int recvtag)
       throws MPIException {
-    return PointToPoint.sendReceive(
-        handle,
-        sendbuf,
-        0,
-        sendcount,
-        Datatype.type(sendtype),
-        dest,
-        sendtag,
-        recvbuf,
-        0,
-        recvcount,
-        Datatype.type(recvtype),
-        source,
-        recvtag,
-        Status.FACTORY);
+    return Call.of(SENDRECV, handle)
+        .send(sendbuf, 0, sendcount, type(sendtype))
+        .to(dest, sendtag)
+        .receive(recvbuf, 0, recvcount, type(recvtype))
+        .from(source, recvtag)
+        .run(Status.FACTORY);
   }
 
   /** Sends a buffer and receives into it ({@code MPI_Sendrecv_replace}). */
@@ -452,18 +463,17 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
 
   /** Waits for a message, without receiving it ({@code MPI_Probe}). */
   public final Status probe(int source, int tag) throws MPIException {
-    return PointToPoint.probe(handle, source, tag, true, false).status(Status.FACTORY);
+    return Call.of(PROBE, handle).from(source, tag).run(Status.FACTORY);
   }
 
   /** Returns the status of a message that waits, or null ({@code MPI_Iprobe}). */
   public final Status iProbe(int source, int tag) throws MPIException {
-    PointToPoint.Found found = PointToPoint.probe(handle, source, tag, false, false);
-    return found == null ? null : found.status(Status.FACTORY);
+    return Call.of(PROBE, handle).from(source, tag).test(Status.FACTORY);
   }
 
   /** Sends a serializable object, or null, as one message. */
   public final void sendObject(Object object, int dest, int tag) throws MPIException {
-    ObjectCalls.send(handle, object, dest, tag);
+    SingleObjects.send(handle, object, dest, tag);
   }
 
   /**
@@ -471,7 +481,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
    * null. To learn the sender, use {@link Message#mRecvObject}.
    */
   public final <T> T recvObject(Class<T> type, int source, int tag) throws MPIException {
-    return ObjectCalls.receive(handle, type, source, tag);
+    return SingleObjects.receive(handle, type, source, tag);
   }
 
   // Packing
@@ -479,7 +489,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** Packs data at a byte position, and returns the position behind them ({@code MPI_Pack}). */
   public final int pack(Object inbuf, int incount, Datatype type, byte[] outbuf, int position)
       throws MPIException {
-    return Packing.pack(handle, inbuf, 0, incount, Datatype.type(type), outbuf, position);
+    return (int)
+        Call.of(PACK, handle)
+            .send(inbuf, 0, incount, type(type))
+            .receive(outbuf, position, 0, null)
+            .run();
   }
 
   /**
@@ -487,29 +501,33 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
    */
   public final int unpack(byte[] inbuf, int position, Object outbuf, int outcount, Datatype type)
       throws MPIException {
-    return Packing.unpack(handle, inbuf, position, outbuf, 0, outcount, Datatype.type(type));
+    return (int)
+        Call.of(UNPACK, handle)
+            .send(inbuf, position, 0, null)
+            .receive(outbuf, 0, outcount, type(type))
+            .run();
   }
 
   /** Returns the bytes that packing takes ({@code MPI_Pack_size}). */
   public final int packSize(int incount, Datatype type) throws MPIException {
-    return Packing.size(handle, incount, Datatype.type(type));
+    return Datatypes.packSize(handle, incount, type(type));
   }
 
   // Collectives that move data
 
   /** Waits until all ranks have come here ({@code MPI_Barrier}). */
   public final void barrier() throws MPIException {
-    RUN.move(handle, BARRIER, null, 0, null, null, 0, null, 0);
+    Call.of(BARRIER, handle).run();
   }
 
   /** Starts {@link #barrier} ({@code MPI_Ibarrier}). */
   public final Request iBarrier() throws MPIException {
-    return START.move(handle, BARRIER, null, 0, null, null, 0, null, 0);
+    return Call.of(BARRIER, handle).start(new Request());
   }
 
   /** Copies the root's buffer to all ranks ({@code MPI_Bcast}). */
   public final void bcast(Object buf, int count, Datatype type, int root) throws MPIException {
-    RUN.move(handle, BCAST, null, 0, null, buf, count, type, root);
+    Call.of(BCAST, handle).receive(buf, 0, count, type(type)).root(root).run();
   }
 
   /** Starts {@link #bcast} ({@code MPI_Ibcast}). */
@@ -519,7 +537,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
 
   /** As the form for buffers, with arrays too. */
   public final Request iBcast(Object buf, int count, Datatype type, int root) throws MPIException {
-    return START.move(handle, BCAST, null, 0, null, buf, count, type, root);
+    return Call.of(BCAST, handle)
+        .receive(buf, 0, count, type(type))
+        .root(root)
+        .start(new Request());
   }
 
   /** Collects {@code recvcount} items from each rank at the root ({@code MPI_Gather}). */
@@ -532,7 +553,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       Datatype recvtype,
       int root)
       throws MPIException {
-    RUN.move(handle, GATHER, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root);
+    Call.of(GATHER, handle)
+        .send(sendbuf, 0, sendcount, type(sendtype))
+        .receive(recvbuf, 0, recvcount, type(recvtype))
+        .root(root)
+        .run();
   }
 
   /** Starts the like form of {@code gather} ({@code MPI_Igather}). */
@@ -559,8 +584,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       Datatype recvtype,
       int root)
       throws MPIException {
-    return START.move(
-        handle, GATHER, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root);
+    return Call.of(GATHER, handle)
+        .send(sendbuf, 0, sendcount, type(sendtype))
+        .receive(recvbuf, 0, recvcount, type(recvtype))
+        .root(root)
+        .start(new Request());
   }
 
   /**
@@ -568,7 +596,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
    * ({@code MPI_Gather}).
    */
   public final void gather(Object buf, int count, Datatype type, int root) throws MPIException {
-    RUN.move(handle, GATHER, IN_PLACE, 0, null, buf, count, type, root);
+    Call.of(GATHER, handle).inPlace().receive(buf, 0, count, type(type)).root(root).run();
   }
 
   /** Starts the like form of {@code gather} ({@code MPI_Igather}). */
@@ -578,7 +606,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
 
   /** As the form for buffers, with arrays too. */
   public final Request iGather(Object buf, int count, Datatype type, int root) throws MPIException {
-    return START.move(handle, GATHER, IN_PLACE, 0, null, buf, count, type, root);
+    return Call.of(GATHER, handle)
+        .inPlace()
+        .receive(buf, 0, count, type(type))
+        .root(root)
+        .start(new Request());
   }
 
   /** Collects blocks of differing size at the root ({@code MPI_Gatherv}). */
@@ -592,8 +624,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       Datatype recvtype,
       int root)
       throws MPIException {
-    RUN.gatherv(
-        handle, GATHER, sendbuf, sendcount, sendtype, recvbuf, recvcount, displs, recvtype, root);
+    Call.of(GATHERV, handle)
+        .send(sendbuf, 0, sendcount, type(sendtype))
+        .receive(recvbuf, 0, recvcount, displs, type(recvtype))
+        .root(root)
+        .run();
   }
 
   /** Starts the like form of {@code gatherv} ({@code MPI_Igatherv}). */
@@ -622,15 +657,22 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       Datatype recvtype,
       int root)
       throws MPIException {
-    return START.gatherv(
-        handle, GATHER, sendbuf, sendcount, sendtype, recvbuf, recvcount, displs, recvtype, root);
+    return Call.of(GATHERV, handle)
+        .send(sendbuf, 0, sendcount, type(sendtype))
+        .receive(recvbuf, 0, recvcount, displs, type(recvtype))
+        .root(root)
+        .start(new Request());
   }
 
   /** Gathers in place, for the root, whose block is in its slot ({@code MPI_Gatherv}). */
   public final void gatherv(
       Object recvbuf, int[] recvcount, int[] displs, Datatype recvtype, int root)
       throws MPIException {
-    RUN.gatherv(handle, GATHER, IN_PLACE, 0, null, recvbuf, recvcount, displs, recvtype, root);
+    Call.of(GATHERV, handle)
+        .inPlace()
+        .receive(recvbuf, 0, recvcount, displs, type(recvtype))
+        .root(root)
+        .run();
   }
 
   /** Starts the like form of {@code gatherv} ({@code MPI_Igatherv}). */
@@ -644,14 +686,17 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   public final Request iGatherv(
       Object recvbuf, int[] recvcount, int[] displs, Datatype recvtype, int root)
       throws MPIException {
-    return START.gatherv(
-        handle, GATHER, IN_PLACE, 0, null, recvbuf, recvcount, displs, recvtype, root);
+    return Call.of(GATHERV, handle)
+        .inPlace()
+        .receive(recvbuf, 0, recvcount, displs, type(recvtype))
+        .root(root)
+        .start(new Request());
   }
 
   /** Gives a block, for the ranks other than the root ({@code MPI_Gatherv}). */
   public final void gatherv(Object sendbuf, int sendcount, Datatype sendtype, int root)
       throws MPIException {
-    RUN.gatherv(handle, GATHER, sendbuf, sendcount, sendtype, null, null, null, null, root);
+    Call.of(GATHERV, handle).send(sendbuf, 0, sendcount, type(sendtype)).root(root).run();
   }
 
   /** Starts the like form of {@code gatherv} ({@code MPI_Igatherv}). */
@@ -663,8 +708,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** As the form for buffers, with arrays too. */
   public final Request iGatherv(Object sendbuf, int sendcount, Datatype sendtype, int root)
       throws MPIException {
-    return START.gatherv(
-        handle, GATHER, sendbuf, sendcount, sendtype, null, null, null, null, root);
+    return Call.of(GATHERV, handle)
+        .send(sendbuf, 0, sendcount, type(sendtype))
+        .root(root)
+        .start(new Request());
   }
 
   /** Deals {@code sendcount} items from the root to each rank ({@code MPI_Scatter}). */
@@ -677,7 +724,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       Datatype recvtype,
       int root)
       throws MPIException {
-    RUN.move(handle, SCATTER, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root);
+    Call.of(SCATTER, handle)
+        .send(sendbuf, 0, sendcount, type(sendtype))
+        .receive(recvbuf, 0, recvcount, type(recvtype))
+        .root(root)
+        .run();
   }
 
   /** Starts the like form of {@code scatter} ({@code MPI_Iscatter}). */
@@ -704,8 +755,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       Datatype recvtype,
       int root)
       throws MPIException {
-    return START.move(
-        handle, SCATTER, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root);
+    return Call.of(SCATTER, handle)
+        .send(sendbuf, 0, sendcount, type(sendtype))
+        .receive(recvbuf, 0, recvcount, type(recvtype))
+        .root(root)
+        .start(new Request());
   }
 
   /**
@@ -713,7 +767,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
    * MPI_Scatter}).
    */
   public final void scatter(Object buf, int count, Datatype type, int root) throws MPIException {
-    RUN.move(handle, SCATTER, buf, count, type, IN_PLACE, 0, null, root);
+    Call.of(SCATTER, handle).inPlace().receive(buf, 0, count, type(type)).root(root).run();
   }
 
   /** Starts the like form of {@code scatter} ({@code MPI_Iscatter}). */
@@ -725,7 +779,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** As the form for buffers, with arrays too. */
   public final Request iScatter(Object buf, int count, Datatype type, int root)
       throws MPIException {
-    return START.move(handle, SCATTER, buf, count, type, IN_PLACE, 0, null, root);
+    return Call.of(SCATTER, handle)
+        .inPlace()
+        .receive(buf, 0, count, type(type))
+        .root(root)
+        .start(new Request());
   }
 
   /** Deals blocks of differing size from the root ({@code MPI_Scatterv}). */
@@ -739,7 +797,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       Datatype recvtype,
       int root)
       throws MPIException {
-    RUN.scatterv(handle, sendbuf, sendcount, displs, sendtype, recvbuf, recvcount, recvtype, root);
+    Call.of(SCATTERV, handle)
+        .send(sendbuf, 0, sendcount, displs, type(sendtype))
+        .receive(recvbuf, 0, recvcount, type(recvtype))
+        .root(root)
+        .run();
   }
 
   /** Starts the like form of {@code scatterv} ({@code MPI_Iscatterv}). */
@@ -768,15 +830,22 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       Datatype recvtype,
       int root)
       throws MPIException {
-    return START.scatterv(
-        handle, sendbuf, sendcount, displs, sendtype, recvbuf, recvcount, recvtype, root);
+    return Call.of(SCATTERV, handle)
+        .send(sendbuf, 0, sendcount, displs, type(sendtype))
+        .receive(recvbuf, 0, recvcount, type(recvtype))
+        .root(root)
+        .start(new Request());
   }
 
   /** Scatters in place, for the root, whose block stays in its slot ({@code MPI_Scatterv}). */
   public final void scatterv(
       Object sendbuf, int[] sendcount, int[] displs, Datatype sendtype, int root)
       throws MPIException {
-    RUN.scatterv(handle, sendbuf, sendcount, displs, sendtype, IN_PLACE, 0, null, root);
+    Call.of(SCATTERV, handle)
+        .inPlace()
+        .receive(sendbuf, 0, sendcount, displs, type(sendtype))
+        .root(root)
+        .run();
   }
 
   /** Starts the like form of {@code scatterv} ({@code MPI_Iscatterv}). */
@@ -790,13 +859,17 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   public final Request iScatterv(
       Object sendbuf, int[] sendcount, int[] displs, Datatype sendtype, int root)
       throws MPIException {
-    return START.scatterv(handle, sendbuf, sendcount, displs, sendtype, IN_PLACE, 0, null, root);
+    return Call.of(SCATTERV, handle)
+        .inPlace()
+        .receive(sendbuf, 0, sendcount, displs, type(sendtype))
+        .root(root)
+        .start(new Request());
   }
 
   /** Takes a block, for the ranks other than the root ({@code MPI_Scatterv}). */
   public final void scatterv(Object recvbuf, int recvcount, Datatype recvtype, int root)
       throws MPIException {
-    RUN.scatterv(handle, null, null, null, null, recvbuf, recvcount, recvtype, root);
+    Call.of(SCATTERV, handle).receive(recvbuf, 0, recvcount, type(recvtype)).root(root).run();
   }
 
   /** Starts the like form of {@code scatterv} ({@code MPI_Iscatterv}). */
@@ -808,7 +881,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** As the form for buffers, with arrays too. */
   public final Request iScatterv(Object recvbuf, int recvcount, Datatype recvtype, int root)
       throws MPIException {
-    return START.scatterv(handle, null, null, null, null, recvbuf, recvcount, recvtype, root);
+    return Call.of(SCATTERV, handle)
+        .receive(recvbuf, 0, recvcount, type(recvtype))
+        .root(root)
+        .start(new Request());
   }
 
   /** Collects a block from each rank on all ranks ({@code MPI_Allgather}). */
@@ -820,7 +896,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    RUN.move(handle, ALL_GATHER, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, 0);
+    Call.of(ALLGATHER, handle)
+        .send(sendbuf, 0, sendcount, type(sendtype))
+        .receive(recvbuf, 0, recvcount, type(recvtype))
+        .run();
   }
 
   /** Starts the like form of {@code allGather} ({@code MPI_Iallgather}). */
@@ -844,13 +923,15 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    return START.move(
-        handle, ALL_GATHER, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, 0);
+    return Call.of(ALLGATHER, handle)
+        .send(sendbuf, 0, sendcount, type(sendtype))
+        .receive(recvbuf, 0, recvcount, type(recvtype))
+        .start(new Request());
   }
 
   /** Gathers on all ranks in place: each rank's block is in its slot ({@code MPI_Allgather}). */
   public final void allGather(Object buf, int count, Datatype type) throws MPIException {
-    RUN.move(handle, ALL_GATHER, IN_PLACE, 0, null, buf, count, type, 0);
+    Call.of(ALLGATHER, handle).inPlace().receive(buf, 0, count, type(type)).run();
   }
 
   /** Starts the like form of {@code allGather} ({@code MPI_Iallgather}). */
@@ -860,7 +941,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
 
   /** As the form for buffers, with arrays too. */
   public final Request iAllGather(Object buf, int count, Datatype type) throws MPIException {
-    return START.move(handle, ALL_GATHER, IN_PLACE, 0, null, buf, count, type, 0);
+    return Call.of(ALLGATHER, handle)
+        .inPlace()
+        .receive(buf, 0, count, type(type))
+        .start(new Request());
   }
 
   /** Collects blocks of differing size on all ranks ({@code MPI_Allgatherv}). */
@@ -873,8 +957,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int[] displs,
       Datatype recvtype)
       throws MPIException {
-    RUN.gatherv(
-        handle, ALL_GATHER, sendbuf, sendcount, sendtype, recvbuf, recvcount, displs, recvtype, 0);
+    Call.of(ALLGATHERV, handle)
+        .send(sendbuf, 0, sendcount, type(sendtype))
+        .receive(recvbuf, 0, recvcount, displs, type(recvtype))
+        .run();
   }
 
   /** Starts the like form of {@code allGatherv} ({@code MPI_Iallgatherv}). */
@@ -901,14 +987,19 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int[] displs,
       Datatype recvtype)
       throws MPIException {
-    return START.gatherv(
-        handle, ALL_GATHER, sendbuf, sendcount, sendtype, recvbuf, recvcount, displs, recvtype, 0);
+    return Call.of(ALLGATHERV, handle)
+        .send(sendbuf, 0, sendcount, type(sendtype))
+        .receive(recvbuf, 0, recvcount, displs, type(recvtype))
+        .start(new Request());
   }
 
   /** Gathers such blocks in place: each rank's is in its slot ({@code MPI_Allgatherv}). */
   public final void allGatherv(Object recvbuf, int[] recvcount, int[] displs, Datatype recvtype)
       throws MPIException {
-    RUN.gatherv(handle, ALL_GATHER, IN_PLACE, 0, null, recvbuf, recvcount, displs, recvtype, 0);
+    Call.of(ALLGATHERV, handle)
+        .inPlace()
+        .receive(recvbuf, 0, recvcount, displs, type(recvtype))
+        .run();
   }
 
   /** Starts the like form of {@code allGatherv} ({@code MPI_Iallgatherv}). */
@@ -920,8 +1011,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** As the form for buffers, with arrays too. */
   public final Request iAllGatherv(Object recvbuf, int[] recvcount, int[] displs, Datatype recvtype)
       throws MPIException {
-    return START.gatherv(
-        handle, ALL_GATHER, IN_PLACE, 0, null, recvbuf, recvcount, displs, recvtype, 0);
+    return Call.of(ALLGATHERV, handle)
+        .inPlace()
+        .receive(recvbuf, 0, recvcount, displs, type(recvtype))
+        .start(new Request());
   }
 
   /** Sends a block from each rank to each rank ({@code MPI_Alltoall}). */
@@ -933,7 +1026,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    RUN.move(handle, ALL_TO_ALL, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, 0);
+    Call.of(ALLTOALL, handle)
+        .send(sendbuf, 0, sendcount, type(sendtype))
+        .receive(recvbuf, 0, recvcount, type(recvtype))
+        .run();
   }
 
   /** Starts {@link #allToAll} ({@code MPI_Ialltoall}). */
@@ -957,8 +1053,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    return START.move(
-        handle, ALL_TO_ALL, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, 0);
+    return Call.of(ALLTOALL, handle)
+        .send(sendbuf, 0, sendcount, type(sendtype))
+        .receive(recvbuf, 0, recvcount, type(recvtype))
+        .start(new Request());
   }
 
   /** Exchanges blocks of differing size among all ranks ({@code MPI_Alltoallv}). */
@@ -972,17 +1070,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int[] rdispls,
       Datatype recvtype)
       throws MPIException {
-    RUN.allToAllv(
-        handle,
-        ALL_TO_ALL,
-        sendbuf,
-        sendcount,
-        sdispls,
-        sendtype,
-        recvbuf,
-        recvcount,
-        rdispls,
-        recvtype);
+    Call.of(ALLTOALLV, handle)
+        .send(sendbuf, 0, sendcount, sdispls, type(sendtype))
+        .receive(recvbuf, 0, recvcount, rdispls, type(recvtype))
+        .run();
   }
 
   /** Starts {@link #allToAllv} ({@code MPI_Ialltoallv}). */
@@ -1018,17 +1109,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int[] rdispls,
       Datatype recvtype)
       throws MPIException {
-    return START.allToAllv(
-        handle,
-        ALL_TO_ALL,
-        sendbuf,
-        sendcount,
-        sdispls,
-        sendtype,
-        recvbuf,
-        recvcount,
-        rdispls,
-        recvtype);
+    return Call.of(ALLTOALLV, handle)
+        .send(sendbuf, 0, sendcount, sdispls, type(sendtype))
+        .receive(recvbuf, 0, recvcount, rdispls, type(recvtype))
+        .start(new Request());
   }
 
   /** Exchanges blocks of differing type, at displacements in bytes ({@code MPI_Alltoallw}). */
@@ -1042,8 +1126,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int[] rDispls,
       Datatype[] recvTypes)
       throws MPIException {
-    RUN.allToAllw(
-        handle, sendBuf, sendCount, sDispls, sendTypes, recvBuf, recvCount, rDispls, recvTypes);
+    Call.of(ALLTOALLW, handle)
+        .send(sendBuf, sendCount, sDispls, Datatype.types(sendTypes, "sendTypes"))
+        .receive(recvBuf, recvCount, rDispls, Datatype.types(recvTypes, "recvTypes"))
+        .run();
   }
 
   /** As the form for any buffer. Programs compiled against Open MPI 4 link to this one. */
@@ -1101,8 +1187,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int[] rDispls,
       Datatype[] recvTypes)
       throws MPIException {
-    return START.allToAllw(
-        handle, sendBuf, sendCount, sDispls, sendTypes, recvBuf, recvCount, rDispls, recvTypes);
+    return Call.of(ALLTOALLW, handle)
+        .send(sendBuf, sendCount, sDispls, Datatype.types(sendTypes, "sendTypes"))
+        .receive(recvBuf, recvCount, rDispls, Datatype.types(recvTypes, "recvTypes"))
+        .start(new Request());
   }
 
   // Collectives among the neighbours in a topology
@@ -1116,8 +1204,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    RUN.move(
-        handle, NEIGHBOR_ALL_GATHER, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, 0);
+    Call.of(NEIGHBOR_ALLGATHER, handle)
+        .send(sendbuf, 0, sendcount, type(sendtype))
+        .receive(recvbuf, 0, recvcount, type(recvtype))
+        .run();
   }
 
   /** Starts {@link #neighborAllGather} ({@code MPI_Ineighbor_allgather}). */
@@ -1142,8 +1232,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    return START.move(
-        handle, NEIGHBOR_ALL_GATHER, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, 0);
+    return Call.of(NEIGHBOR_ALLGATHER, handle)
+        .send(sendbuf, 0, sendcount, type(sendtype))
+        .receive(recvbuf, 0, recvcount, type(recvtype))
+        .start(new Request());
   }
 
   /** Collects blocks of differing size from the neighbours ({@code MPI_Neighbor_allgatherv}). */
@@ -1156,17 +1248,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int[] displs,
       Datatype recvtype)
       throws MPIException {
-    RUN.gatherv(
-        handle,
-        NEIGHBOR_ALL_GATHER,
-        sendbuf,
-        sendcount,
-        sendtype,
-        recvbuf,
-        recvcount,
-        displs,
-        recvtype,
-        0);
+    Call.of(NEIGHBOR_ALLGATHERV, handle)
+        .send(sendbuf, 0, sendcount, type(sendtype))
+        .receive(recvbuf, 0, recvcount, displs, type(recvtype))
+        .run();
   }
 
   /** Starts {@link #neighborAllGatherv} ({@code MPI_Ineighbor_allgatherv}). */
@@ -1193,17 +1278,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int[] displs,
       Datatype recvtype)
       throws MPIException {
-    return START.gatherv(
-        handle,
-        NEIGHBOR_ALL_GATHER,
-        sendbuf,
-        sendcount,
-        sendtype,
-        recvbuf,
-        recvcount,
-        displs,
-        recvtype,
-        0);
+    return Call.of(NEIGHBOR_ALLGATHERV, handle)
+        .send(sendbuf, 0, sendcount, type(sendtype))
+        .receive(recvbuf, 0, recvcount, displs, type(recvtype))
+        .start(new Request());
   }
 
   /** Exchanges a block with each neighbour ({@code MPI_Neighbor_alltoall}). */
@@ -1215,8 +1293,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    RUN.move(
-        handle, NEIGHBOR_ALL_TO_ALL, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, 0);
+    Call.of(NEIGHBOR_ALLTOALL, handle)
+        .send(sendbuf, 0, sendcount, type(sendtype))
+        .receive(recvbuf, 0, recvcount, type(recvtype))
+        .run();
   }
 
   /** Starts {@link #neighborAllToAll} ({@code MPI_Ineighbor_alltoall}). */
@@ -1241,8 +1321,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    return START.move(
-        handle, NEIGHBOR_ALL_TO_ALL, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, 0);
+    return Call.of(NEIGHBOR_ALLTOALL, handle)
+        .send(sendbuf, 0, sendcount, type(sendtype))
+        .receive(recvbuf, 0, recvcount, type(recvtype))
+        .start(new Request());
   }
 
   /** Exchanges blocks of differing size with the neighbours ({@code MPI_Neighbor_alltoallv}). */
@@ -1256,17 +1338,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int[] rdispls,
       Datatype recvtype)
       throws MPIException {
-    RUN.allToAllv(
-        handle,
-        NEIGHBOR_ALL_TO_ALL,
-        sendbuf,
-        sendcount,
-        sdispls,
-        sendtype,
-        recvbuf,
-        recvcount,
-        rdispls,
-        recvtype);
+    Call.of(NEIGHBOR_ALLTOALLV, handle)
+        .send(sendbuf, 0, sendcount, sdispls, type(sendtype))
+        .receive(recvbuf, 0, recvcount, rdispls, type(recvtype))
+        .run();
   }
 
   /** Starts {@link #neighborAllToAllv} ({@code MPI_Ineighbor_alltoallv}). */
@@ -1302,17 +1377,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int[] rdispls,
       Datatype recvtype)
       throws MPIException {
-    return START.allToAllv(
-        handle,
-        NEIGHBOR_ALL_TO_ALL,
-        sendbuf,
-        sendcount,
-        sdispls,
-        sendtype,
-        recvbuf,
-        recvcount,
-        rdispls,
-        recvtype);
+    return Call.of(NEIGHBOR_ALLTOALLV, handle)
+        .send(sendbuf, 0, sendcount, sdispls, type(sendtype))
+        .receive(recvbuf, 0, recvcount, rdispls, type(recvtype))
+        .start(new Request());
   }
 
   // Reductions. In the blocking ones a null send buffer means in place too.
@@ -1321,7 +1389,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   public final void reduce(
       Object sendbuf, Object recvbuf, int count, Datatype type, Op op, int root)
       throws MPIException {
-    RUN.reduce(handle, REDUCE, sendbuf, recvbuf, count, null, type, op, root);
+    Reductions.orInPlace(REDUCE, handle, sendbuf, recvbuf, count, type, op, root).run();
   }
 
   /** Starts the like form of {@code reduce} ({@code MPI_Ireduce}). */
@@ -1335,7 +1403,8 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   public final Request iReduce(
       Object sendbuf, Object recvbuf, int count, Datatype type, Op op, int root)
       throws MPIException {
-    return START.reduce(handle, REDUCE, sendbuf, recvbuf, count, null, type, op, root);
+    return Reductions.of(REDUCE, handle, sendbuf, recvbuf, count, type, op, root)
+        .start(new Request());
   }
 
   /**
@@ -1343,7 +1412,12 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
    */
   public final void reduce(Object buf, int count, Datatype type, Op op, int root)
       throws MPIException {
-    RUN.reduce(handle, REDUCE, IN_PLACE, buf, count, null, type, op, root);
+    Call.of(REDUCE, handle)
+        .inPlace()
+        .receive(buf, 0, count, type(type))
+        .op(Op.core(op, type))
+        .root(root)
+        .run();
   }
 
   /** Starts the like form of {@code reduce} ({@code MPI_Ireduce}). */
@@ -1355,13 +1429,18 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** As the form for buffers, with arrays too. */
   public final Request iReduce(Object buf, int count, Datatype type, Op op, int root)
       throws MPIException {
-    return START.reduce(handle, REDUCE, IN_PLACE, buf, count, null, type, op, root);
+    return Call.of(REDUCE, handle)
+        .inPlace()
+        .receive(buf, 0, count, type(type))
+        .op(Op.core(op, type))
+        .root(root)
+        .start(new Request());
   }
 
   /** Combines all ranks' items on all ranks ({@code MPI_Allreduce}). */
   public final void allReduce(Object sendbuf, Object recvbuf, int count, Datatype type, Op op)
       throws MPIException {
-    RUN.reduce(handle, ALL_REDUCE, sendbuf, recvbuf, count, null, type, op, 0);
+    Reductions.orInPlace(ALLREDUCE, handle, sendbuf, recvbuf, count, type, op, 0).run();
   }
 
   /** Starts the like form of {@code allReduce} ({@code MPI_Iallreduce}). */
@@ -1373,12 +1452,17 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** As the form for buffers, with arrays too. */
   public final Request iAllReduce(Object sendbuf, Object recvbuf, int count, Datatype type, Op op)
       throws MPIException {
-    return START.reduce(handle, ALL_REDUCE, sendbuf, recvbuf, count, null, type, op, 0);
+    return Reductions.of(ALLREDUCE, handle, sendbuf, recvbuf, count, type, op, 0)
+        .start(new Request());
   }
 
   /** Reduces on all ranks, and replaces the input ({@code MPI_Allreduce}). */
   public final void allReduce(Object buf, int count, Datatype type, Op op) throws MPIException {
-    RUN.reduce(handle, ALL_REDUCE, IN_PLACE, buf, count, null, type, op, 0);
+    Call.of(ALLREDUCE, handle)
+        .inPlace()
+        .receive(buf, 0, count, type(type))
+        .op(Op.core(op, type))
+        .run();
   }
 
   /** Starts the like form of {@code allReduce} ({@code MPI_Iallreduce}). */
@@ -1388,13 +1472,19 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
 
   /** As the form for buffers, with arrays too. */
   public final Request iAllReduce(Object buf, int count, Datatype type, Op op) throws MPIException {
-    return START.reduce(handle, ALL_REDUCE, IN_PLACE, buf, count, null, type, op, 0);
+    return Call.of(ALLREDUCE, handle)
+        .inPlace()
+        .receive(buf, 0, count, type(type))
+        .op(Op.core(op, type))
+        .start(new Request());
   }
 
   /** Reduces, and deals each rank its count of the result ({@code MPI_Reduce_scatter}). */
   public final void reduceScatter(
       Object sendbuf, Object recvbuf, int[] recvcounts, Datatype type, Op op) throws MPIException {
-    RUN.reduce(handle, REDUCE_SCATTER, sendbuf, recvbuf, 0, recvcounts, type, op, 0);
+    Reductions.orInPlace(REDUCE_SCATTER, handle, sendbuf, recvbuf, 0, type, op, 0)
+        .receive(recvbuf, 0, recvcounts, null, type(type))
+        .run();
   }
 
   /** Starts the like form of {@code reduceScatter} ({@code MPI_Ireduce_scatter}). */
@@ -1406,7 +1496,9 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** As the form for buffers, with arrays too. */
   public final Request iReduceScatter(
       Object sendbuf, Object recvbuf, int[] recvcounts, Datatype type, Op op) throws MPIException {
-    return START.reduce(handle, REDUCE_SCATTER, sendbuf, recvbuf, 0, recvcounts, type, op, 0);
+    return Reductions.of(REDUCE_SCATTER, handle, sendbuf, recvbuf, 0, type, op, 0)
+        .receive(recvbuf, 0, recvcounts, null, type(type))
+        .start(new Request());
   }
 
   /**
@@ -1414,7 +1506,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
    */
   public final void reduceScatter(Object buf, int[] counts, Datatype type, Op op)
       throws MPIException {
-    RUN.reduce(handle, REDUCE_SCATTER, IN_PLACE, buf, 0, counts, type, op, 0);
+    Call.of(REDUCE_SCATTER, handle)
+        .inPlace()
+        .receive(buf, 0, counts, null, type(type))
+        .op(Op.core(op, type))
+        .run();
   }
 
   /** Starts the like form of {@code reduceScatter} ({@code MPI_Ireduce_scatter}). */
@@ -1426,13 +1522,18 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** As the form for buffers, with arrays too. */
   public final Request iReduceScatter(Object buf, int[] counts, Datatype type, Op op)
       throws MPIException {
-    return START.reduce(handle, REDUCE_SCATTER, IN_PLACE, buf, 0, counts, type, op, 0);
+    return Call.of(REDUCE_SCATTER, handle)
+        .inPlace()
+        .receive(buf, 0, counts, null, type(type))
+        .op(Op.core(op, type))
+        .start(new Request());
   }
 
   /** Reduces, and deals each rank an equal share ({@code MPI_Reduce_scatter_block}). */
   public final void reduceScatterBlock(
       Object sendbuf, Object recvbuf, int recvcount, Datatype type, Op op) throws MPIException {
-    RUN.reduce(handle, REDUCE_SCATTER_BLOCK, sendbuf, recvbuf, recvcount, null, type, op, 0);
+    Reductions.orInPlace(REDUCE_SCATTER_BLOCK, handle, sendbuf, recvbuf, recvcount, type, op, 0)
+        .run();
   }
 
   /** Starts the like form of {@code reduceScatterBlock} ({@code MPI_Ireduce_scatter_block}). */
@@ -1444,8 +1545,8 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** As the form for buffers, with arrays too. */
   public final Request iReduceScatterBlock(
       Object sendbuf, Object recvbuf, int recvcount, Datatype type, Op op) throws MPIException {
-    return START.reduce(
-        handle, REDUCE_SCATTER_BLOCK, sendbuf, recvbuf, recvcount, null, type, op, 0);
+    return Reductions.of(REDUCE_SCATTER_BLOCK, handle, sendbuf, recvbuf, recvcount, type, op, 0)
+        .start(new Request());
   }
 
   /**
@@ -1454,7 +1555,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
    */
   public final void reduceScatterBlock(Object buf, int count, Datatype type, Op op)
       throws MPIException {
-    RUN.reduce(handle, REDUCE_SCATTER_BLOCK, IN_PLACE, buf, count, null, type, op, 0);
+    Call.of(REDUCE_SCATTER_BLOCK, handle)
+        .inPlace()
+        .receive(buf, 0, count, type(type))
+        .op(Op.core(op, type))
+        .run();
   }
 
   /** Starts the like form of {@code reduceScatterBlock} ({@code MPI_Ireduce_scatter_block}). */
@@ -1466,7 +1571,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** As the form for buffers, with arrays too. */
   public final Request iReduceScatterBlock(Object buf, int count, Datatype type, Op op)
       throws MPIException {
-    return START.reduce(handle, REDUCE_SCATTER_BLOCK, IN_PLACE, buf, count, null, type, op, 0);
+    return Call.of(REDUCE_SCATTER_BLOCK, handle)
+        .inPlace()
+        .receive(buf, 0, count, type(type))
+        .op(Op.core(op, type))
+        .start(new Request());
   }
 
   /**
@@ -1474,7 +1583,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
    */
   public static void reduceLocal(Object inBuf, Object inOutBuf, int count, Datatype type, Op op)
       throws MPIException {
-    RUN.reduce(Handles.WORLD, LOCAL, inBuf, inOutBuf, count, null, type, op, 0);
+    Reductions.of(REDUCE_LOCAL, Handles.WORLD, inBuf, inOutBuf, count, type, op, 0).run();
   }
 
   private Comm duplicate(long duplicate) {

@@ -1,10 +1,9 @@
 package mpi;
 
-import mpi4j.Datatypes;
-import mpi4j.Errors;
-import mpi4j.Handles;
-import mpi4j.Lifecycle;
-import mpi4j.Type;
+import mpi4j.internal.Datatypes;
+import mpi4j.internal.Errors;
+import mpi4j.internal.Handles;
+import mpi4j.internal.Lifecycle;
 
 /**
  * A layout of data. Constructors take absolute strides and displacements in bytes, but sizes and
@@ -12,35 +11,40 @@ import mpi4j.Type;
  */
 public final class Datatype implements Freeable, Cloneable, AutoCloseable {
   private final Attributes attributes;
-  private Type type;
+  private mpi4j.internal.Datatype type;
 
-  Datatype(Type type) {
+  Datatype(mpi4j.internal.Datatype type) {
     this(type, "");
   }
 
-  Datatype(Type type, String name) {
+  Datatype(mpi4j.internal.Datatype type, String name) {
     this.type = type;
     attributes = new Attributes(Datatype.class, name);
   }
 
+  private Datatype(long handle) {
+    this(mpi4j.internal.Datatype.of(handle));
+  }
+
   /** Returns null for a null or freed datatype, which the engine refuses where it matters. */
-  static Type type(Datatype datatype) {
+  static mpi4j.internal.Datatype type(Datatype datatype) {
     return datatype == null ? null : datatype.type;
   }
 
-  /** Returns null for a null array. */
-  static Type[] types(Datatype[] datatypes) {
-    Type[] types = datatypes == null ? null : new Type[datatypes.length];
-    for (int i = 0; types != null && i < types.length; i++) {
+  /** Throws for a null array, which has a name. */
+  static mpi4j.internal.Datatype[] types(Datatype[] datatypes, String name) {
+    mpi4j.internal.Datatype[] types =
+        new mpi4j.internal.Datatype[Errors.require(datatypes, name).length];
+    for (int i = 0; i < types.length; i++) {
       types[i] = type(datatypes[i]);
     }
     return types;
   }
 
   /** Throws unless MPI is running and the datatype is live. */
-  static Type required(Datatype datatype) {
+  static mpi4j.internal.Datatype required(Datatype datatype) {
     Lifecycle.ensureRunning();
-    return Type.require(type(datatype));
+    return mpi4j.internal.Datatype.require(type(datatype));
   }
 
   /** Returns {@code count} items of a type in a row ({@code MPI_Type_contiguous}). */
@@ -76,7 +80,7 @@ public final class Datatype implements Freeable, Cloneable, AutoCloseable {
   public static Datatype createStruct(int[] blockLengths, int[] displacements, Datatype[] types)
       throws MPIException {
     Lifecycle.ensureRunning();
-    Type[] olds = types(Errors.require(types, "types"));
+    mpi4j.internal.Datatype[] olds = types(types, "types");
     return new Datatype(Datatypes.struct(blockLengths, displacements, olds));
   }
 
@@ -180,7 +184,7 @@ public final class Datatype implements Freeable, Cloneable, AutoCloseable {
   @Override
   public void free() throws MPIException {
     Lifecycle.ensureRunning();
-    Type own = type;
+    mpi4j.internal.Datatype own = type;
     if (own != null && own.isPredefined()) {
       throw Errors.raise(MPI.ERR_TYPE, "a predefined datatype cannot be freed");
     } else if (own != null) {

@@ -1,6 +1,6 @@
 package mpi;
 
-import mpi4j.Errors;
+import mpi4j.internal.Errors;
 
 /** What an error does: {@link MPI#ERRORS_RETURN}, or one of the two handlers that end the job. */
 public final class Errhandler {

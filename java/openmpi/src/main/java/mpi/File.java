@@ -1,15 +1,23 @@
 package mpi;
 
-import static mpi4j.OpenFile.Pointer.EXPLICIT;
-import static mpi4j.OpenFile.Pointer.OWN;
-import static mpi4j.OpenFile.Pointer.SHARED;
+import static mpi.Datatype.type;
+import static mpi4j.internal.Operation.READ;
+import static mpi4j.internal.Operation.READ_ALL;
+import static mpi4j.internal.Operation.READ_AT;
+import static mpi4j.internal.Operation.READ_AT_ALL;
+import static mpi4j.internal.Operation.READ_ORDERED;
+import static mpi4j.internal.Operation.READ_SHARED;
+import static mpi4j.internal.Operation.WRITE;
+import static mpi4j.internal.Operation.WRITE_ALL;
+import static mpi4j.internal.Operation.WRITE_AT;
+import static mpi4j.internal.Operation.WRITE_AT_ALL;
+import static mpi4j.internal.Operation.WRITE_ORDERED;
+import static mpi4j.internal.Operation.WRITE_SHARED;
 
 import java.nio.Buffer;
-import mpi4j.Environment;
-import mpi4j.Errors;
-import mpi4j.Handles;
-import mpi4j.OpenFile;
-import mpi4j.OpenFile.Io;
+import mpi4j.internal.Environment;
+import mpi4j.internal.Errors;
+import mpi4j.internal.Handles;
 
 /**
  * A file that the ranks of a communicator read and write together. It holds raw native bytes.
@@ -19,20 +27,7 @@ import mpi4j.OpenFile.Io;
  * work when it begins.
  */
 public final class File implements AutoCloseable {
-  private static final Io READ_AT = new Io(false, EXPLICIT, false);
-  private static final Io READ_AT_ALL = new Io(false, EXPLICIT, true);
-  private static final Io READ = new Io(false, OWN, false);
-  private static final Io READ_ALL = new Io(false, OWN, true);
-  private static final Io READ_SHARED = new Io(false, SHARED, false);
-  private static final Io READ_ORDERED = new Io(false, SHARED, true);
-  private static final Io WRITE_AT = new Io(true, EXPLICIT, false);
-  private static final Io WRITE_AT_ALL = new Io(true, EXPLICIT, true);
-  private static final Io WRITE = new Io(true, OWN, false);
-  private static final Io WRITE_ALL = new Io(true, OWN, true);
-  private static final Io WRITE_SHARED = new Io(true, SHARED, false);
-  private static final Io WRITE_ORDERED = new Io(true, SHARED, true);
-
-  private final OpenFile file;
+  private final mpi4j.internal.File file;
   private volatile FileView view = new FileView(0, MPI.BYTE, MPI.BYTE, "native");
 
   /** Opens a file on all ranks ({@code MPI_File_open}). */
@@ -42,7 +37,7 @@ public final class File implements AutoCloseable {
 
   /** Opens a file on all ranks, with hints ({@code MPI_File_open}). */
   public File(Comm comm, String filename, int amode, Info info) throws MPIException {
-    file = new OpenFile(Handles.of(comm), filename, amode, Info.hints(info));
+    file = new mpi4j.internal.File(Handles.of(comm), filename, amode, Info.entries(info));
   }
 
   /**
@@ -61,7 +56,7 @@ public final class File implements AutoCloseable {
 
   /** Deletes a file, with hints ({@code MPI_File_delete}). */
   public static void delete(String filename, Info info) throws MPIException {
-    OpenFile.delete(filename, Info.hints(info));
+    mpi4j.internal.File.delete(filename, Info.entries(info));
   }
 
   /** Returns the size in bytes ({@code MPI_File_get_size}). */
@@ -96,7 +91,7 @@ public final class File implements AutoCloseable {
 
   /** Sets hints ({@code MPI_File_set_info}). */
   public void setInfo(Info info) throws MPIException {
-    file.setInfo(Info.hints(info));
+    file.setInfo(Info.entries(info));
   }
 
   /**
@@ -111,7 +106,7 @@ public final class File implements AutoCloseable {
   /** Sets the view, with hints ({@code MPI_File_set_view}). */
   public void setView(long disp, Datatype etype, Datatype filetype, String datarep, Info info)
       throws MPIException {
-    file.setView(disp, Datatype.type(etype), Datatype.type(filetype), datarep, Info.hints(info));
+    file.setView(disp, type(etype), type(filetype), datarep, Info.entries(info));
     view = new FileView(disp, etype, filetype, datarep);
   }
 
@@ -187,7 +182,7 @@ public final class File implements AutoCloseable {
 
   /** Reads at an offset ({@code MPI_File_read_at}). */
   public Status readAt(long offset, Object buf, int count, Datatype type) throws MPIException {
-    return file.transfer(READ_AT, offset, buf, count, Datatype.type(type), Status.FACTORY);
+    return file.read(READ_AT, offset, buf, count, type(type)).run(Status.FACTORY);
   }
 
   /** Starts {@link #readAt} ({@code MPI_File_iread_at}). */
@@ -197,12 +192,12 @@ public final class File implements AutoCloseable {
 
   /** As the form for buffers, with arrays too. */
   public Request iReadAt(long offset, Object buf, int count, Datatype type) throws MPIException {
-    return new Request(file.start(READ_AT, offset, buf, count, Datatype.type(type)));
+    return file.read(READ_AT, offset, buf, count, type(type)).start(new Request());
   }
 
   /** Reads at an offset, with all ranks ({@code MPI_File_read_at_all}). */
   public Status readAtAll(long offset, Object buf, int count, Datatype type) throws MPIException {
-    return file.transfer(READ_AT_ALL, offset, buf, count, Datatype.type(type), Status.FACTORY);
+    return file.read(READ_AT_ALL, offset, buf, count, type(type)).run(Status.FACTORY);
   }
 
   /** Starts {@link #readAtAll} ({@code MPI_File_iread_at_all}). */
@@ -212,13 +207,13 @@ public final class File implements AutoCloseable {
 
   /** As the form for buffers, with arrays too. */
   public Request iReadAtAll(long offset, Object buf, int count, Datatype type) throws MPIException {
-    return new Request(file.start(READ_AT_ALL, offset, buf, count, Datatype.type(type)));
+    return file.read(READ_AT_ALL, offset, buf, count, type(type)).start(new Request());
   }
 
   /** Begins {@link #readAtAll} ({@code MPI_File_read_at_all_begin}). */
   public void readAtAllBegin(long offset, Object buf, int count, Datatype type)
       throws MPIException {
-    file.begin(READ_AT_ALL, offset, buf, count, Datatype.type(type));
+    file.begin(file.read(READ_AT_ALL, offset, buf, count, type(type)));
   }
 
   /** Ends {@link #readAtAllBegin} ({@code MPI_File_read_at_all_end}). */
@@ -228,7 +223,7 @@ public final class File implements AutoCloseable {
 
   /** Reads at this rank's position ({@code MPI_File_read}). */
   public Status read(Object buf, int count, Datatype type) throws MPIException {
-    return file.transfer(READ, 0, buf, count, Datatype.type(type), Status.FACTORY);
+    return file.read(READ, 0, buf, count, type(type)).run(Status.FACTORY);
   }
 
   /** Starts {@link #read} ({@code MPI_File_iread}). */
@@ -238,12 +233,12 @@ public final class File implements AutoCloseable {
 
   /** As the form for buffers, with arrays too. */
   public Request iRead(Object buf, int count, Datatype type) throws MPIException {
-    return new Request(file.start(READ, 0, buf, count, Datatype.type(type)));
+    return file.read(READ, 0, buf, count, type(type)).start(new Request());
   }
 
   /** Reads at this rank's position, with all ranks ({@code MPI_File_read_all}). */
   public Status readAll(Object buf, int count, Datatype type) throws MPIException {
-    return file.transfer(READ_ALL, 0, buf, count, Datatype.type(type), Status.FACTORY);
+    return file.read(READ_ALL, 0, buf, count, type(type)).run(Status.FACTORY);
   }
 
   /** Starts {@link #readAll} ({@code MPI_File_iread_all}). */
@@ -253,12 +248,12 @@ public final class File implements AutoCloseable {
 
   /** As the form for buffers, with arrays too. */
   public Request iReadAll(Object buf, int count, Datatype type) throws MPIException {
-    return new Request(file.start(READ_ALL, 0, buf, count, Datatype.type(type)));
+    return file.read(READ_ALL, 0, buf, count, type(type)).start(new Request());
   }
 
   /** Begins {@link #readAll} ({@code MPI_File_read_all_begin}). */
   public void readAllBegin(Object buf, int count, Datatype type) throws MPIException {
-    file.begin(READ_ALL, 0, buf, count, Datatype.type(type));
+    file.begin(file.read(READ_ALL, 0, buf, count, type(type)));
   }
 
   /** Ends {@link #readAllBegin} ({@code MPI_File_read_all_end}). */
@@ -268,7 +263,7 @@ public final class File implements AutoCloseable {
 
   /** Reads at the shared position ({@code MPI_File_read_shared}). */
   public Status readShared(Object buf, int count, Datatype type) throws MPIException {
-    return file.transfer(READ_SHARED, 0, buf, count, Datatype.type(type), Status.FACTORY);
+    return file.read(READ_SHARED, 0, buf, count, type(type)).run(Status.FACTORY);
   }
 
   /** Starts {@link #readShared} ({@code MPI_File_iread_shared}). */
@@ -278,17 +273,17 @@ public final class File implements AutoCloseable {
 
   /** As the form for buffers, with arrays too. */
   public Request iReadShared(Object buf, int count, Datatype type) throws MPIException {
-    return new Request(file.start(READ_SHARED, 0, buf, count, Datatype.type(type)));
+    return file.read(READ_SHARED, 0, buf, count, type(type)).start(new Request());
   }
 
   /** Reads at the shared position, all ranks in order ({@code MPI_File_read_ordered}). */
   public Status readOrdered(Object buf, int count, Datatype type) throws MPIException {
-    return file.transfer(READ_ORDERED, 0, buf, count, Datatype.type(type), Status.FACTORY);
+    return file.read(READ_ORDERED, 0, buf, count, type(type)).run(Status.FACTORY);
   }
 
   /** Begins {@link #readOrdered} ({@code MPI_File_read_ordered_begin}). */
   public void readOrderedBegin(Object buf, int count, Datatype type) throws MPIException {
-    file.begin(READ_ORDERED, 0, buf, count, Datatype.type(type));
+    file.begin(file.read(READ_ORDERED, 0, buf, count, type(type)));
   }
 
   /** Ends {@link #readOrderedBegin} ({@code MPI_File_read_ordered_end}). */
@@ -300,7 +295,7 @@ public final class File implements AutoCloseable {
 
   /** Writes at an offset ({@code MPI_File_write_at}). */
   public Status writeAt(long offset, Object buf, int count, Datatype type) throws MPIException {
-    return file.transfer(WRITE_AT, offset, buf, count, Datatype.type(type), Status.FACTORY);
+    return file.write(WRITE_AT, offset, buf, count, type(type)).run(Status.FACTORY);
   }
 
   /** Starts {@link #writeAt} ({@code MPI_File_iwrite_at}). */
@@ -310,12 +305,12 @@ public final class File implements AutoCloseable {
 
   /** As the form for buffers, with arrays too. */
   public Request iWriteAt(long offset, Object buf, int count, Datatype type) throws MPIException {
-    return new Request(file.start(WRITE_AT, offset, buf, count, Datatype.type(type)));
+    return file.write(WRITE_AT, offset, buf, count, type(type)).start(new Request());
   }
 
   /** Writes at an offset, with all ranks ({@code MPI_File_write_at_all}). */
   public Status writeAtAll(long offset, Object buf, int count, Datatype type) throws MPIException {
-    return file.transfer(WRITE_AT_ALL, offset, buf, count, Datatype.type(type), Status.FACTORY);
+    return file.write(WRITE_AT_ALL, offset, buf, count, type(type)).run(Status.FACTORY);
   }
 
   /** Starts {@link #writeAtAll} ({@code MPI_File_iwrite_at_all}). */
@@ -327,13 +322,13 @@ public final class File implements AutoCloseable {
   /** As the form for buffers, with arrays too. */
   public Request iWriteAtAll(long offset, Object buf, int count, Datatype type)
       throws MPIException {
-    return new Request(file.start(WRITE_AT_ALL, offset, buf, count, Datatype.type(type)));
+    return file.write(WRITE_AT_ALL, offset, buf, count, type(type)).start(new Request());
   }
 
   /** Begins {@link #writeAtAll} ({@code MPI_File_write_at_all_begin}). */
   public void writeAtAllBegin(long offset, Object buf, int count, Datatype type)
       throws MPIException {
-    file.begin(WRITE_AT_ALL, offset, buf, count, Datatype.type(type));
+    file.begin(file.write(WRITE_AT_ALL, offset, buf, count, type(type)));
   }
 
   /** Ends {@link #writeAtAllBegin} ({@code MPI_File_write_at_all_end}). */
@@ -343,7 +338,7 @@ public final class File implements AutoCloseable {
 
   /** Writes at this rank's position ({@code MPI_File_write}). */
   public Status write(Object buf, int count, Datatype type) throws MPIException {
-    return file.transfer(WRITE, 0, buf, count, Datatype.type(type), Status.FACTORY);
+    return file.write(WRITE, 0, buf, count, type(type)).run(Status.FACTORY);
   }
 
   /** Starts {@link #write} ({@code MPI_File_iwrite}). */
@@ -353,12 +348,12 @@ public final class File implements AutoCloseable {
 
   /** As the form for buffers, with arrays too. */
   public Request iWrite(Object buf, int count, Datatype type) throws MPIException {
-    return new Request(file.start(WRITE, 0, buf, count, Datatype.type(type)));
+    return file.write(WRITE, 0, buf, count, type(type)).start(new Request());
   }
 
   /** Writes at this rank's position, with all ranks ({@code MPI_File_write_all}). */
   public Status writeAll(Object buf, int count, Datatype type) throws MPIException {
-    return file.transfer(WRITE_ALL, 0, buf, count, Datatype.type(type), Status.FACTORY);
+    return file.write(WRITE_ALL, 0, buf, count, type(type)).run(Status.FACTORY);
   }
 
   /** Starts {@link #writeAll} ({@code MPI_File_iwrite_all}). */
@@ -368,12 +363,12 @@ public final class File implements AutoCloseable {
 
   /** As the form for buffers, with arrays too. */
   public Request iWriteAll(Object buf, int count, Datatype type) throws MPIException {
-    return new Request(file.start(WRITE_ALL, 0, buf, count, Datatype.type(type)));
+    return file.write(WRITE_ALL, 0, buf, count, type(type)).start(new Request());
   }
 
   /** Begins {@link #writeAll} ({@code MPI_File_write_all_begin}). */
   public void writeAllBegin(Object buf, int count, Datatype type) throws MPIException {
-    file.begin(WRITE_ALL, 0, buf, count, Datatype.type(type));
+    file.begin(file.write(WRITE_ALL, 0, buf, count, type(type)));
   }
 
   /** Ends {@link #writeAllBegin} ({@code MPI_File_write_all_end}). */
@@ -383,7 +378,7 @@ public final class File implements AutoCloseable {
 
   /** Writes at the shared position ({@code MPI_File_write_shared}). */
   public Status writeShared(Object buf, int count, Datatype type) throws MPIException {
-    return file.transfer(WRITE_SHARED, 0, buf, count, Datatype.type(type), Status.FACTORY);
+    return file.write(WRITE_SHARED, 0, buf, count, type(type)).run(Status.FACTORY);
   }
 
   /** Starts {@link #writeShared} ({@code MPI_File_iwrite_shared}). */
@@ -393,17 +388,17 @@ public final class File implements AutoCloseable {
 
   /** As the form for buffers, with arrays too. */
   public Request iWriteShared(Object buf, int count, Datatype type) throws MPIException {
-    return new Request(file.start(WRITE_SHARED, 0, buf, count, Datatype.type(type)));
+    return file.write(WRITE_SHARED, 0, buf, count, type(type)).start(new Request());
   }
 
   /** Writes at the shared position, all ranks in order ({@code MPI_File_write_ordered}). */
   public Status writeOrdered(Object buf, int count, Datatype type) throws MPIException {
-    return file.transfer(WRITE_ORDERED, 0, buf, count, Datatype.type(type), Status.FACTORY);
+    return file.write(WRITE_ORDERED, 0, buf, count, type(type)).run(Status.FACTORY);
   }
 
   /** Begins {@link #writeOrdered} ({@code MPI_File_write_ordered_begin}). */
   public void writeOrderedBegin(Object buf, int count, Datatype type) throws MPIException {
-    file.begin(WRITE_ORDERED, 0, buf, count, Datatype.type(type));
+    file.begin(file.write(WRITE_ORDERED, 0, buf, count, type(type)));
   }
 
   /** Ends {@link #writeOrderedBegin} ({@code MPI_File_write_ordered_end}). */

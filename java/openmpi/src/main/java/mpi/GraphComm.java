@@ -1,6 +1,6 @@
 package mpi;
 
-import mpi4j.Topology;
+import mpi4j.internal.Topology;
 
 /** A communicator whose ranks are the nodes of a graph, which may be a distributed one. */
 public final class GraphComm extends Intracomm {

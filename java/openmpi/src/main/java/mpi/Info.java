@@ -5,9 +5,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import mpi4j.Environment;
-import mpi4j.Errors;
-import mpi4j.Lifecycle;
+import mpi4j.internal.Environment;
+import mpi4j.internal.Errors;
+import mpi4j.internal.Lifecycle;
 
 /** Hints: keys and values, in the order in which the keys were first set. */
 public final class Info implements Freeable, Cloneable, AutoCloseable {
@@ -25,7 +25,7 @@ public final class Info implements Freeable, Cloneable, AutoCloseable {
   }
 
   /** Returns keys and values in turn, or null for no hints. */
-  static String[] hints(Info info) {
+  static String[] entries(Info info) {
     return info == null || info.isNull() ? null : info.toArray();
   }
 

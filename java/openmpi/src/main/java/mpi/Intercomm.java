@@ -1,7 +1,7 @@
 package mpi;
 
-import mpi4j.Communicators;
-import mpi4j.Processes;
+import mpi4j.internal.Communicators;
+import mpi4j.internal.Processes;
 
 /** A communicator between two groups. Sources and destinations are ranks of the remote one. */
 public final class Intercomm extends Comm {
@@ -44,7 +44,7 @@ public final class Intercomm extends Comm {
 
   /** Returns the size of the remote group ({@code MPI_Comm_remote_size}). */
   public int getRemoteSize() throws MPIException {
-    return Communicators.peers(handle);
+    return Communicators.remoteSize(handle);
   }
 
   /** Returns the remote group ({@code MPI_Comm_remote_group}). */

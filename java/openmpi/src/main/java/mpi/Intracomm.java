@@ -1,20 +1,19 @@
 package mpi;
 
-import static mpi.Collective.RUN;
-import static mpi.Collective.START;
-import static mpi4j.Movement.ALL_GATHER;
-import static mpi4j.Movement.GATHER;
-import static mpi4j.Reduction.EX_SCAN;
-import static mpi4j.Reduction.SCAN;
-import static mpi4j.Storage.IN_PLACE;
+import static mpi.Datatype.type;
+import static mpi4j.internal.Operation.ALLGATHER;
+import static mpi4j.internal.Operation.EXSCAN;
+import static mpi4j.internal.Operation.GATHER;
+import static mpi4j.internal.Operation.SCAN;
 
 import java.nio.Buffer;
 import java.util.Arrays;
 import java.util.List;
-import mpi4j.Communicators;
-import mpi4j.Errors;
-import mpi4j.Processes;
-import mpi4j.Topology;
+import mpi4j.internal.Call;
+import mpi4j.internal.Communicators;
+import mpi4j.internal.Errors;
+import mpi4j.internal.Processes;
+import mpi4j.internal.Topology;
 
 /**
  * A communicator within one group. On ranks that a constructor leaves out, its result {@link
@@ -67,19 +66,19 @@ public class Intracomm extends Comm {
           handle, MPI.ERR_ARG, "type " + splitType + " is not TYPE_SHARED or UNDEFINED", null);
     }
     return new Intracomm(
-        Communicators.splitShared(handle, splitType == TYPE_SHARED, key, Info.hints(info)));
+        Communicators.splitShared(handle, splitType == TYPE_SHARED, key, Info.entries(info)));
   }
 
   /** Returns the communicator of a group. All ranks call this ({@code MPI_Comm_create}). */
   public final Intracomm create(Group group) throws MPIException {
-    return new Intracomm(Communicators.create(handle, Group.members(group)));
+    return new Intracomm(Communicators.create(handle, Group.core(group)));
   }
 
   /**
    * As {@link #create}, but only the group's members need call it ({@code MPI_Comm_create_group}).
    */
   public final Intracomm createGroup(Group group, int tag) throws MPIException {
-    return new Intracomm(Communicators.createGroup(handle, Group.members(group), tag));
+    return new Intracomm(Communicators.createGroup(handle, Group.core(group), tag));
   }
 
   /** Returns a grid of ranks ({@code MPI_Cart_create}). */
@@ -103,7 +102,7 @@ public class Intracomm extends Comm {
       throws MPIException {
     return new GraphComm(
         Topology.createDistGraph(
-            handle, sources, degrees, destinations, weights, Info.hints(info), reorder));
+            handle, sources, degrees, destinations, weights, Info.entries(info), reorder));
   }
 
   /** Returns such a graph without weights ({@code MPI_Dist_graph_create}). */
@@ -127,7 +126,13 @@ public class Intracomm extends Comm {
       throws MPIException {
     return new GraphComm(
         Topology.createDistGraphAdjacent(
-            handle, sources, sourceWeights, destinations, destWeights, Info.hints(info), reorder));
+            handle,
+            sources,
+            sourceWeights,
+            destinations,
+            destWeights,
+            Info.entries(info),
+            reorder));
   }
 
   /** Returns such a graph without weights ({@code MPI_Dist_graph_create_adjacent}). */
@@ -141,7 +146,7 @@ public class Intracomm extends Comm {
   /** Combines the items of ranks 0 to this one ({@code MPI_Scan}). */
   public final void scan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op)
       throws MPIException {
-    RUN.reduce(handle, SCAN, sendbuf, recvbuf, count, null, type, op, 0);
+    Reductions.orInPlace(SCAN, handle, sendbuf, recvbuf, count, type, op, 0).run();
   }
 
   /** Starts the like form of {@code scan} ({@code MPI_Iscan}). */
@@ -153,12 +158,12 @@ public class Intracomm extends Comm {
   /** As the form for buffers, with arrays too. */
   public final Request iScan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op)
       throws MPIException {
-    return START.reduce(handle, SCAN, sendbuf, recvbuf, count, null, type, op, 0);
+    return Reductions.of(SCAN, handle, sendbuf, recvbuf, count, type, op, 0).start(new Request());
   }
 
   /** Scans, and replaces the input ({@code MPI_Scan}). */
   public final void scan(Object buf, int count, Datatype type, Op op) throws MPIException {
-    RUN.reduce(handle, SCAN, IN_PLACE, buf, count, null, type, op, 0);
+    Call.of(SCAN, handle).inPlace().receive(buf, 0, count, type(type)).op(Op.core(op, type)).run();
   }
 
   /** Starts the like form of {@code scan} ({@code MPI_Iscan}). */
@@ -168,7 +173,11 @@ public class Intracomm extends Comm {
 
   /** As the form for buffers, with arrays too. */
   public final Request iScan(Object buf, int count, Datatype type, Op op) throws MPIException {
-    return START.reduce(handle, SCAN, IN_PLACE, buf, count, null, type, op, 0);
+    return Call.of(SCAN, handle)
+        .inPlace()
+        .receive(buf, 0, count, type(type))
+        .op(Op.core(op, type))
+        .start(new Request());
   }
 
   /**
@@ -177,7 +186,7 @@ public class Intracomm extends Comm {
    */
   public final void exScan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op)
       throws MPIException {
-    RUN.reduce(handle, EX_SCAN, sendbuf, recvbuf, count, null, type, op, 0);
+    Reductions.orInPlace(EXSCAN, handle, sendbuf, recvbuf, count, type, op, 0).run();
   }
 
   /** Starts the like form of {@code exScan} ({@code MPI_Iexscan}). */
@@ -189,12 +198,16 @@ public class Intracomm extends Comm {
   /** As the form for buffers, with arrays too. */
   public final Request iExScan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op)
       throws MPIException {
-    return START.reduce(handle, EX_SCAN, sendbuf, recvbuf, count, null, type, op, 0);
+    return Reductions.of(EXSCAN, handle, sendbuf, recvbuf, count, type, op, 0).start(new Request());
   }
 
   /** Scans exclusively, and replaces the input except on rank 0 ({@code MPI_Exscan}). */
   public final void exScan(Object buf, int count, Datatype type, Op op) throws MPIException {
-    RUN.reduce(handle, EX_SCAN, IN_PLACE, buf, count, null, type, op, 0);
+    Call.of(EXSCAN, handle)
+        .inPlace()
+        .receive(buf, 0, count, type(type))
+        .op(Op.core(op, type))
+        .run();
   }
 
   /** Starts the like form of {@code exScan} ({@code MPI_Iexscan}). */
@@ -204,29 +217,33 @@ public class Intracomm extends Comm {
 
   /** As the form for buffers, with arrays too. */
   public final Request iExScan(Object buf, int count, Datatype type, Op op) throws MPIException {
-    return START.reduce(handle, EX_SCAN, IN_PLACE, buf, count, null, type, op, 0);
+    return Call.of(EXSCAN, handle)
+        .inPlace()
+        .receive(buf, 0, count, type(type))
+        .op(Op.core(op, type))
+        .start(new Request());
   }
 
   // Collectives on serializable objects. All ranks must name the same type.
 
   /** Returns the root's object: itself there, and a copy on the other ranks. */
   public final <T> T bcastObject(T object, int root) throws MPIException {
-    return ObjectCalls.broadcast(handle, object, root);
+    return SingleObjects.broadcast(handle, object, root);
   }
 
   /** Returns a copy of each rank's object at the root, and an empty list elsewhere. */
   public final <T> List<T> gatherObjects(T object, int root) throws MPIException {
-    return ObjectCalls.gather(handle, GATHER, object, root);
+    return SingleObjects.gather(handle, GATHER, object, root);
   }
 
   /** Returns a copy of each rank's object, in order of rank. */
   public final <T> List<T> allGatherObjects(T object) throws MPIException {
-    return ObjectCalls.gather(handle, ALL_GATHER, object, 0);
+    return SingleObjects.gather(handle, ALLGATHER, object, 0);
   }
 
   /** Returns a copy of this rank's entry in the root's list, which has one for each rank. */
   public final <T> T scatterObjects(List<? extends T> objects, int root) throws MPIException {
-    return ObjectCalls.scatter(handle, objects, root);
+    return SingleObjects.scatter(handle, objects, root);
   }
 
   // Other processes. Commands, ports and hints matter only at the root.
@@ -252,9 +269,10 @@ public class Intracomm extends Comm {
   public final Intercomm spawnMultiple(
       String[] commands, String[][] argv, int[] maxprocs, Info[] info, int root, int[] errcodes)
       throws MPIException {
-    String[][] hints =
-        info == null ? null : Arrays.stream(info).map(Info::hints).toArray(String[][]::new);
-    return new Intercomm(Processes.spawn(handle, commands, argv, maxprocs, hints, root, errcodes));
+    String[][] entries =
+        info == null ? null : Arrays.stream(info).map(Info::entries).toArray(String[][]::new);
+    return new Intercomm(
+        Processes.spawn(handle, commands, argv, maxprocs, entries, root, errcodes));
   }
 
   /** Waits for another group to connect to a port ({@code MPI_Comm_accept}). */
@@ -264,7 +282,7 @@ public class Intracomm extends Comm {
 
   /** Waits for another group to connect to a port, with hints ({@code MPI_Comm_accept}). */
   public final Intercomm accept(String port, Info info, int root) throws MPIException {
-    return new Intercomm(Processes.meet(handle, true, port, Info.hints(info), root));
+    return new Intercomm(Processes.accept(handle, port, Info.entries(info), root));
   }
 
   /** Connects to a group that accepts on a port ({@code MPI_Comm_connect}). */
@@ -274,7 +292,7 @@ public class Intracomm extends Comm {
 
   /** Connects to a group that accepts on a port, with hints ({@code MPI_Comm_connect}). */
   public final Intercomm connect(String port, Info info, int root) throws MPIException {
-    return new Intercomm(Processes.meet(handle, false, port, Info.hints(info), root));
+    return new Intercomm(Processes.connect(handle, port, Info.entries(info), root));
   }
 
   /** Returns the name of a new port ({@code MPI_Open_port}). */
@@ -284,7 +302,7 @@ public class Intracomm extends Comm {
 
   /** Returns the name of a new port, with hints ({@code MPI_Open_port}). */
   public static String openPort(Info info) throws MPIException {
-    return Processes.openPort(Info.hints(info));
+    return Processes.openPort(Info.entries(info));
   }
 
   /** Closes a port ({@code MPI_Close_port}). */
@@ -299,7 +317,7 @@ public class Intracomm extends Comm {
 
   /** Makes a port known under a service's name, with hints ({@code MPI_Publish_name}). */
   public static void publishName(String service, Info info, String port) throws MPIException {
-    Processes.publish(service, Info.hints(info), port, true);
+    Processes.publish(service, Info.entries(info), port, true);
   }
 
   /** Withdraws a service's name ({@code MPI_Unpublish_name}). */
@@ -309,7 +327,7 @@ public class Intracomm extends Comm {
 
   /** Withdraws a service's name, with hints ({@code MPI_Unpublish_name}). */
   public static void unpublishName(String service, Info info, String port) throws MPIException {
-    Processes.publish(service, Info.hints(info), port, false);
+    Processes.publish(service, Info.entries(info), port, false);
   }
 
   /** Returns the port of a service ({@code MPI_Lookup_name}). */
@@ -319,6 +337,6 @@ public class Intracomm extends Comm {
 
   /** Returns the port of a service, with hints ({@code MPI_Lookup_name}). */
   public static String lookupName(String service, Info info) throws MPIException {
-    return Processes.lookup(service, Info.hints(info));
+    return Processes.lookup(service, Info.entries(info));
   }
 }

@@ -8,17 +8,13 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
-import mpi4j.Environment;
-import mpi4j.Errors;
-import mpi4j.Handles;
-import mpi4j.Lifecycle;
-import mpi4j.Loader;
-import mpi4j.Members;
-import mpi4j.Numbering;
-import mpi4j.Operation;
-import mpi4j.Operator;
-import mpi4j.PointToPoint;
-import mpi4j.Type;
+import mpi4j.internal.Environment;
+import mpi4j.internal.Errors;
+import mpi4j.internal.Handles;
+import mpi4j.internal.Library;
+import mpi4j.internal.Lifecycle;
+import mpi4j.internal.Numbering;
+import mpi4j.internal.Requests;
 
 /**
  * Starts and ends MPI, makes buffers, and holds the constants. These have the same values on every
@@ -31,8 +27,8 @@ public final class MPI {
   /** This rank alone. */
   public static final Intracomm COMM_SELF = new Intracomm(Handles.SELF);
 
-  public static final Group GROUP_EMPTY = new Group(Members.EMPTY);
-  public static final Request REQUEST_NULL = new Request(new Operation());
+  public static final Group GROUP_EMPTY = new Group(mpi4j.internal.Group.EMPTY);
+  public static final Request REQUEST_NULL = new Request();
   public static final Info INFO_NULL = new Info(null);
 
   /** What the launcher tells of the job. */
@@ -48,45 +44,51 @@ public final class MPI {
   public static final Errhandler ERRORS_ABORT = new Errhandler(true);
 
   public static final Datatype DATATYPE_NULL = new Datatype(null);
-  public static final Datatype BYTE = new Datatype(Type.BYTE, "MPI_UINT8_T");
-  public static final Datatype BOOLEAN = new Datatype(Type.BOOLEAN, "MPI_UINT8_T");
-  public static final Datatype CHAR = new Datatype(Type.CHAR, "MPI_UINT16_T");
-  public static final Datatype SHORT = new Datatype(Type.SHORT, "MPI_INT16_T");
-  public static final Datatype INT = new Datatype(Type.INT, "MPI_INT32_T");
-  public static final Datatype LONG = new Datatype(Type.LONG, "MPI_INT64_T");
-  public static final Datatype FLOAT = new Datatype(Type.FLOAT, "MPI_FLOAT");
-  public static final Datatype DOUBLE = new Datatype(Type.DOUBLE, "MPI_DOUBLE");
-  public static final Datatype PACKED = new Datatype(Type.PACKED, "MPI_PACKED");
-  public static final Datatype FLOAT_COMPLEX = new Datatype(Type.FLOAT_COMPLEX, "MPI_C_COMPLEX");
+  public static final Datatype BYTE = new Datatype(mpi4j.internal.Datatype.BYTE, "MPI_UINT8_T");
+  public static final Datatype BOOLEAN =
+      new Datatype(mpi4j.internal.Datatype.BOOLEAN, "MPI_UINT8_T");
+  public static final Datatype CHAR = new Datatype(mpi4j.internal.Datatype.CHAR, "MPI_UINT16_T");
+  public static final Datatype SHORT = new Datatype(mpi4j.internal.Datatype.SHORT, "MPI_INT16_T");
+  public static final Datatype INT = new Datatype(mpi4j.internal.Datatype.INT, "MPI_INT32_T");
+  public static final Datatype LONG = new Datatype(mpi4j.internal.Datatype.LONG, "MPI_INT64_T");
+  public static final Datatype FLOAT = new Datatype(mpi4j.internal.Datatype.FLOAT, "MPI_FLOAT");
+  public static final Datatype DOUBLE = new Datatype(mpi4j.internal.Datatype.DOUBLE, "MPI_DOUBLE");
+  public static final Datatype PACKED = new Datatype(mpi4j.internal.Datatype.PACKED, "MPI_PACKED");
+  public static final Datatype FLOAT_COMPLEX =
+      new Datatype(mpi4j.internal.Datatype.FLOAT_COMPLEX, "MPI_C_COMPLEX");
   public static final Datatype DOUBLE_COMPLEX =
-      new Datatype(Type.DOUBLE_COMPLEX, "MPI_C_DOUBLE_COMPLEX");
+      new Datatype(mpi4j.internal.Datatype.DOUBLE_COMPLEX, "MPI_C_DOUBLE_COMPLEX");
 
   // Pairs of a value and an index in C's layout, for MINLOC and MAXLOC, and their accessors.
-  public static final Datatype INT2 = new Datatype(Type.INT_INT, "MPI_2INT");
-  public static final Datatype SHORT_INT = new Datatype(Type.SHORT_INT, "MPI_SHORT_INT");
-  public static final Datatype LONG_INT = new Datatype(Type.LONG_INT, "MPI_LONG_INT");
-  public static final Datatype FLOAT_INT = new Datatype(Type.FLOAT_INT, "MPI_FLOAT_INT");
-  public static final Datatype DOUBLE_INT = new Datatype(Type.DOUBLE_INT, "MPI_DOUBLE_INT");
+  public static final Datatype INT2 = new Datatype(mpi4j.internal.Datatype.INT_INT, "MPI_2INT");
+  public static final Datatype SHORT_INT =
+      new Datatype(mpi4j.internal.Datatype.SHORT_INT, "MPI_SHORT_INT");
+  public static final Datatype LONG_INT =
+      new Datatype(mpi4j.internal.Datatype.LONG_INT, "MPI_LONG_INT");
+  public static final Datatype FLOAT_INT =
+      new Datatype(mpi4j.internal.Datatype.FLOAT_INT, "MPI_FLOAT_INT");
+  public static final Datatype DOUBLE_INT =
+      new Datatype(mpi4j.internal.Datatype.DOUBLE_INT, "MPI_DOUBLE_INT");
   public static final Int2 int2 = new Int2();
   public static final ShortInt shortInt = new ShortInt();
   public static final LongInt longInt = new LongInt();
   public static final FloatInt floatInt = new FloatInt();
   public static final DoubleInt doubleInt = new DoubleInt();
 
-  public static final Op MAX = new Op(Operator.MAX);
-  public static final Op MIN = new Op(Operator.MIN);
-  public static final Op SUM = new Op(Operator.SUM);
-  public static final Op PROD = new Op(Operator.PROD);
-  public static final Op LAND = new Op(Operator.LAND);
-  public static final Op BAND = new Op(Operator.BAND);
-  public static final Op LOR = new Op(Operator.LOR);
-  public static final Op BOR = new Op(Operator.BOR);
-  public static final Op LXOR = new Op(Operator.LXOR);
-  public static final Op BXOR = new Op(Operator.BXOR);
-  public static final Op MINLOC = new Op(Operator.MINLOC);
-  public static final Op MAXLOC = new Op(Operator.MAXLOC);
-  public static final Op REPLACE = new Op(Operator.REPLACE);
-  public static final Op NO_OP = new Op(Operator.NO_OP);
+  public static final Op MAX = new Op(mpi4j.internal.Op.MAX);
+  public static final Op MIN = new Op(mpi4j.internal.Op.MIN);
+  public static final Op SUM = new Op(mpi4j.internal.Op.SUM);
+  public static final Op PROD = new Op(mpi4j.internal.Op.PROD);
+  public static final Op LAND = new Op(mpi4j.internal.Op.LAND);
+  public static final Op BAND = new Op(mpi4j.internal.Op.BAND);
+  public static final Op LOR = new Op(mpi4j.internal.Op.LOR);
+  public static final Op BOR = new Op(mpi4j.internal.Op.BOR);
+  public static final Op LXOR = new Op(mpi4j.internal.Op.LXOR);
+  public static final Op BXOR = new Op(mpi4j.internal.Op.BXOR);
+  public static final Op MINLOC = new Op(mpi4j.internal.Op.MINLOC);
+  public static final Op MAXLOC = new Op(mpi4j.internal.Op.MAXLOC);
+  public static final Op REPLACE = new Op(mpi4j.internal.Op.REPLACE);
+  public static final Op NO_OP = new Op(mpi4j.internal.Op.NO_OP);
 
   // Special ranks, tags and results.
   public static final int ANY_SOURCE = field(Numbering.ANY_SOURCE);
@@ -293,14 +295,14 @@ public final class MPI {
 
   /** Returns the version of the standard that the library implements ({@code MPI_Get_version}). */
   public static Version getVersion() {
-    Loader.load();
+    Library.load();
     int[] version = Environment.version();
     return new Version(version[0], version[1]);
   }
 
   /** Returns the library's name and version, in its own words ({@code MPI_Get_library_version}). */
   public static String getLibVersion() {
-    Loader.load();
+    Library.load();
     return Environment.libraryVersion();
   }
 
@@ -325,7 +327,7 @@ public final class MPI {
    * MPI_Buffer_detach}).
    */
   public static byte[] detachBuffer() throws MPIException {
-    PointToPoint.flushBufferedSends();
+    Requests.flushBufferedSends();
     byte[] buffer = attached;
     attached = null;
     return buffer;

@@ -1,18 +1,15 @@
 package mpi;
 
 import java.nio.Buffer;
-import mpi4j.Errors;
-import mpi4j.Handles;
-import mpi4j.Operation;
-import mpi4j.PointToPoint;
-import mpi4j.Type;
+import mpi4j.internal.Errors;
+import mpi4j.internal.Handles;
 
 /**
  * A message that a probe has taken, so that no other receive can. A receive makes this null again,
  * unless its buffer is refused.
  */
 public final class Message {
-  private PointToPoint.Found found;
+  private mpi4j.internal.Message found;
 
   /** Makes a null one, for a probe to fill. */
   public Message() {}
@@ -29,27 +26,18 @@ public final class Message {
 
   /** Waits for a message, and takes it ({@code MPI_Mprobe}). */
   public Status mProbe(int source, int tag, Comm comm) throws MPIException {
-    return take(PointToPoint.probe(Handles.of(comm), source, tag, true, true));
+    return take(mpi4j.internal.Message.probe(Handles.of(comm), source, tag, true));
   }
 
   /** Takes a message that waits, or returns null ({@code MPI_Improbe}). */
   public Status imProbe(int source, int tag, Comm comm) throws MPIException {
-    return take(PointToPoint.probe(Handles.of(comm), source, tag, false, true));
+    return take(mpi4j.internal.Message.probe(Handles.of(comm), source, tag, false));
   }
 
   /** Receives the message ({@code MPI_Mrecv}). */
   public Status mRecv(Object buf, int count, Datatype type) throws MPIException {
     try {
-      Status status =
-          PointToPoint.receive(
-              origin(),
-              buf,
-              0,
-              count,
-              Datatype.type(type),
-              found.source(),
-              found.tag(),
-              Status.FACTORY);
+      Status status = found().receive(buf, count, Datatype.type(type)).run(Status.FACTORY);
       found = null;
       return status;
     } catch (MPIException e) {
@@ -67,21 +55,19 @@ public final class Message {
 
   /** As {@link #imRecv(Buffer, int, Datatype)}, for an array. */
   public Request imRecv(Object buf, int count, Datatype type) throws MPIException {
-    Operation operation =
-        PointToPoint.startReceive(
-            origin(), buf, 0, count, Datatype.type(type), found.source(), found.tag());
+    Request request = found().receive(buf, count, Datatype.type(type)).start(new Request());
     found = null;
-    return new Request(operation);
+    return request;
   }
 
   /** Receives a message from {@link Comm#sendObject}, whose sender the probe has told. */
   public <T> T mRecvObject(Class<T> type) throws MPIException {
-    T[] slot = ObjectCalls.slot(type);
-    imRecv(slot, 1, new Datatype(Type.OBJECT)).waitFor();
+    T[] slot = SingleObjects.slot(type);
+    imRecv(slot, 1, new Datatype(mpi4j.internal.Datatype.OBJECT)).waitFor();
     return slot[0];
   }
 
-  private Status take(PointToPoint.Found match) {
+  private Status take(mpi4j.internal.Message match) {
     if (match == null) {
       return null;
     }
@@ -89,11 +75,10 @@ public final class Message {
     return match.status(Status.FACTORY);
   }
 
-  /** Returns the handle to receive from. */
-  private long origin() {
+  private mpi4j.internal.Message found() {
     if (found == null) {
       throw Errors.raise(MPI.ERR_REQUEST, "the message is null: probe for one first");
     }
-    return isNoProc() ? Handles.SELF : found.message();
+    return found;
   }
 }

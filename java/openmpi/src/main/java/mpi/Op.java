@@ -1,14 +1,12 @@
 package mpi;
 
 import java.nio.ByteBuffer;
-import mpi4j.Combiner;
-import mpi4j.Errors;
-import mpi4j.Operator;
-import mpi4j.Type;
+import mpi4j.internal.Combiner;
+import mpi4j.internal.Errors;
 
 /** A reduction operation. Any number of threads and requests may use one at a time. */
 public final class Op implements Freeable, AutoCloseable {
-  private final Operator predefined;
+  private final mpi4j.internal.Op predefined;
   private final UserFunction function;
   private final boolean commute;
   private volatile boolean used;
@@ -34,14 +32,14 @@ public final class Op implements Freeable, AutoCloseable {
     this.commute = commute;
   }
 
-  Op(Operator predefined) {
+  Op(mpi4j.internal.Op predefined) {
     this.predefined = predefined;
     this.function = null;
     this.commute = true;
   }
 
   /** Returns null for a null or freed operation. */
-  static Operator operator(Op op, Datatype datatype) {
+  static mpi4j.internal.Op core(Op op, Datatype datatype) {
     return op == null ? null : op.function == null ? op.predefined : op.applyTo(datatype);
   }
 
@@ -70,13 +68,13 @@ public final class Op implements Freeable, AutoCloseable {
     free();
   }
 
-  private Operator applyTo(Datatype datatype) {
+  private mpi4j.internal.Op applyTo(Datatype datatype) {
     if (freed) {
       return null;
     }
-    Type type = Datatype.required(datatype);
+    mpi4j.internal.Datatype type = Datatype.required(datatype);
     used = true;
     boolean takesBytes = type.base() != boolean.class && function.overridesBufferForm();
-    return Operator.of(new Application(function, datatype, takesBytes), commute);
+    return mpi4j.internal.Op.of(new Application(function, datatype, takesBytes), commute);
   }
 }

@@ -1,29 +1,25 @@
 package mpi;
 
-import mpi4j.Errors;
-import mpi4j.Operation;
-import mpi4j.StatusFactory;
+import mpi4j.internal.Errors;
+import mpi4j.internal.Requests;
+import mpi4j.internal.StatusFactory;
 
 /**
  * An operation under way. Completion makes it null, unless it is persistent. In an array of
  * requests, Java's null counts as an inactive one. If requests of an array fail, the call throws
  * the first failure with the others suppressed, and all that finished are complete even so.
  */
-public class Request implements Freeable, AutoCloseable {
-  final Operation operation;
-
-  Request(Operation operation) {
-    this.operation = operation;
-  }
+public class Request extends mpi4j.internal.Request implements Freeable, AutoCloseable {
+  Request() {}
 
   /** Waits for completion ({@code MPI_Wait}). */
   public final void waitFor() throws MPIException {
-    operation.await(StatusFactory.NONE);
+    Requests.await(this, StatusFactory.NONE);
   }
 
   /** As {@link #waitFor}, and returns the status. */
   public final Status waitStatus() throws MPIException {
-    return operation.await(Status.FACTORY);
+    return Requests.await(this, Status.FACTORY);
   }
 
   /** Completes the request if it has finished, and returns whether it has ({@code MPI_Test}). */
@@ -33,23 +29,23 @@ public class Request implements Freeable, AutoCloseable {
 
   /** As {@link #test}, and returns the status or null. */
   public final Status testStatus() throws MPIException {
-    return operation.isReady() ? waitStatus() : null;
+    return Requests.isReady(this) ? waitStatus() : null;
   }
 
   /** Returns the status or null, without completing ({@code MPI_Request_get_status}). */
   public final Status getStatus() throws MPIException {
-    return operation.peek(Status.FACTORY);
+    return Requests.peek(this, Status.FACTORY);
   }
 
   /** Asks for a receive to be cancelled. It must still be completed ({@code MPI_Cancel}). */
   public final void cancel() throws MPIException {
-    operation.cancel();
+    Requests.cancel(this);
   }
 
   /** Makes this null. A transfer under way goes on ({@code MPI_Request_free}). */
   @Override
   public void free() throws MPIException {
-    operation.free();
+    Requests.free(this);
   }
 
   /** Acts as {@link #free}. */
@@ -60,7 +56,7 @@ public class Request implements Freeable, AutoCloseable {
 
   /** Returns whether this has been freed, or completed without being persistent. */
   public final boolean isNull() {
-    return !operation.isActive() && !operation.isPersistent();
+    return !Requests.isActive(this) && !Requests.isPersistent(this);
   }
 
   /**
@@ -89,7 +85,7 @@ public class Request implements Freeable, AutoCloseable {
 
   /** Completes all requests ({@code MPI_Waitall}). */
   public static void waitAll(Request[] requests) throws MPIException {
-    Operation.all(operations(requests), true, StatusFactory.NONE);
+    Requests.all(required(requests), true, StatusFactory.NONE);
   }
 
   /** As {@link #waitAll}, and returns the statuses in the order of the requests. */
@@ -99,7 +95,7 @@ public class Request implements Freeable, AutoCloseable {
 
   /** Completes all requests, or returns false and changes none ({@code MPI_Testall}). */
   public static boolean testAll(Request[] requests) throws MPIException {
-    return Operation.all(operations(requests), false, StatusFactory.NONE) != null;
+    return Requests.all(required(requests), false, StatusFactory.NONE) != null;
   }
 
   /** As {@link #testAll}, and returns the statuses or null. */
@@ -117,7 +113,7 @@ public class Request implements Freeable, AutoCloseable {
 
   /** As {@link #waitSome}, with each index in a status. */
   public static Status[] waitSomeStatus(Request[] requests) throws MPIException {
-    return some(requests, true, Integer.MAX_VALUE);
+    return Requests.some(required(requests), true, Status.FACTORY);
   }
 
   /**
@@ -129,28 +125,25 @@ public class Request implements Freeable, AutoCloseable {
 
   /** As {@link #testSome}, with each index in a status. */
   public static Status[] testSomeStatus(Request[] requests) throws MPIException {
-    return some(requests, false, Integer.MAX_VALUE);
+    return Requests.some(required(requests), false, Status.FACTORY);
   }
 
   private static Status any(Request[] requests, boolean blocks) {
-    Status[] one = some(requests, blocks, 1);
-    return one == null ? Status.ofNoRequest() : one.length == 0 ? null : one[0];
+    int index = Requests.any(required(requests), blocks);
+    if (index < 0) {
+      return index == Requests.NONE ? Status.ofNoRequest() : null;
+    }
+    return Requests.take(requests[index], index, Status.FACTORY);
   }
 
   private static Status[] all(Request[] requests, boolean blocks) {
-    Status[] statuses = Operation.all(operations(requests), blocks, Status.FACTORY);
+    Status[] statuses = Requests.all(required(requests), blocks, Status.FACTORY);
     for (int i = 0; statuses != null && i < statuses.length; i++) {
       if (statuses[i] == null) {
         statuses[i] = Status.FACTORY.empty();
       }
     }
     return statuses;
-  }
-
-  private static Status[] some(Request[] requests, boolean blocks, int most) {
-    Operation[] operations = operations(requests);
-    int[] finished = Operation.finished(operations, blocks, most);
-    return finished == null ? null : Operation.takeAll(operations, finished, Status.FACTORY);
   }
 
   private static int[] indices(Status[] statuses) {
@@ -161,11 +154,7 @@ public class Request implements Freeable, AutoCloseable {
     return indices;
   }
 
-  private static Operation[] operations(Request[] requests) {
-    Operation[] operations = new Operation[Errors.require(requests, "requests").length];
-    for (int i = 0; i < operations.length; i++) {
-      operations[i] = requests[i] == null ? null : requests[i].operation;
-    }
-    return operations;
+  private static Request[] required(Request[] requests) {
+    return Errors.require(requests, "requests");
   }
 }

@@ -1,10 +1,9 @@
 package mpi;
 
-import mpi4j.Datatypes;
-import mpi4j.Errors;
-import mpi4j.Numbering;
-import mpi4j.StatusFactory;
-import mpi4j.Type;
+import mpi4j.internal.Datatypes;
+import mpi4j.internal.Errors;
+import mpi4j.internal.Numbering;
+import mpi4j.internal.StatusFactory;
 
 /** What a receive or a probe found. */
 public final class Status {
@@ -12,7 +11,13 @@ public final class Status {
       new StatusFactory<>() {
         @Override
         public Status create(
-            int source, int tag, long bytes, boolean cancelled, int index, Type type, int count) {
+            int source,
+            int tag,
+            long bytes,
+            boolean cancelled,
+            int index,
+            mpi4j.internal.Datatype type,
+            int count) {
           return new Status(source, tag, bytes, cancelled, Math.max(index, 0));
         }
 

@@ -4,10 +4,9 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
-import mpi4j.Datatypes;
-import mpi4j.Errors;
-import mpi4j.Lifecycle;
-import mpi4j.Type;
+import mpi4j.internal.Datatypes;
+import mpi4j.internal.Errors;
+import mpi4j.internal.Lifecycle;
 
 /**
  * The layout of a record in bytes. A subclass adds its fields, keeps the offsets that it gets, and
@@ -19,10 +18,10 @@ public abstract class Struct {
   private int next;
   private volatile Layout layout;
 
-  private record Field(int offset, Type type, int length) {}
+  private record Field(int offset, mpi4j.internal.Datatype type, int length) {}
 
   /** It keeps the facts apart from the datatype, which the program may free. */
-  private record Layout(Datatype datatype, Type type, int extent) {}
+  private record Layout(Datatype datatype, mpi4j.internal.Datatype type, int extent) {}
 
   /** For subclasses. */
   public Struct() {}
@@ -79,7 +78,7 @@ public abstract class Struct {
 
   /** Adds an array of bytes, and returns its offset. */
   public final int addByte(int length) {
-    return add(Type.BYTE, Byte.BYTES, length);
+    return add(mpi4j.internal.Datatype.BYTE, Byte.BYTES, length);
   }
 
   /** Adds a char, and returns its offset. */
@@ -89,7 +88,7 @@ public abstract class Struct {
 
   /** Adds an array of chars, and returns its offset. */
   public final int addChar(int length) {
-    return add(Type.CHAR, Character.BYTES, length);
+    return add(mpi4j.internal.Datatype.CHAR, Character.BYTES, length);
   }
 
   /** Adds a short, and returns its offset. */
@@ -99,7 +98,7 @@ public abstract class Struct {
 
   /** Adds an array of shorts, and returns its offset. */
   public final int addShort(int length) {
-    return add(Type.SHORT, Short.BYTES, length);
+    return add(mpi4j.internal.Datatype.SHORT, Short.BYTES, length);
   }
 
   /** Adds an int, and returns its offset. */
@@ -109,7 +108,7 @@ public abstract class Struct {
 
   /** Adds an array of ints, and returns its offset. */
   public final int addInt(int length) {
-    return add(Type.INT, Integer.BYTES, length);
+    return add(mpi4j.internal.Datatype.INT, Integer.BYTES, length);
   }
 
   /** Adds a long, and returns its offset. */
@@ -119,7 +118,7 @@ public abstract class Struct {
 
   /** Adds an array of longs, and returns its offset. */
   public final int addLong(int length) {
-    return add(Type.LONG, Long.BYTES, length);
+    return add(mpi4j.internal.Datatype.LONG, Long.BYTES, length);
   }
 
   /** Adds a float, and returns its offset. */
@@ -129,7 +128,7 @@ public abstract class Struct {
 
   /** Adds an array of floats, and returns its offset. */
   public final int addFloat(int length) {
-    return add(Type.FLOAT, Float.BYTES, length);
+    return add(mpi4j.internal.Datatype.FLOAT, Float.BYTES, length);
   }
 
   /** Adds a double, and returns its offset. */
@@ -139,7 +138,7 @@ public abstract class Struct {
 
   /** Adds an array of doubles, and returns its offset. */
   public final int addDouble(int length) {
-    return add(Type.DOUBLE, Double.BYTES, length);
+    return add(mpi4j.internal.Datatype.DOUBLE, Double.BYTES, length);
   }
 
   /** Adds a nested record, and returns its offset. */
@@ -160,11 +159,11 @@ public abstract class Struct {
 
   /** Adds an array of such items, and returns its offset. */
   public final int addData(Datatype type, int length) throws MPIException {
-    Type items = Datatype.required(type);
+    mpi4j.internal.Datatype items = Datatype.required(type);
     return add(items, items.extent(), length);
   }
 
-  private int add(Type type, long extent, int length) {
+  private int add(mpi4j.internal.Datatype type, long extent, int length) {
     ensureOpen();
     if (length < 0) {
       throw new IllegalArgumentException("length " + length + " is negative");
@@ -190,11 +189,12 @@ public abstract class Struct {
     Lifecycle.ensureRunning();
     synchronized (fields) {
       if (layout == null) {
-        Type type =
-            Datatypes.struct(
-                fields.stream().mapToInt(Field::length).toArray(),
-                fields.stream().mapToInt(Field::offset).toArray(),
-                fields.stream().map(Field::type).toArray(Type[]::new));
+        mpi4j.internal.Datatype type =
+            mpi4j.internal.Datatype.of(
+                Datatypes.struct(
+                    fields.stream().mapToInt(Field::length).toArray(),
+                    fields.stream().mapToInt(Field::offset).toArray(),
+                    fields.stream().map(Field::type).toArray(mpi4j.internal.Datatype[]::new)));
         Datatypes.commit(type);
         layout = new Layout(new Datatype(type), type, type.inElements(type.extent()));
       }
@@ -210,7 +210,7 @@ public abstract class Struct {
     return (T) data;
   }
 
-  private boolean has(int offset, Type type, int index) {
+  private boolean has(int offset, mpi4j.internal.Datatype type, int index) {
     for (Field field : fields) {
       if (field.offset == offset && field.type == type && index >= 0 && index < field.length) {
         return true;
@@ -242,7 +242,7 @@ public abstract class Struct {
 
     /** Returns a buffer that starts at an item of such a field. */
     protected final ByteBuffer getBuffer(Datatype type, int field, int index) throws MPIException {
-      Type items = Type.require(Datatype.type(type));
+      mpi4j.internal.Datatype items = mpi4j.internal.Datatype.require(Datatype.type(type));
       return from(at(field, items, index, (int) items.extent()));
     }
 
@@ -264,7 +264,7 @@ public abstract class Struct {
 
     /** Reads a byte of an array. */
     protected final byte getByte(int field, int index) {
-      return buffer.get(at(field, Type.BYTE, index, Byte.BYTES));
+      return buffer.get(at(field, mpi4j.internal.Datatype.BYTE, index, Byte.BYTES));
     }
 
     /** Writes a byte. */
@@ -274,7 +274,7 @@ public abstract class Struct {
 
     /** Writes a byte of an array. */
     protected final void putByte(int field, int index, byte v) {
-      buffer.put(at(field, Type.BYTE, index, Byte.BYTES), v);
+      buffer.put(at(field, mpi4j.internal.Datatype.BYTE, index, Byte.BYTES), v);
     }
 
     /** Reads a char. */
@@ -284,7 +284,7 @@ public abstract class Struct {
 
     /** Reads a char of an array. */
     protected final char getChar(int field, int index) {
-      return buffer.getChar(at(field, Type.CHAR, index, Character.BYTES));
+      return buffer.getChar(at(field, mpi4j.internal.Datatype.CHAR, index, Character.BYTES));
     }
 
     /** Writes a char. */
@@ -294,7 +294,7 @@ public abstract class Struct {
 
     /** Writes a char of an array. */
     protected final void putChar(int field, int index, char v) {
-      buffer.putChar(at(field, Type.CHAR, index, Character.BYTES), v);
+      buffer.putChar(at(field, mpi4j.internal.Datatype.CHAR, index, Character.BYTES), v);
     }
 
     /** Reads a short. */
@@ -304,7 +304,7 @@ public abstract class Struct {
 
     /** Reads a short of an array. */
     protected final short getShort(int field, int index) {
-      return buffer.getShort(at(field, Type.SHORT, index, Short.BYTES));
+      return buffer.getShort(at(field, mpi4j.internal.Datatype.SHORT, index, Short.BYTES));
     }
 
     /** Writes a short. */
@@ -314,7 +314,7 @@ public abstract class Struct {
 
     /** Writes a short of an array. */
     protected final void putShort(int field, int index, short v) {
-      buffer.putShort(at(field, Type.SHORT, index, Short.BYTES), v);
+      buffer.putShort(at(field, mpi4j.internal.Datatype.SHORT, index, Short.BYTES), v);
     }
 
     /** Reads an int. */
@@ -324,7 +324,7 @@ public abstract class Struct {
 
     /** Reads an int of an array. */
     protected final int getInt(int field, int index) {
-      return buffer.getInt(at(field, Type.INT, index, Integer.BYTES));
+      return buffer.getInt(at(field, mpi4j.internal.Datatype.INT, index, Integer.BYTES));
     }
 
     /** Writes an int. */
@@ -334,7 +334,7 @@ public abstract class Struct {
 
     /** Writes an int of an array. */
     protected final void putInt(int field, int index, int v) {
-      buffer.putInt(at(field, Type.INT, index, Integer.BYTES), v);
+      buffer.putInt(at(field, mpi4j.internal.Datatype.INT, index, Integer.BYTES), v);
     }
 
     /** Reads a long. */
@@ -344,7 +344,7 @@ public abstract class Struct {
 
     /** Reads a long of an array. */
     protected final long getLong(int field, int index) {
-      return buffer.getLong(at(field, Type.LONG, index, Long.BYTES));
+      return buffer.getLong(at(field, mpi4j.internal.Datatype.LONG, index, Long.BYTES));
     }
 
     /** Writes a long. */
@@ -354,7 +354,7 @@ public abstract class Struct {
 
     /** Writes a long of an array. */
     protected final void putLong(int field, int index, long v) {
-      buffer.putLong(at(field, Type.LONG, index, Long.BYTES), v);
+      buffer.putLong(at(field, mpi4j.internal.Datatype.LONG, index, Long.BYTES), v);
     }
 
     /** Reads a float. */
@@ -364,7 +364,7 @@ public abstract class Struct {
 
     /** Reads a float of an array. */
     protected final float getFloat(int field, int index) {
-      return buffer.getFloat(at(field, Type.FLOAT, index, Float.BYTES));
+      return buffer.getFloat(at(field, mpi4j.internal.Datatype.FLOAT, index, Float.BYTES));
     }
 
     /** Writes a float. */
@@ -374,7 +374,7 @@ public abstract class Struct {
 
     /** Writes a float of an array. */
     protected final void putFloat(int field, int index, float v) {
-      buffer.putFloat(at(field, Type.FLOAT, index, Float.BYTES), v);
+      buffer.putFloat(at(field, mpi4j.internal.Datatype.FLOAT, index, Float.BYTES), v);
     }
 
     /** Reads a double. */
@@ -384,7 +384,7 @@ public abstract class Struct {
 
     /** Reads a double of an array. */
     protected final double getDouble(int field, int index) {
-      return buffer.getDouble(at(field, Type.DOUBLE, index, Double.BYTES));
+      return buffer.getDouble(at(field, mpi4j.internal.Datatype.DOUBLE, index, Double.BYTES));
     }
 
     /** Writes a double. */
@@ -394,10 +394,10 @@ public abstract class Struct {
 
     /** Writes a double of an array. */
     protected final void putDouble(int field, int index, double v) {
-      buffer.putDouble(at(field, Type.DOUBLE, index, Double.BYTES), v);
+      buffer.putDouble(at(field, mpi4j.internal.Datatype.DOUBLE, index, Double.BYTES), v);
     }
 
-    private int at(int field, Type type, int index, int extent) {
+    private int at(int field, mpi4j.internal.Datatype type, int index, int extent) {
       assert has(field, type, index)
           : "no field of this type at offset " + field + " has an index " + index;
       return start + field + index * extent;

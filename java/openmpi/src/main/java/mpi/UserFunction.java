@@ -3,7 +3,6 @@ package mpi;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import mpi4j.Type;
 
 /**
  * The function of a user's operation. Override one of the two methods, and leave {@code in op
@@ -36,7 +35,7 @@ public abstract class UserFunction {
    */
   public void call(ByteBuffer in, ByteBuffer inOut, int count, Datatype datatype)
       throws MPIException {
-    Type type = Datatype.required(datatype);
+    mpi4j.internal.Datatype type = Datatype.required(datatype);
     Object result = toArray(whole(inOut), type);
     call(toArray(whole(in), type), result, count, datatype);
     store(result, whole(inOut));
@@ -51,7 +50,7 @@ public abstract class UserFunction {
     return buffer.duplicate().clear().order(ByteOrder.nativeOrder());
   }
 
-  private static Object toArray(ByteBuffer bytes, Type type) {
+  private static Object toArray(ByteBuffer bytes, mpi4j.internal.Datatype type) {
     Object array = Array.newInstance(type.base(), bytes.capacity() / type.elementSize());
     if (array instanceof double[] doubles) {
       bytes.asDoubleBuffer().get(doubles);

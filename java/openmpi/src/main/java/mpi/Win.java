@@ -1,20 +1,19 @@
 package mpi;
 
-import static mpi4j.Window.Action.ACCUMULATE;
-import static mpi4j.Window.Action.GET;
-import static mpi4j.Window.Action.GET_ACCUMULATE;
-import static mpi4j.Window.Action.PUT;
+import static mpi.Datatype.type;
+import static mpi4j.internal.Operation.ACCUMULATE;
+import static mpi4j.internal.Operation.COMPARE_AND_SWAP;
+import static mpi4j.internal.Operation.GET;
+import static mpi4j.internal.Operation.GET_ACCUMULATE;
+import static mpi4j.internal.Operation.PUT;
 
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
-import mpi4j.Environment;
-import mpi4j.Errors;
-import mpi4j.Handles;
-import mpi4j.Operator;
-import mpi4j.Type;
-import mpi4j.Window;
-import mpi4j.Window.Local;
-import mpi4j.Window.Target;
+import mpi4j.internal.Call;
+import mpi4j.internal.Environment;
+import mpi4j.internal.Errors;
+import mpi4j.internal.Handles;
+import mpi4j.internal.Window;
 
 /**
  * A window: memory that other ranks read and write without this one's help.
@@ -44,7 +43,7 @@ public final class Win implements Freeable, AutoCloseable {
   public Win(Buffer base, int size, int dispUnit, Info info, Comm comm) throws MPIException {
     this(
         Window.create(
-            Handles.of(comm), base, bytes(size, base), bytes(dispUnit, base), Info.hints(info)));
+            Handles.of(comm), base, bytes(size, base), bytes(dispUnit, base), Info.entries(info)));
   }
 
   /**
@@ -59,17 +58,17 @@ public final class Win implements Freeable, AutoCloseable {
             bytes(size, base),
             bytes(dispUnit, base),
             isShared(comm, flavor),
-            Info.hints(info)));
+            Info.entries(info)));
   }
 
   /** Makes a window to which memory is attached later ({@code MPI_Win_create_dynamic}). */
   public Win(Info info, Comm comm) throws MPIException {
-    this(Window.createDynamic(Handles.of(comm), Info.hints(info)));
+    this(Window.createDynamic(Handles.of(comm), Info.entries(info)));
   }
 
   /** Returns a window of new memory. Size and unit are in bytes ({@code MPI_Win_allocate}). */
   public static Win allocate(long size, int dispUnit, Info info, Comm comm) throws MPIException {
-    return new Win(Window.allocate(Handles.of(comm), size, dispUnit, false, Info.hints(info)));
+    return new Win(Window.allocate(Handles.of(comm), size, dispUnit, false, Info.entries(info)));
   }
 
   /**
@@ -78,7 +77,7 @@ public final class Win implements Freeable, AutoCloseable {
    */
   public static Win allocateShared(long size, int dispUnit, Info info, Comm comm)
       throws MPIException {
-    return new Win(Window.allocate(Handles.of(comm), size, dispUnit, true, Info.hints(info)));
+    return new Win(Window.allocate(Handles.of(comm), size, dispUnit, true, Info.entries(info)));
   }
 
   // Memory
@@ -150,11 +149,9 @@ public final class Win implements Freeable, AutoCloseable {
       Datatype targetType)
       throws MPIException {
     window.access(
-        PUT,
-        local(origin, orgCount, orgType, targetType),
-        Local.NONE,
-        new Target(targetRank, targetDisp, targetCount, Datatype.type(targetType)),
-        Operator.REPLACE);
+        Call.of(PUT, window.handle())
+            .send(origin, 0, orgCount, like(orgType, targetType))
+            .target(targetRank, targetDisp, targetCount, type(targetType)));
   }
 
   /** As {@code put} under a lock, with a request that completes it locally ({@code MPI_Rput}). */
@@ -180,13 +177,10 @@ public final class Win implements Freeable, AutoCloseable {
       int targetCount,
       Datatype targetType)
       throws MPIException {
-    return new Request(
-        window.startAccess(
-            PUT,
-            local(origin, orgCount, orgType, targetType),
-            Local.NONE,
-            new Target(targetRank, targetDisp, targetCount, Datatype.type(targetType)),
-            Operator.REPLACE));
+    return Call.of(PUT, window.handle())
+        .send(origin, 0, orgCount, like(orgType, targetType))
+        .target(targetRank, targetDisp, targetCount, type(targetType))
+        .start(new Request());
   }
 
   /** Reads from a rank's memory ({@code MPI_Get}). */
@@ -213,11 +207,9 @@ public final class Win implements Freeable, AutoCloseable {
       Datatype targetType)
       throws MPIException {
     window.access(
-        GET,
-        local(origin, orgCount, orgType, targetType),
-        Local.NONE,
-        new Target(targetRank, targetDisp, targetCount, Datatype.type(targetType)),
-        Operator.REPLACE);
+        Call.of(GET, window.handle())
+            .receive(origin, 0, orgCount, like(orgType, targetType))
+            .target(targetRank, targetDisp, targetCount, type(targetType)));
   }
 
   /** As {@code get} under a lock, with a request that completes it locally ({@code MPI_Rget}). */
@@ -243,13 +235,10 @@ public final class Win implements Freeable, AutoCloseable {
       int targetCount,
       Datatype targetType)
       throws MPIException {
-    return new Request(
-        window.startAccess(
-            GET,
-            local(origin, orgCount, orgType, targetType),
-            Local.NONE,
-            new Target(targetRank, targetDisp, targetCount, Datatype.type(targetType)),
-            Operator.REPLACE));
+    return Call.of(GET, window.handle())
+        .receive(origin, 0, orgCount, like(orgType, targetType))
+        .target(targetRank, targetDisp, targetCount, type(targetType))
+        .start(new Request());
   }
 
   /** Combines items with a rank's, each atomically ({@code MPI_Accumulate}). */
@@ -279,11 +268,10 @@ public final class Win implements Freeable, AutoCloseable {
       Op op)
       throws MPIException {
     window.access(
-        ACCUMULATE,
-        local(origin, orgCount, orgType, targetType),
-        Local.NONE,
-        new Target(targetRank, targetDisp, targetCount, Datatype.type(targetType)),
-        Op.operator(op, targetType));
+        Call.of(ACCUMULATE, window.handle())
+            .send(origin, 0, orgCount, like(orgType, targetType))
+            .target(targetRank, targetDisp, targetCount, type(targetType))
+            .op(Op.core(op, targetType)));
   }
 
   /**
@@ -315,13 +303,11 @@ public final class Win implements Freeable, AutoCloseable {
       Datatype targetType,
       Op op)
       throws MPIException {
-    return new Request(
-        window.startAccess(
-            ACCUMULATE,
-            local(origin, orgCount, orgType, targetType),
-            Local.NONE,
-            new Target(targetRank, targetDisp, targetCount, Datatype.type(targetType)),
-            Op.operator(op, targetType)));
+    return Call.of(ACCUMULATE, window.handle())
+        .send(origin, 0, orgCount, like(orgType, targetType))
+        .target(targetRank, targetDisp, targetCount, type(targetType))
+        .op(Op.core(op, targetType))
+        .start(new Request());
   }
 
   /** Accumulates, and fetches the items as they were ({@code MPI_Get_accumulate}). */
@@ -367,11 +353,11 @@ public final class Win implements Freeable, AutoCloseable {
       Op op)
       throws MPIException {
     window.access(
-        GET_ACCUMULATE,
-        local(origin, orgCount, orgType, targetType),
-        local(resultAddr, resultCount, resultType, targetType),
-        new Target(targetRank, targetDisp, targetCount, Datatype.type(targetType)),
-        Op.operator(op, targetType));
+        Call.of(GET_ACCUMULATE, window.handle())
+            .send(origin, 0, orgCount, like(orgType, targetType))
+            .receive(resultAddr, 0, resultCount, like(resultType, targetType))
+            .target(targetRank, targetDisp, targetCount, type(targetType))
+            .op(Op.core(op, targetType)));
   }
 
   /**
@@ -419,13 +405,12 @@ public final class Win implements Freeable, AutoCloseable {
       Datatype targetType,
       Op op)
       throws MPIException {
-    return new Request(
-        window.startAccess(
-            GET_ACCUMULATE,
-            local(origin, orgCount, orgType, targetType),
-            local(resultAddr, resultCount, resultType, targetType),
-            new Target(targetRank, targetDisp, targetCount, Datatype.type(targetType)),
-            Op.operator(op, targetType)));
+    return Call.of(GET_ACCUMULATE, window.handle())
+        .send(origin, 0, orgCount, like(orgType, targetType))
+        .receive(resultAddr, 0, resultCount, like(resultType, targetType))
+        .target(targetRank, targetDisp, targetCount, type(targetType))
+        .op(Op.core(op, targetType))
+        .start(new Request());
   }
 
   /** Accumulates one item, and fetches it as it was ({@code MPI_Fetch_and_op}). */
@@ -467,8 +452,12 @@ public final class Win implements Freeable, AutoCloseable {
       int targetRank,
       long targetDisp)
       throws MPIException {
-    window.compareAndSwap(
-        origin, compareAddr, resultAddr, Datatype.type(targetType), targetRank, targetDisp);
+    window.access(
+        Call.of(COMPARE_AND_SWAP, window.handle())
+            .send(origin, 0, 1, type(targetType))
+            .receive(resultAddr, 0, 1, type(targetType))
+            .target(targetRank, targetDisp, 1, type(targetType))
+            .compare(compareAddr));
   }
 
   // Epochs
@@ -480,7 +469,7 @@ public final class Win implements Freeable, AutoCloseable {
 
   /** Opens an epoch in which this rank reaches a group's memory ({@code MPI_Win_start}). */
   public void start(Group group, int assertion) throws MPIException {
-    window.start(Group.members(group), assertion);
+    window.start(Group.core(group), assertion);
   }
 
   /** Ends the epoch of {@link #start} ({@code MPI_Win_complete}). */
@@ -490,7 +479,7 @@ public final class Win implements Freeable, AutoCloseable {
 
   /** Lets a group reach this rank's memory ({@code MPI_Win_post}). */
   public void post(Group group, int assertion) throws MPIException {
-    window.post(Group.members(group), assertion);
+    window.post(Group.core(group), assertion);
   }
 
   /** Waits until the group of {@link #post} has completed ({@code MPI_Win_wait}). */
@@ -565,7 +554,7 @@ public final class Win implements Freeable, AutoCloseable {
 
   /** Sets hints ({@code MPI_Win_set_info}). */
   public void setInfo(Info info) throws MPIException {
-    window.setInfo(Info.hints(info));
+    window.setInfo(Info.entries(info));
   }
 
   /** Returns the name ({@code MPI_Win_get_name}). */
@@ -662,10 +651,11 @@ public final class Win implements Freeable, AutoCloseable {
     return flavor == FLAVOR_SHARED;
   }
 
-  private static Local local(Buffer buffer, int count, Datatype datatype, Datatype targetType) {
-    Type type = Datatype.type(datatype);
-    Type target = Datatype.type(targetType);
-    if (type != null && target != null && type.base() != target.base()) {
+  /** Returns the datatype of a buffer at this rank, whose elements must be the target's. */
+  private static mpi4j.internal.Datatype like(Datatype datatype, Datatype targetType) {
+    mpi4j.internal.Datatype type = type(datatype);
+    mpi4j.internal.Datatype target = type(targetType);
+    if (type != target && type != null && target != null && type.base() != target.base()) {
       throw new IllegalArgumentException(
           "the datatype here is of "
               + type.base()
@@ -673,6 +663,6 @@ public final class Win implements Freeable, AutoCloseable {
               + target.base()
               + "s");
     }
-    return new Local(buffer, count, type);
+    return type;
   }
 }

@@ -15,7 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import mpi.MPI;
-import mpi4j.Pinning;
+import mpi4j.internal.Pinning;
 import mpi4j.junit.MpiTest;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;

@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assertions.fail;
 import java.io.IOException;
 import java.util.stream.Stream;
 import mpi.MPI;
-import mpi4j.Pinning;
+import mpi4j.internal.Pinning;
 import mpi4j.junit.MpiTest;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -93,7 +93,7 @@ class Troubles {
             () -> MPI.COMM_WORLD.Recv(new int[1], 0, 1, MPI.INT, MPI.ANY_SOURCE, MPI.ANY_TAG));
     thread.start();
     while (Stream.of(thread.getStackTrace())
-        .noneMatch(it -> it.getClassName().startsWith("mpi4j.Point"))) {
+        .noneMatch(it -> it.getClassName().equals("mpi4j.internal.Dispatch"))) {
       Thread.yield();
     }
   }

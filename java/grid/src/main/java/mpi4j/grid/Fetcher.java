@@ -3,7 +3,7 @@ package mpi4j.grid;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
-import mpi4j.Window;
+import mpi4j.internal.Window;
 
 /** Reads the pages of other nodes one-sidedly, from the first rank of each. */
 final class Fetcher implements Team.Remote {

@@ -11,15 +11,14 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
-import mpi4j.Collectives;
 import mpi4j.Communicator;
-import mpi4j.Communicators;
-import mpi4j.Movement;
-import mpi4j.Operator;
-import mpi4j.Reduction;
-import mpi4j.Type;
-import mpi4j.Window;
 import mpi4j.grid.GridException.Reason;
+import mpi4j.internal.Call;
+import mpi4j.internal.Communicators;
+import mpi4j.internal.Datatype;
+import mpi4j.internal.Op;
+import mpi4j.internal.Operation;
+import mpi4j.internal.Window;
 import mpi4j.topology.CommTopology;
 
 /**
@@ -96,9 +95,9 @@ final class Ranks implements Team {
   private GridException failureOf(int culprit, GridException own) {
     byte[] text = own == null ? new byte[0] : own.getMessage().getBytes(StandardCharsets.UTF_8);
     int[] head = {own == null ? 0 : own.getReason().ordinal(), text.length};
-    Collectives.move(comm, Movement.BCAST, null, 0, 0, null, head, 0, 2, Type.INT, culprit);
+    Call.of(Operation.BCAST, comm).receive(head, 0, 2, Datatype.INT).root(culprit).run();
     text = Arrays.copyOf(text, head[1]);
-    Collectives.move(comm, Movement.BCAST, null, 0, 0, null, text, 0, head[1], Type.BYTE, culprit);
+    Call.of(Operation.BCAST, comm).receive(text, 0, head[1], Datatype.BYTE).root(culprit).run();
     String message = new String(text, StandardCharsets.UTF_8) + " (on rank " + culprit + ")";
     return new GridException(Reason.values()[head[0]], message, own);
   }
@@ -111,8 +110,11 @@ final class Ranks implements Team {
 
   private int[] least(int... own) {
     int[] least = new int[own.length];
-    Collectives.reduce(
-        comm, Reduction.ALL_REDUCE, own, 0, least, 0, own.length, null, Type.INT, Operator.MIN, 0);
+    Call.of(Operation.ALLREDUCE, comm)
+        .send(own, 0, own.length, Datatype.INT)
+        .receive(least, 0, own.length, Datatype.INT)
+        .op(Op.MIN)
+        .run();
     return least;
   }
 

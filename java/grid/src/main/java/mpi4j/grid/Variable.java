@@ -5,8 +5,8 @@ import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
-import mpi4j.Loader;
 import mpi4j.grid.GridException.Reason;
+import mpi4j.internal.Library;
 
 /** An open NetCDF variable, which any thread may read. Its axes are in the grid's order. */
 final class Variable implements AutoCloseable {
@@ -99,7 +99,7 @@ final class Variable implements AutoCloseable {
 
   private static synchronized void loadLibrary() {
     if (!loaded) {
-      Loader.unpackAndLoad("netcdf");
+      Library.load("netcdf");
       loaded = true;
     }
   }

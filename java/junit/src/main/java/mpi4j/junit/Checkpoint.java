@@ -2,9 +2,10 @@ package mpi4j.junit;
 
 import java.util.Arrays;
 import java.util.List;
-import mpi4j.Communicators;
-import mpi4j.Handles;
-import mpi4j.Leftovers;
+import mpi4j.internal.Call;
+import mpi4j.internal.Communicators;
+import mpi4j.internal.Handles;
+import mpi4j.internal.testing.MessageDrain;
 
 /** The state of MPI on this rank when a test or container starts, to which it returns after. */
 final class Checkpoint {
@@ -13,7 +14,7 @@ final class Checkpoint {
 
   private final boolean worldIsFatal = Communicators.isFatal(Handles.WORLD);
   private final boolean selfIsFatal = Communicators.isFatal(Handles.SELF);
-  private final Leftovers leftovers = new Leftovers();
+  private final MessageDrain leftovers = new MessageDrain();
   private final List<Thread> inMpi = threadsInMpi();
 
   /** Call once all ranks have finished. Returns whether all must call it again. */
@@ -36,7 +37,7 @@ final class Checkpoint {
 
   private static boolean isInMpi(Thread thread) {
     return Arrays.stream(thread.getStackTrace())
-        .anyMatch(frame -> frame.getClassName().equals("mpi4j.PointToPoint") || isOurNative(frame));
+        .anyMatch(frame -> frame.getClassName().equals(Call.class.getName()) || isOurNative(frame));
   }
 
   private static boolean isOurNative(StackTraceElement frame) {

@@ -7,7 +7,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import mpi4j.Lifecycle;
+import mpi4j.internal.Lifecycle;
 import mpi4j.junit.Event.Kind;
 
 /**

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
-import mpi4j.Mpiexec;
+import mpi4j.internal.loader.Mpiexec;
 import org.junit.platform.engine.TestEngine;
 import org.junit.platform.launcher.Launcher;
 

@@ -9,10 +9,12 @@ import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import mpi4j.Handles;
-import mpi4j.Lifecycle;
-import mpi4j.Numbering;
-import mpi4j.PointToPoint;
+import mpi4j.internal.Call;
+import mpi4j.internal.Handles;
+import mpi4j.internal.Lifecycle;
+import mpi4j.internal.Numbering;
+import mpi4j.internal.Operation;
+import mpi4j.internal.StatusFactory;
 import mpi4j.junit.Event.Kind;
 
 /** The program of a rank that we start. Tests run on its main thread, which calls Init. */
@@ -106,7 +108,9 @@ final class RankMain implements Peers {
       }
       for (int i = 0; i < PROBES_PER_WAKING; i++) {
         // MPICH 5 moves nothing for a probe on self, and no library for one that finds a message.
-        PointToPoint.probe(Handles.WORLD, Lifecycle.worldRank(), UNUSUAL_TAG, false, false);
+        Call.of(Operation.PROBE, Handles.WORLD)
+            .from(Lifecycle.worldRank(), UNUSUAL_TAG)
+            .test(StatusFactory.NONE);
       }
     }
   }

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import mpi4j.Lifecycle;
+import mpi4j.internal.Lifecycle;
 import mpi4j.junit.Event.Kind;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.UniqueId;

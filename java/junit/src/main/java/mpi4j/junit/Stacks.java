@@ -2,7 +2,7 @@ package mpi4j.junit;
 
 import java.util.Arrays;
 import java.util.List;
-import mpi4j.Pinning;
+import mpi4j.internal.Pinning;
 
 /** The threads of a rank, and where they are. */
 final class Stacks {

@@ -5,7 +5,7 @@ import java.io.FileOutputStream;
 import java.io.PrintStream;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import mpi4j.Lifecycle;
+import mpi4j.internal.Lifecycle;
 
 /** Ends a job whose tests run in place, when a step takes too long. */
 final class Watchdog {

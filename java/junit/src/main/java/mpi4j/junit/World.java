@@ -1,14 +1,15 @@
 package mpi4j.junit;
 
 import java.util.Arrays;
-import mpi4j.Collectives;
-import mpi4j.Communicators;
-import mpi4j.Handles;
-import mpi4j.Lifecycle;
-import mpi4j.Movement;
-import mpi4j.Numbering;
-import mpi4j.StatusFactory;
-import mpi4j.Type;
+import mpi4j.internal.Call;
+import mpi4j.internal.Communicators;
+import mpi4j.internal.Datatype;
+import mpi4j.internal.Handles;
+import mpi4j.internal.Lifecycle;
+import mpi4j.internal.Numbering;
+import mpi4j.internal.Operation;
+import mpi4j.internal.Requests;
+import mpi4j.internal.StatusFactory;
 
 /** Holds MPI for tests that run in place, with a duplicate of the world that they never see. */
 final class World {
@@ -53,33 +54,27 @@ final class World {
     int size = Lifecycle.worldSize();
     int[] lengths = new int[size];
     int[] length = {bytes.length};
-    Movement all = Movement.ALL_GATHER;
-    Collectives.startMove(comm, all, length, 1, Type.INT, lengths, 1, Type.INT, 0)
-        .await(StatusFactory.NONE);
+    await(
+        Call.of(Operation.ALLGATHER, comm)
+            .send(length, 0, 1, Datatype.INT)
+            .receive(lengths, 0, 1, Datatype.INT));
     int[] starts = new int[size + 1];
     for (int rank = 0; rank < size; rank++) {
       starts[rank + 1] = Math.addExact(starts[rank], lengths[rank]);
     }
     byte[] joined = new byte[starts[size]];
-    Collectives.startMoveUneven(
-            comm,
-            all,
-            bytes,
-            bytes.length,
-            null,
-            null,
-            Type.BYTE,
-            joined,
-            0,
-            lengths,
-            starts,
-            Type.BYTE,
-            0)
-        .await(StatusFactory.NONE);
+    await(
+        Call.of(Operation.ALLGATHERV, comm)
+            .send(bytes, 0, bytes.length, Datatype.BYTE)
+            .receive(joined, 0, lengths, starts, Datatype.BYTE));
     Object[] objects = new Object[size];
     Arrays.setAll(
         objects, at -> Wire.decode(Arrays.copyOfRange(joined, starts[at], starts[at + 1])));
     return objects;
+  }
+
+  private static void await(Call call) {
+    Requests.await(call.start(Requests.create()), StatusFactory.NONE);
   }
 
   void leave() {

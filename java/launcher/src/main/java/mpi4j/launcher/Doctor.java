@@ -9,10 +9,10 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import mpi.Intracomm;
 import mpi.MPI;
-import mpi4j.Environment;
-import mpi4j.Lifecycle;
-import mpi4j.Loader;
-import mpi4j.Mpiexec;
+import mpi4j.internal.Environment;
+import mpi4j.internal.Library;
+import mpi4j.internal.Lifecycle;
+import mpi4j.internal.loader.Mpiexec;
 
 /** {@code mpi4j doctor}. The ranks of a real job report what they find. */
 public final class Doctor {
@@ -50,9 +50,9 @@ public final class Doctor {
     Intracomm world = MPI.COMM_WORLD;
     boolean reports = world.Rank() == 0;
     if (reports) {
-      show("Library", Loader.load().path());
+      show("Library", Library.load().path());
       show("Version", Environment.libraryVersion().split("[,\n]")[0].replaceAll("\\s+", " "));
-      show("ABI", Loader.load().abi());
+      show("ABI", Library.load().abi());
       show("Thread level", THREAD_LEVELS.get(Lifecycle.threadLevel()));
       show(
           "Collector",

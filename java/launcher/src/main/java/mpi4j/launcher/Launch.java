@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import mpi4j.Mpiexec;
+import mpi4j.internal.loader.Mpiexec;
 
 /**
  * A job as the user asks for it, and the command that starts it.

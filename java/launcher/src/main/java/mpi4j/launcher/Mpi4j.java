@@ -2,7 +2,7 @@ package mpi4j.launcher;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import mpi4j.Mpiexec;
+import mpi4j.internal.loader.Mpiexec;
 
 /** The {@code mpi4j} command. */
 public final class Mpi4j {

@@ -2,17 +2,17 @@ package mpi4j.topology;
 
 import java.nio.file.Path;
 import java.util.Arrays;
-import mpi4j.Api;
-import mpi4j.Collectives;
 import mpi4j.Communicator;
-import mpi4j.Communicators;
-import mpi4j.Environment;
-import mpi4j.ErrorClass;
-import mpi4j.Errors;
-import mpi4j.Handles;
-import mpi4j.Movement;
-import mpi4j.Numbering;
-import mpi4j.Type;
+import mpi4j.internal.Api;
+import mpi4j.internal.Call;
+import mpi4j.internal.Communicators;
+import mpi4j.internal.Datatype;
+import mpi4j.internal.Environment;
+import mpi4j.internal.ErrorClass;
+import mpi4j.internal.Errors;
+import mpi4j.internal.Handles;
+import mpi4j.internal.Numbering;
+import mpi4j.internal.Operation;
 
 /**
  * The machine under a communicator, and this rank's place in it. It has two dimensions: the nodes,
@@ -40,10 +40,12 @@ public final class CommTopology implements AutoCloseable {
     rankInNode = Communicators.rank(node);
     leaders = Communicators.split(comm, rankInNode == 0 ? 0 : Numbering.UNDEFINED, rank);
     int[] index = {rankInNode == 0 ? Communicators.rank(leaders) : 0};
-    Collectives.move(node, Movement.BCAST, null, 0, 0, null, index, 0, 1, Type.INT, 0);
+    Call.of(Operation.BCAST, node).receive(index, 0, 1, Datatype.INT).root(0).run();
     nodeOfRank = new int[Communicators.size(comm)];
-    Collectives.move(
-        comm, Movement.ALL_GATHER, index, 0, 1, Type.INT, nodeOfRank, 0, 1, Type.INT, 0);
+    Call.of(Operation.ALLGATHER, comm)
+        .send(index, 0, 1, Datatype.INT)
+        .receive(nodeOfRank, 0, 1, Datatype.INT)
+        .run();
     ranksPerNode = new int[max(nodeOfRank) + 1];
     for (int each : nodeOfRank) {
       ranksPerNode[each]++;

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.TreeSet;
-import mpi4j.Host;
+import mpi4j.internal.loader.Host;
 
 /**
  * Where Linux runs a thread at one moment. What Linux does not tell is -1.

@@ -13,7 +13,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import mpi.MPI;
-import mpi4j.Loader;
+import mpi4j.internal.Library;
 import mpi4j.support.Job;
 import mpi4j.support.Suite;
 import org.junit.jupiter.api.Test;
@@ -41,7 +41,7 @@ class UnpackingTest {
   static final class ShowAbi {
     public static void main(String[] args) {
       MPI.Init(args);
-      System.out.println(Loader.load().abi());
+      System.out.println(Library.load().abi());
       MPI.Finalize();
     }
   }

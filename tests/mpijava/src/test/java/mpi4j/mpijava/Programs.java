@@ -12,7 +12,7 @@ import mpi.Datatype;
 import mpi.MPI;
 import mpi.MPIException;
 import mpi.Request;
-import mpi4j.Environment;
+import mpi4j.internal.Environment;
 
 /** The programs of {@link WholeJobsTest}. A failed assertion in one ends its job. */
 final class Programs {

@@ -15,8 +15,8 @@ import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
 import java.util.List;
 import java.util.function.Consumer;
-import mpi4j.Environment;
-import mpi4j.Pinning;
+import mpi4j.internal.Environment;
+import mpi4j.internal.Pinning;
 
 /** The ways in which data reach MPI. */
 enum Route {

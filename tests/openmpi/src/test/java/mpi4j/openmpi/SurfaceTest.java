@@ -26,7 +26,7 @@ import mpi.Freeable;
 import mpi.MPI;
 import mpi.MPIException;
 import mpi.Struct;
-import mpi4j.Api;
+import mpi4j.internal.Api;
 import mpi4j.support.Suite;
 import mpi4j.support.Surface;
 import mpi4j.support.Usage;
@@ -151,7 +151,7 @@ class SurfaceTest {
         if (value <= MPI.ERR_WIN) {
           assertEquals(
               "MPI_" + field.getName() + ": text",
-              Api.current().exception(value, "text", null).getMessage());
+              Api.current().exception(value, null, "text", null).getMessage());
         }
       }
     }

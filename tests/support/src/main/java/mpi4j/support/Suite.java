@@ -5,7 +5,7 @@ import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.Objects;
-import mpi4j.Mpiexec;
+import mpi4j.internal.loader.Mpiexec;
 
 /** The facts of this run of a suite, as gradle/suite.gradle tells them. Ranks know them too. */
 public final class Suite {

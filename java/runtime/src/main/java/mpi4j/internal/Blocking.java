@@ -1,0 +1,45 @@
+package mpi4j.internal;
+
+import java.util.function.Supplier;
+
+/**
+ * Makes the natives without buffers that can wait for other ranks, as {@link Call} does its own.
+ */
+final class Blocking {
+  private Blocking() {}
+
+  static <T> T call(Supplier<T> call) {
+    boolean isVirtual = begin();
+    T result;
+    try {
+      result = call.get();
+    } finally {
+      end(isVirtual);
+    }
+    FreedReceives.deliver();
+    return result;
+  }
+
+  /** As {@link #call}, for a call without a result. */
+  static void run(Runnable call) {
+    call(
+        () -> {
+          call.run();
+          return null;
+        });
+  }
+
+  private static boolean begin() {
+    boolean isVirtual = Carriers.isVirtual();
+    if (isVirtual) {
+      Carriers.enter();
+    }
+    return isVirtual;
+  }
+
+  private static void end(boolean isVirtual) {
+    if (isVirtual) {
+      Carriers.leave();
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package mpi4j.internal;
+
+import java.lang.ref.Reference;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+
+/** Keeps the buffers of a window's unfinished operations alive, in a stack for each target. */
+final class BuffersInUse {
+  /** Programs use a few buffers over and over, and one that is this near the top is not added. */
+  private static final int RECENT = 8;
+
+  private final AtomicReferenceArray<Node> byTarget;
+
+  private record Node(Object held, Node next) {}
+
+  BuffersInUse(int ranks) {
+    byTarget = new AtomicReferenceArray<>(ranks);
+  }
+
+  /** Call after issuing, so that no other thread's earlier flush lets go of the buffer. */
+  void hold(int target, Object buffer) {
+    if (buffer == null || target < 0) {
+      return;
+    }
+    Node node = byTarget.get(target);
+    for (int depth = 0; node != null && depth < RECENT; node = node.next, depth++) {
+      if (node.held == buffer) {
+        return;
+      }
+    }
+    push(target, buffer);
+  }
+
+  /** Makes a call that finishes the operations on a target, and lets their buffers go. */
+  void finish(int target, Runnable call) {
+    Node finishing = target < 0 || target >= byTarget.length() ? null : take(target);
+    try {
+      Blocking.run(call);
+    } catch (RuntimeException | Error e) {
+      keep(finishing, target);
+      throw e;
+    }
+    Reference.reachabilityFence(finishing);
+  }
+
+  /** The same for all targets. */
+  void finishAll(Runnable call) {
+    Node finishing = null;
+    for (int target = 0; target < byTarget.length(); target++) {
+      Node taken = take(target);
+      finishing = taken == null ? finishing : new Node(new Taken(target, taken), finishing);
+    }
+    try {
+      Blocking.run(call);
+    } catch (RuntimeException | Error e) {
+      for (Node node = finishing; node != null; node = node.next) {
+        keep(((Taken) node.held).buffers, ((Taken) node.held).target);
+      }
+      throw e;
+    }
+    Reference.reachabilityFence(finishing);
+  }
+
+  private record Taken(int target, Node buffers) {}
+
+  private Node take(int target) {
+    return byTarget.get(target) == null ? null : byTarget.getAndSet(target, null);
+  }
+
+  private void keep(Node buffers, int target) {
+    if (buffers != null) {
+      push(target, buffers);
+    }
+  }
+
+  private void push(int target, Object held) {
+    Node top;
+    do {
+      top = byTarget.get(target);
+    } while (!byTarget.compareAndSet(target, top, new Node(held, top)));
+  }
+}

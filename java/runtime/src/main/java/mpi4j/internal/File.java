@@ -1,0 +1,158 @@
+package mpi4j.internal;
+
+/**
+ * A file that the ranks of a communicator have opened. An info is keys and values in turn or null,
+ * and modes have Open MPI's numbers.
+ */
+public final class File implements AutoCloseable {
+  private final long handle;
+  private volatile boolean closed;
+
+  private volatile Split split;
+
+  /** A split collective, which did all its work when it began. */
+  private record Split(Operation operation, long bytes) {}
+
+  /** {@code MPI_File_open}. */
+  public File(long comm, String name, int mode, String[] info) {
+    handle = Blocking.call(() -> Files.open(Handles.FILE_NULL, comm, name, mode, info));
+  }
+
+  /** {@code MPI_File_delete}. */
+  public static void delete(String name, String[] info) {
+    Files.delete(Handles.FILE_NULL, name, info);
+  }
+
+  /** Returns the handle, and throws unless it is live. */
+  public long liveHandle() {
+    mode();
+    return handle;
+  }
+
+  /** Sets whether errors end the job. */
+  public void setFatal(boolean fatal) {
+    Files.setFatal(handle, fatal);
+  }
+
+  /** {@code MPI_File_get_amode}. */
+  public int mode() {
+    return Files.mode(handle);
+  }
+
+  /** {@code MPI_File_get_size}. */
+  public long size() {
+    return Files.size(handle);
+  }
+
+  /** {@code MPI_File_set_size}, or {@code MPI_File_preallocate} if the file may only grow. */
+  public void resize(long bytes, boolean onlyGrows) {
+    whenQuiet(() -> Files.resize(handle, bytes, onlyGrows));
+  }
+
+  /** {@code MPI_File_get_group}. */
+  public long group() {
+    return Files.group(handle);
+  }
+
+  /** {@code MPI_File_get_info}. */
+  public String[] info() {
+    return Files.info(handle);
+  }
+
+  /** {@code MPI_File_set_info}. */
+  public void setInfo(String[] info) {
+    Blocking.run(() -> Files.setInfo(handle, info));
+  }
+
+  /** {@code MPI_File_get_atomicity}. */
+  public boolean isAtomic() {
+    return Files.isAtomic(handle);
+  }
+
+  /** {@code MPI_File_set_atomicity}. */
+  public void setAtomic(boolean atomic) {
+    Blocking.run(() -> Files.setAtomic(handle, atomic));
+  }
+
+  /** {@code MPI_File_sync}. */
+  public void sync() {
+    whenQuiet(() -> Files.sync(handle));
+  }
+
+  /** {@code MPI_File_set_view}. */
+  public void setView(
+      long displacement, Datatype etype, Datatype filetype, String representation, String[] info) {
+    whenQuiet(() -> Files.setView(handle, displacement, etype, filetype, representation, info));
+  }
+
+  /** {@code MPI_File_get_position}, or {@code MPI_File_get_position_shared}. */
+  public long position(boolean shared) {
+    return Files.position(handle, shared);
+  }
+
+  /** {@code MPI_File_seek}, or {@code MPI_File_seek_shared}. */
+  public void seek(long offset, int whence, boolean shared) {
+    Blocking.run(() -> Files.seek(handle, offset, whence, shared));
+  }
+
+  /** {@code MPI_File_get_byte_offset}. */
+  public long byteOffset(long offset) {
+    return Files.byteOffset(handle, offset);
+  }
+
+  /** Begins {@code MPI_File_read} or its kin. Only those with an explicit offset use it. */
+  public Call read(Operation operation, long offset, Object buf, int count, Datatype type) {
+    return Call.of(operation, handle).receive(buf, 0, count, type).at(offset);
+  }
+
+  /** As {@link #read}, for {@code MPI_File_write} and its kin. */
+  public Call write(Operation operation, long offset, Object buf, int count, Datatype type) {
+    return Call.of(operation, handle).send(buf, 0, count, type).at(offset);
+  }
+
+  /**
+   * {@code MPI_File_read_all_begin} and its kin, for a call from {@link #read} or {@link #write}.
+   */
+  public void begin(Call call) {
+    if (split != null) {
+      throw Errors.raise(
+          handle, ErrorClass.REQUEST, "another split collective has not ended", null);
+    }
+    split = new Split(call.operation(), call.run());
+  }
+
+  /** {@code MPI_File_read_all_end} and its kin. */
+  public <S> S end(Operation operation, StatusFactory<S> factory) {
+    liveHandle();
+    Split begun = split;
+    if (begun == null || begun.operation != operation) {
+      throw Errors.raise(handle, ErrorClass.REQUEST, "no such split collective has begun", null);
+    }
+    split = null;
+    return factory.create(
+        Numbering.ANY_SOURCE, Numbering.ANY_TAG, begun.bytes, false, Numbering.UNDEFINED, null, 0);
+  }
+
+  /** {@code MPI_File_close}. It does nothing to a closed file. */
+  @Override
+  public void close() {
+    if (!closed && !Lifecycle.isFinalized()) {
+      whenQuiet(
+          () -> {
+            Files.close(handle);
+            closed = true;
+          });
+    }
+  }
+
+  /** Makes a call that MPI forbids while transfers are under way, once they have finished. */
+  private void whenQuiet(Runnable call) {
+    Lifecycle.ensureRunning();
+    for (Request request : Outstanding.allUnfinished()) {
+      if (request.owner == handle) {
+        Completion.await(request);
+      }
+    }
+    Blocking.run(call);
+  }
+}

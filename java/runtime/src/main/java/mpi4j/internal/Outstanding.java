@@ -1,0 +1,101 @@
+package mpi4j.internal;
+
+import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The requests of one frame that may be unfinished. The list keeps their direct buffers alive, and
+ * sweeping it completes those that the program has dropped, so that their memory comes back. Only
+ * the holder of the frame changes it, and any thread may read it.
+ */
+public final class Outstanding {
+  private static final int LEAST_BEFORE_SWEEP = 256;
+
+  /** Other threads may still read this when a sweep has replaced it. */
+  private volatile Request[] requests = new Request[LEAST_BEFORE_SWEEP];
+
+  private int count;
+
+  Outstanding() {}
+
+  void add(Request request) {
+    Request[] list = requests;
+    // Most programs complete their latest requests before they start more.
+    int at = count;
+    while (at > 0 && list[at - 1].isFinished()) {
+      at--;
+    }
+    VarHandle.releaseFence();
+    list[at] = request;
+    count = at + 1;
+    if (count == list.length) {
+      sweep(false);
+    }
+  }
+
+  /** Does what the result of a call says: takes over a buffered send, or tests all requests. */
+  void attendTo(Frame frame, long result, long comm) {
+    if ((result & Dispatch.BUFFERED) != 0) {
+      Request copy = new Request();
+      copy.isBuffered = true;
+      copy.begin(frame.get(Frame.BUFFERED), comm, 0, null, null, null);
+      add(copy);
+    }
+    if ((result & Dispatch.HEAVY) != 0) {
+      sweep(true);
+    }
+  }
+
+  /** Tests the requests that have survived a sweep before, or all, and forgets the finished. */
+  private void sweep(boolean all) {
+    Set<Request> left = unfinishedOf(List.of(this));
+    List<Request> due = new ArrayList<>();
+    for (Request request : left) {
+      if (all || request.isAged) {
+        due.add(request);
+      }
+      request.isAged = true;
+    }
+    try {
+      Completion.test(due.toArray(new Request[0]), Completion.Goal.SWEEP);
+      left = unfinishedOf(List.of(this));
+    } finally {
+      requests = left.toArray(new Request[Math.max(LEAST_BEFORE_SWEEP, 2 * left.size())]);
+      count = left.size();
+    }
+  }
+
+  /** Returns the unfinished requests of all frames. */
+  public static Set<Request> allUnfinished() {
+    List<Outstanding> lists = new ArrayList<>();
+    for (Frame frame : Frame.all()) {
+      lists.add(frame.outstanding);
+    }
+    return unfinishedOf(lists);
+  }
+
+  /** A persistent request is listed again at each start, and so may be there several times. */
+  private static Set<Request> unfinishedOf(List<Outstanding> lists) {
+    Set<Request> unfinished = new LinkedHashSet<>();
+    for (Outstanding list : lists) {
+      for (Request request : list.requests) {
+        if (request != null && !request.isFinished()) {
+          unfinished.add(request);
+        }
+      }
+    }
+    return unfinished;
+  }
+
+  /** Tests them all, so that what the program has dropped no longer holds anything. */
+  static void testAll() {
+    Completion.test(allUnfinished().toArray(new Request[0]), Completion.Goal.SWEEP);
+  }
+
+  static Request find(long handle) {
+    return allUnfinished().stream().filter(request -> request.handle() == handle).findAny().get();
+  }
+}

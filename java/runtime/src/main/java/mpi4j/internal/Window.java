@@ -1,0 +1,267 @@
+package mpi4j.internal;
+
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
+
+/**
+ * A window. Sizes and units are bytes, an info is keys and values in turn or null, and assertions
+ * and lock types have Open MPI's numbers. It keeps every buffer alive for as long as MPI may use
+ * it.
+ */
+public final class Window implements AutoCloseable {
+  public static final int LOCK_EXCLUSIVE = 1;
+  public static final int LOCK_SHARED = 2;
+  public static final int MODE_NOCHECK = 1;
+
+  /** Other ranks may reach a window that this one's program has dropped. */
+  private static final Set<Window> OPEN = ConcurrentHashMap.newKeySet();
+
+  private final long handle;
+  private final int rank;
+  private final AtomicLong lentBytes = new AtomicLong();
+
+  /** The window's own and attached buffers, by address. */
+  private final Map<Long, Buffer> exposed = new ConcurrentHashMap<>();
+
+  private final BuffersInUse inUse;
+
+  private Window(long comm, LongSupplier maker) {
+    rank = Communicators.rank(comm);
+    inUse = new BuffersInUse(Communicators.size(comm));
+    handle = Blocking.call(maker::getAsLong);
+    OPEN.add(this);
+  }
+
+  /** {@code MPI_Win_create}, over the first bytes of a direct buffer. */
+  public static Window create(long comm, Buffer base, long bytes, long unit, String[] info) {
+    Window window =
+        new Window(comm, () -> Windows.create(comm, base, Storage.shape(base), bytes, unit, info));
+    if (base != null) {
+      window.exposed.put(0L, base);
+    }
+    return window;
+  }
+
+  /** {@code MPI_Win_allocate}, or {@code MPI_Win_allocate_shared}. */
+  public static Window allocate(long comm, long bytes, long unit, boolean shared, String[] info) {
+    Leases.reclaim();
+    return new Window(comm, () -> Windows.allocate(comm, bytes, unit, shared, info));
+  }
+
+  /** {@code MPI_Win_create_dynamic}. */
+  public static Window createDynamic(long comm, String[] info) {
+    return new Window(comm, () -> Windows.createDynamic(comm, info));
+  }
+
+  /** Returns the bytes in an element of a buffer, which are 1 for null. */
+  public static int elementSize(Buffer buffer) {
+    return 1 << Storage.shift(Storage.shape(buffer));
+  }
+
+  /** Returns the displacement at which other ranks reach a buffer in a dynamic window. */
+  public static long address(Buffer base) {
+    if (!Errors.require(base, "base").isDirect() || base.isReadOnly()) {
+      throw Errors.raise(ErrorClass.BUFFER, "base must be a direct buffer that can be written");
+    }
+    return Windows.address(base, Storage.shape(base));
+  }
+
+  /** Returns the handle whose error handler applies. */
+  public long handle() {
+    return handle;
+  }
+
+  /** Returns the handle, and throws unless it is live. */
+  public long liveHandle() {
+    Windows.describe(handle, rank);
+    return handle;
+  }
+
+  /** Returns this process's rank in the window's group. */
+  public int rank() {
+    return rank;
+  }
+
+  /** Returns whether this has not been freed. */
+  public boolean isOpen() {
+    return OPEN.contains(this);
+  }
+
+  /** Returns the size of a rank's memory. */
+  public long size(int rank) {
+    return Windows.describe(handle, rank)[0];
+  }
+
+  /** Returns a rank's unit of displacement. */
+  public int unit(int rank) {
+    return (int) Windows.describe(handle, rank)[1];
+  }
+
+  /** Returns the address of this rank's memory. */
+  public long base() {
+    return Windows.describe(handle, rank)[2];
+  }
+
+  /** As {@link #memory(int, long, int)}, for all of a rank's memory. */
+  public ByteBuffer memory(int rank) {
+    return lend(rank, 0, 0, true);
+  }
+
+  /**
+   * Returns allocated memory in native byte order: this rank's, or in a shared window any rank's.
+   * The buffer stays valid after the window is freed, and after Finalize.
+   */
+  public ByteBuffer memory(int rank, long offset, int bytes) {
+    return lend(rank, offset, bytes, false);
+  }
+
+  private ByteBuffer lend(int rank, long offset, int bytes, boolean toEnd) {
+    ByteBuffer memory = Leases.take(handle, rank, offset, bytes, toEnd);
+    lentBytes.accumulateAndGet(size(rank), Math::max);
+    return memory;
+  }
+
+  /** {@code MPI_Win_attach}. */
+  public void attach(Buffer base, long bytes) {
+    long address = address(base);
+    Windows.attach(handle, base, Storage.shape(base), bytes);
+    exposed.put(address, base);
+  }
+
+  /** {@code MPI_Win_detach}. */
+  public void detach(Buffer base) {
+    long address = address(base);
+    Windows.detach(handle, address);
+    exposed.remove(address);
+  }
+
+  /** {@code MPI_Win_get_group}. */
+  public long group() {
+    return Windows.group(handle);
+  }
+
+  /** {@code MPI_Win_get_info}. */
+  public String[] info() {
+    return Windows.info(handle);
+  }
+
+  /** {@code MPI_Win_set_info}. */
+  public void setInfo(String[] info) {
+    Blocking.run(() -> Windows.setInfo(handle, info));
+  }
+
+  /** Sets whether errors end the job. */
+  public void setFatal(boolean fatal) {
+    Windows.setFatal(handle, fatal);
+  }
+
+  /** {@code MPI_Get}, of bytes into the start of a direct buffer. */
+  public void get(Buffer into, int bytes, int rank, long displacement) {
+    access(
+        Call.of(Operation.GET, handle)
+            .receive(into, 0, bytes, Datatype.BYTE)
+            .target(rank, displacement, bytes, Datatype.BYTE));
+  }
+
+  /** Makes a one-sided call, and holds its buffers until a later call finishes it. */
+  public void access(Call call) {
+    int target = call.destination();
+    Object origin = call.sending().buffer();
+    Object result = call.receiving().buffer();
+    Object compared = call.compared();
+    call.run();
+    inUse.hold(target, origin);
+    inUse.hold(target, result);
+    inUse.hold(target, compared);
+  }
+
+  /** {@code MPI_Win_fence}. */
+  public void fence(int assertion) {
+    inUse.finishAll(() -> Windows.fence(handle, assertion));
+  }
+
+  /** {@code MPI_Win_lock}. */
+  public void lock(int lockType, int rank, int assertion) {
+    Blocking.run(() -> Windows.lock(handle, lockType, rank, assertion));
+  }
+
+  /** {@code MPI_Win_unlock}. */
+  public void unlock(int rank) {
+    inUse.finish(rank, () -> Windows.unlock(handle, rank));
+  }
+
+  /** {@code MPI_Win_lock_all}. */
+  public void lockAll(int assertion) {
+    Blocking.run(() -> Windows.lockAll(handle, assertion));
+  }
+
+  /** {@code MPI_Win_unlock_all}. */
+  public void unlockAll() {
+    inUse.finishAll(() -> Windows.unlockAll(handle));
+  }
+
+  /** {@code MPI_Win_flush}, or {@code MPI_Win_flush_local}. */
+  public void flush(int rank, boolean local) {
+    inUse.finish(rank, () -> Windows.flush(handle, rank, local));
+  }
+
+  /** {@code MPI_Win_flush_all}, or {@code MPI_Win_flush_local_all}. */
+  public void flushAll(boolean local) {
+    inUse.finishAll(() -> Windows.flushAll(handle, local));
+  }
+
+  /** {@code MPI_Win_sync}. */
+  public void sync() {
+    Windows.sync(handle);
+  }
+
+  /** {@code MPI_Win_start}. */
+  public void start(Group group, int assertion) {
+    Blocking.run(() -> Windows.start(handle, group, assertion));
+  }
+
+  /** {@code MPI_Win_complete}. */
+  public void complete() {
+    inUse.finishAll(() -> Windows.complete(handle));
+  }
+
+  /** {@code MPI_Win_post}. */
+  public void post(Group group, int assertion) {
+    Windows.post(handle, group, assertion);
+  }
+
+  /** {@code MPI_Win_test}. */
+  public boolean test() {
+    return Windows.test(handle);
+  }
+
+  /** {@code MPI_Win_wait}. */
+  public void waitFor() {
+    Blocking.run(() -> Windows.waitFor(handle));
+  }
+
+  /**
+   * {@code MPI_Win_free}. It ends the epochs that are open, and throws if a thread uses the window.
+   */
+  public void free() {
+    Lifecycle.ensureRunning();
+    Outstanding.testAll();
+    inUse.finishAll(() -> Windows.free(handle));
+    OPEN.remove(this);
+    exposed.clear();
+    Leases.orphan(lentBytes.get());
+  }
+
+  /** Frees the window, unless it has been freed or MPI has ended. */
+  @Override
+  public void close() {
+    if (isOpen() && Lifecycle.isRunning()) {
+      free();
+    }
+  }
+}

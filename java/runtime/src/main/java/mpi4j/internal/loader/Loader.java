@@ -1,0 +1,100 @@
+package mpi4j.internal.loader;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URL;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Locale;
+
+/** Loads the boot library, then libmpi, then the bridge for its ABI. */
+public final class Loader {
+  private static MpiLibrary library;
+  private static boolean booted;
+
+  private Loader() {}
+
+  /** Loads the libraries, unless they are loaded, and returns which MPI it is. */
+  public static synchronized MpiLibrary load() {
+    if (library == null) {
+      if (find("mpijava.txt") != null && find("openmpi.txt") != null) {
+        throw new LoadException(
+            "both of mpi4j's APIs are on the class path, and each is package mpi: keep either"
+                + " mpi4j-mpijava (mpj.jar) or mpi4j-openmpi (mpi.jar), and remove the other",
+            null);
+      }
+      if (!booted) {
+        unpackAndLoad("boot");
+        booted = true;
+      }
+      MpiLibrary found = MpiLibrary.open();
+      unpackAndLoad(found.abi());
+      library = found;
+    }
+    return library;
+  }
+
+  static boolean hasBridge(String abi) {
+    return find(resource(abi)) != null;
+  }
+
+  /** Asks the class loader, since on the module path a class finds only its own jar's files. */
+  private static URL find(String resource) {
+    return Loader.class.getClassLoader().getResource("mpi4j/" + resource);
+  }
+
+  private static String resource(String name) {
+    String system = System.getProperty("os.name").toLowerCase(Locale.ROOT);
+    String processor = System.getProperty("os.arch").replace("amd64", "x86_64");
+    return "native/" + system + "-" + processor + "/libmpi4j_" + name + ".so";
+  }
+
+  /**
+   * Loads one of mpi4j's native libraries from its jar. Each process unpacks into a new folder that
+   * only its user can enter, and removes it again.
+   */
+  public static void unpackAndLoad(String name) {
+    URL source = find(resource(name));
+    if (source == null) {
+      throw new LoadException(
+          "this build of mpi4j has no " + resource(name) + ": build it on this machine", null);
+    }
+    Path parent = Path.of(System.getProperty("mpi4j.tmpdir", System.getProperty("java.io.tmpdir")));
+    try (InputStream packed = source.openStream()) {
+      Path folder = createPrivateFolder(parent.toAbsolutePath());
+      Path file = folder.resolve("libmpi4j_" + name + ".so");
+      try {
+        Files.copy(packed, file);
+        System.load(file.toString());
+      } finally {
+        // On NFS a loaded file lingers under another name, so failure here is no error.
+        file.toFile().delete();
+        folder.toFile().delete();
+      }
+    } catch (IOException | UnsatisfiedLinkError e) {
+      throw new LoadException(
+          "cannot load mpi4j's native library from "
+              + parent
+              + " ("
+              + e
+              + "). If that folder is full, read-only or mounted noexec, name another with"
+              + " -Dmpi4j.tmpdir=FOLDER",
+          e);
+    }
+  }
+
+  /** {@code Files.createTempDirectory} would add the start-up of {@code SecureRandom} to ours. */
+  private static Path createPrivateFolder(Path parent) throws IOException {
+    var ownerOnly =
+        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
+    while (true) {
+      try {
+        return Files.createDirectory(parent.resolve("mpi4j-" + System.nanoTime()), ownerOnly);
+      } catch (FileAlreadyExistsException taken) {
+        Thread.onSpinWait();
+      }
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package mpi4j.internal.objects;
+
+import mpi4j.internal.Call;
+import mpi4j.internal.Datatype;
+import mpi4j.internal.ErrorClass;
+import mpi4j.internal.Errors;
+import mpi4j.internal.ObjectCalls;
+import mpi4j.internal.Request;
+
+/** Hands each call on objects to the class that makes it. */
+public final class ObjectDispatch implements ObjectCalls {
+  /** For the two bindings. */
+  public ObjectDispatch() {}
+
+  @Override
+  public Outcome run(Call call) {
+    switch (call.operation()) {
+      case RECV:
+        return ObjectTransfers.receive(call);
+      case SENDRECV:
+        return ObjectTransfers.sendReceive(call);
+      case PACK:
+        return Outcome.of(ObjectPacking.pack(call));
+      case UNPACK:
+        return Outcome.of(ObjectPacking.unpack(call));
+      case SEND, BSEND, SSEND:
+        ObjectTransfers.send(call);
+        break;
+      case REDUCE, ALLREDUCE, REDUCE_SCATTER, SCAN, REDUCE_LOCAL:
+        ObjectCollectives.reduce(call);
+        break;
+      default:
+        ObjectCollectives.move(call);
+    }
+    return Outcome.of(0);
+  }
+
+  @Override
+  public void start(Call call, Request request) {
+    switch (call.operation()) {
+      case RECV -> ObjectTransfers.startReceive(call, request);
+      case SEND, BSEND, SSEND -> ObjectTransfers.startSend(call, request);
+      default -> throw refusal(call);
+    }
+  }
+
+  @Override
+  public void check(Call call) {
+    boolean receives = Datatype.isObject(call.receiving().type());
+    ObjectSlots.of(call.owner(), "buf", receives ? call.receiving() : call.sending());
+    ObjectTransfers.checkEnvelope(call, call.operation());
+  }
+
+  @Override
+  public int count(long bytes) {
+    return ObjectMessage.count(bytes);
+  }
+
+  static RuntimeException refusal(Call call) {
+    return Errors.raise(call.owner(), ErrorClass.TYPE, "this call does not take objects", null);
+  }
+}

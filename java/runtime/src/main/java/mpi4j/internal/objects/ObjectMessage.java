@@ -1,0 +1,197 @@
+package mpi4j.internal.objects;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import mpi4j.internal.Constants;
+import mpi4j.internal.ErrorClass;
+import mpi4j.internal.Errors;
+
+/**
+ * The encoded form of objects: a header, then rows of primitives or one serialization stream.
+ *
+ * <p>A message is padded so that its length tells the number of objects, which is all that a probe
+ * sees. The low five bits give the number's width, and the bits above them its lower digits. A
+ * message of no objects is empty, and so matches a receive of any type, as MPI has it.
+ */
+final class ObjectMessage {
+  /** The longest message, header and padding included. */
+  static final int LONGEST = Integer.getInteger("mpi4j.maxObjectBytes", 1280 << 20);
+
+  /** Starts a message. The engine knows it, and so tells objects from primitives. */
+  private static final long MESSAGE_MARK = Constants.get("objects.MARK");
+
+  /** Starts a unit of {@code Pack}, which travels as plain bytes. */
+  private static final long PACKED_MARK = 0x50f36a3469706d89L;
+
+  /** The mark, the number of objects, the length without padding, the format, and spare. */
+  private static final int HEADER = 24;
+
+  private static final int SERIALIZED = 0;
+  private static final int ROWS = 1;
+  private static final int WIDTH_BITS = 5;
+
+  private ObjectMessage() {}
+
+  /** Returns the number of objects in a message of this length, or -1 if it cannot hold any. */
+  static int count(long length) {
+    int width = (int) length & (1 << WIDTH_BITS) - 1;
+    if (length < HEADER) {
+      return length == 0 ? 0 : -1;
+    }
+    int top = width == 0 ? 0 : 1 << width - 1;
+    return top == 0 ? 0 : top | (int) (length >> WIDTH_BITS) & top - 1;
+  }
+
+  private static long padded(long length, int count) {
+    int top = Integer.highestOneBit(count);
+    long code =
+        (long) (count - top) << WIDTH_BITS | Integer.SIZE - Integer.numberOfLeadingZeros(count);
+    return length + Math.floorMod(code - length, (long) top << WIDTH_BITS);
+  }
+
+  /** Returns scratch memory that holds the objects up to its limit. The caller releases it. */
+  static ByteBuffer encode(long owner, Object[] objects, boolean packs) {
+    if (objects.length == 0 && !packs) {
+      return Scratch.allocate(0);
+    }
+    Output out = new Output();
+    try {
+      long rowBytes = Rows.size(objects);
+      if (rowBytes >= 0) {
+        out.ensure(packs ? HEADER + rowBytes : padded(HEADER + rowBytes, objects.length));
+        Rows.write(objects, out.memory.position(HEADER));
+      } else {
+        out.writeZeros(HEADER);
+        Serialization.write(objects, out);
+      }
+      int length = out.memory.position();
+      out.writeZeros(packs ? 0 : padded(length, objects.length) - length);
+      ByteBuffer message = out.memory.flip();
+      message.putLong(0, packs ? PACKED_MARK : MESSAGE_MARK).putInt(8, objects.length);
+      message.putInt(12, length).putLong(16, rowBytes >= 0 ? ROWS : SERIALIZED);
+      out.memory = null;
+      return message;
+    } catch (TooLong e) {
+      throw Errors.raise(
+          owner,
+          ErrorClass.COUNT,
+          "the objects take more than the "
+              + LONGEST
+              + " bytes that a message may have (mpi4j.maxObjectBytes)",
+          null);
+    } catch (IOException | RuntimeException | StackOverflowError e) {
+      throw failure(owner, "serialize", e);
+    } finally {
+      if (out.memory != null) {
+        Scratch.release(out.memory);
+      }
+    }
+  }
+
+  /** Reads the objects at a buffer's position, and moves it behind them. */
+  static Object[] decode(ByteBuffer source, boolean packed, ObjectSlots target) {
+    if (!source.hasRemaining() && !packed) {
+      return new Object[0];
+    }
+    ByteBuffer in = source.slice().order(ByteOrder.LITTLE_ENDIAN);
+    if (in.remaining() < HEADER || in.getLong() != (packed ? PACKED_MARK : MESSAGE_MARK)) {
+      throw target.refusal(
+          ErrorClass.TYPE,
+          packed
+              ? "no objects were packed at this position"
+              : "the message holds primitives, but the receive is for objects");
+    }
+    int count = in.getInt();
+    int length = in.getInt();
+    long format = in.getLong();
+    if (length < HEADER
+        || length > in.limit()
+        || count < 0
+        || count > length - HEADER
+        || format != ROWS && format != SERIALIZED) {
+      throw target.refusal(ErrorClass.TYPE, "the header of the objects is damaged");
+    }
+    if (packed && count != target.capacity()) {
+      throw target.refusal(
+          count < target.capacity() ? ErrorClass.COUNT : ErrorClass.TRUNCATE,
+          count
+              + " objects were packed here by one call, so one call must unpack "
+              + count
+              + ", not "
+              + target.capacity());
+    }
+    target.ensureRoomFor(count);
+    source.position(source.position() + length);
+    in.limit(length);
+    try {
+      return format == ROWS
+          ? Rows.read(in, count)
+          : Serialization.read(in, count, target.loaders());
+    } catch (IOException
+        | ClassNotFoundException
+        | RuntimeException
+        | StackOverflowError
+        | OutOfMemoryError
+        | LinkageError e) {
+      throw failure(target.owner, "read", e);
+    }
+  }
+
+  private static RuntimeException failure(long owner, String verb, Throwable cause) {
+    String reason =
+        cause instanceof StackOverflowError
+            ? "they are nested too deeply for this thread's stack (-Xss)"
+            : cause.toString();
+    return Errors.raise(
+        owner, ErrorClass.TYPE, "cannot " + verb + " the objects: " + reason, cause);
+  }
+
+  private static final class TooLong extends IOException {
+    private static final long serialVersionUID = 1L;
+  }
+
+  /** Scratch memory that grows up to the longest message. */
+  private static final class Output extends OutputStream {
+    private static final int FIRST_SIZE = 1024;
+    private static final byte[] ZEROS = new byte[4096];
+
+    ByteBuffer memory;
+
+    void ensure(long more) throws TooLong {
+      int used = memory == null ? 0 : memory.position();
+      if (used + more > LONGEST) {
+        throw new TooLong();
+      } else if (memory == null || more > memory.remaining()) {
+        ByteBuffer larger =
+            Scratch.allocate(
+                (int) Math.min(LONGEST, Math.max(used + more, Math.max(2L * used, FIRST_SIZE))));
+        if (memory != null) {
+          larger.put(memory.flip());
+          Scratch.release(memory);
+        }
+        memory = larger;
+      }
+    }
+
+    void writeZeros(long count) throws TooLong {
+      ensure(count);
+      for (long left = count; left > 0; left -= ZEROS.length) {
+        memory.put(ZEROS, 0, (int) Math.min(left, ZEROS.length));
+      }
+    }
+
+    @Override
+    public void write(int value) throws TooLong {
+      ensure(1);
+      memory.put((byte) value);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws TooLong {
+      ensure(length);
+      memory.put(bytes, offset, length);
+    }
+  }
+}

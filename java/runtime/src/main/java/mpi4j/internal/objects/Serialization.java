@@ -1,0 +1,102 @@
+package mpi4j.internal.objects;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.ObjectInputFilter;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.ObjectStreamClass;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** Objects as one stream of Java serialization, so that what they share stays shared. */
+final class Serialization {
+  private Serialization() {}
+
+  static void write(Object[] objects, OutputStream target) throws IOException {
+    ObjectOutputStream out = new ObjectOutputStream(target);
+    for (Object object : objects) {
+      out.writeObject(object);
+    }
+    out.flush();
+  }
+
+  /** The stream applies the JVM's serialization filter. */
+  static Object[] read(ByteBuffer source, int count, List<ClassLoader> loaders)
+      throws IOException, ClassNotFoundException {
+    Object[] objects = new Object[count];
+    ObjectInputStream in = new Input(source, loaders);
+    for (int i = 0; i < count; i++) {
+      objects[i] = in.readObject();
+    }
+    return objects;
+  }
+
+  /** Returns the filter that a stream would get now, or null. */
+  static ObjectInputFilter filter() throws IOException {
+    byte[] streamHeader = {(byte) 0xac, (byte) 0xed, 0, 5};
+    return new ObjectInputStream(new ByteArrayInputStream(streamHeader)).getObjectInputFilter();
+  }
+
+  private static final class Input extends ObjectInputStream {
+    private final List<ClassLoader> loaders;
+
+    Input(ByteBuffer source, List<ClassLoader> loaders) throws IOException {
+      super(new Bytes(source));
+      this.loaders = loaders;
+    }
+
+    /** The default would ask only the loader of this class, which need not see the program's. */
+    @Override
+    protected Class<?> resolveClass(ObjectStreamClass description)
+        throws IOException, ClassNotFoundException {
+      Class<?> found = find(description.getName(), loaders);
+      if (found == null) {
+        StackWalker walker = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
+        found =
+            find(
+                description.getName(),
+                walker.walk(
+                    frames ->
+                        frames
+                            .map(frame -> frame.getDeclaringClass().getClassLoader())
+                            .distinct()
+                            .toList()));
+      }
+      return found != null ? found : super.resolveClass(description);
+    }
+
+    private static Class<?> find(String name, List<ClassLoader> loaders) {
+      for (ClassLoader loader : loaders) {
+        try {
+          return Class.forName(name, false, loader);
+        } catch (ClassNotFoundException absent) {
+          // Try the next loader.
+        }
+      }
+      return null;
+    }
+  }
+
+  private static final class Bytes extends InputStream {
+    private final ByteBuffer source;
+
+    Bytes(ByteBuffer source) {
+      this.source = source;
+    }
+
+    @Override
+    public int read() {
+      return source.hasRemaining() ? source.get() & 0xff : -1;
+    }
+
+    @Override
+    public int read(byte[] target, int offset, int length) {
+      int taken = Math.min(length, source.remaining());
+      source.get(target, offset, taken);
+      return taken == 0 && length > 0 ? -1 : taken;
+    }
+  }
+}

@@ -1,0 +1,32 @@
+//! Ending the whole job.
+
+use std::{fmt, thread, time::Duration};
+
+use crate::{gate, job, os::process::exit_at_once, sys};
+
+/// How long `MPI_Abort` gets to end this process.
+const ABORTING: Duration = Duration::from_secs(3);
+
+/// Ends every rank of the job with the status given. It needs no pass: it must always work.
+pub fn abort(status: i32) -> ! {
+    if gate::close() {
+        // Another thread may hold a lock of the library for good.
+        let fallback = thread::Builder::new().spawn(move || {
+            thread::sleep(ABORTING);
+            exit_at_once(status)
+        });
+        drop(fallback);
+        // Launchers drop output that they have not read by the time of the abort.
+        thread::sleep(Duration::from_millis(100));
+        if let Err(error) = call!(MPI_Abort(sys::COMM_WORLD, status)) {
+            report(format_args!("{error}"));
+        }
+    }
+    exit_at_once(status)
+}
+
+/// Writes a line to the standard error stream, in one piece so that those of ranks do not mingle.
+pub(crate) fn report(message: fmt::Arguments<'_>) {
+    let line = format!("mpi4j: rank {}: {message}\n", job::rank());
+    eprint!("{line}");
+}

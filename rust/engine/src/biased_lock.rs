@@ -1,0 +1,153 @@
+//! Locks that cost no atomic instruction while only one thread uses the engine.
+//!
+//! Until a second thread comes, the one that called Init changes shared data with plain loads and
+//! stores, and marks those short sections with a flag. The second thread revokes that for good: it
+//! has the kernel make every thread order its memory accesses, and then waits for the flag to fall.
+
+use std::{
+    cell::UnsafeCell,
+    marker::PhantomData,
+    sync::{
+        Mutex, Once,
+        atomic::{
+            AtomicBool, AtomicU64, AtomicUsize,
+            Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst},
+            compiler_fence,
+        },
+    },
+    thread,
+};
+
+use crate::{os, sys::lock};
+
+/// The only thread so far, or zero.
+static OWNER: AtomicUsize = AtomicUsize::new(0);
+static IN_SECTION: AtomicBool = AtomicBool::new(false);
+static TOO_LATE: Mutex<bool> = Mutex::new(false);
+static REVOKED: Once = Once::new();
+
+/// Biases all locks to this thread, unless another has come or the kernel could not revoke that.
+pub fn bias_to_this_thread() {
+    let too_late = lock(&TOO_LATE);
+    if !*too_late && os::thread::can_fence_all() {
+        OWNER.store(os::thread::pointer(), SeqCst);
+    }
+}
+
+fn revoke() {
+    *lock(&TOO_LATE) = true;
+    if OWNER.swap(0, SeqCst) != 0 {
+        os::thread::fence_all();
+        while IN_SECTION.load(Acquire) {
+            thread::yield_now();
+        }
+    }
+}
+
+/// Proof that no other thread touches shared data.
+struct Section(PhantomData<*const ()>);
+
+impl Section {
+    /// With `None`, all threads use atomic instructions from now on.
+    #[inline(always)]
+    fn enter() -> Option<Self> {
+        if OWNER.load(Relaxed) == os::thread::pointer() {
+            assert!(!IN_SECTION.load(Relaxed), "biased locks must not nest");
+            IN_SECTION.store(true, Relaxed);
+            let section = Self(PhantomData);
+            // The kernel's barrier is the other half: either we see the end, or it sees the flag.
+            compiler_fence(SeqCst);
+            if OWNER.load(Relaxed) != 0 {
+                return Some(section);
+            }
+        }
+        REVOKED.call_once(revoke);
+        None
+    }
+}
+
+impl Drop for Section {
+    #[inline(always)]
+    fn drop(&mut self) {
+        IN_SECTION.store(false, Release);
+    }
+}
+
+/// A word that any thread may read and change.
+pub struct BiasedWord(AtomicU64);
+
+impl BiasedWord {
+    pub const fn new() -> Self {
+        Self(AtomicU64::new(0))
+    }
+
+    #[inline(always)]
+    pub fn get(&self) -> u64 {
+        self.0.load(Acquire)
+    }
+
+    /// Changes the word in one step, unless `change` declines. Either way, returns what it was.
+    #[inline(always)]
+    pub fn try_change(&self, mut change: impl FnMut(u64) -> Option<u64>) -> Result<u64, u64> {
+        let Some(_alone) = Section::enter() else {
+            return self.0.fetch_update(AcqRel, Acquire, change);
+        };
+        let before = self.0.load(Relaxed);
+        self.0.store(change(before).ok_or(before)?, Release);
+        Ok(before)
+    }
+
+    /// Changes the word in one step, and returns what it was.
+    #[inline(always)]
+    pub fn change(&self, change: impl Fn(u64) -> u64) -> u64 {
+        let (Ok(before) | Err(before)) = self.try_change(|word| Some(change(word)));
+        before
+    }
+}
+
+/// A value that one thread at a time may use.
+#[derive(Default)]
+pub struct BiasedLock<T>(Mutex<()>, UnsafeCell<T>);
+
+// SAFETY: `with` lends the value to one thread at a time.
+unsafe impl<T: Send> Sync for BiasedLock<T> {}
+
+impl<T> BiasedLock<T> {
+    pub const fn new(value: T) -> Self {
+        Self(Mutex::new(()), UnsafeCell::new(value))
+    }
+
+    /// `work` must not wait, call MPI or take another of these locks, as dropping a handle's
+    /// reference or pooled memory does.
+    #[inline(always)]
+    pub fn with<R>(&self, work: impl FnOnce(&mut T) -> R) -> R {
+        let alone = Section::enter();
+        let _turn = if alone.is_none() { Some(lock(&self.0)) } else { None };
+        // SAFETY: the section or the mutex keeps other threads out, and neither admits this one twice.
+        work(unsafe { &mut *self.1.get() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_change_is_lost_while_other_threads_revoke_the_bias() {
+        const ROUNDS: u64 = 200_000;
+        let (word, sum) = (BiasedWord::new(), BiasedLock::new(0));
+        let count = || {
+            for _ in 0..ROUNDS {
+                word.change(|word| word + 1);
+                sum.with(|sum| *sum += 1);
+            }
+        };
+        bias_to_this_thread();
+        thread::scope(|scope| {
+            scope.spawn(count);
+            scope.spawn(count);
+            count();
+        });
+        assert_eq!((word.get(), sum.with(|sum| *sum)), (3 * ROUNDS, 3 * ROUNDS));
+    }
+}

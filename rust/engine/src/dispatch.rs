@@ -1,0 +1,193 @@
+//! The table of operations, and the one place through which every call with buffers or requests goes.
+
+use std::cell::RefCell;
+
+use crate::{
+    Result,
+    buffer::Direction::{Load, Store},
+    call::{Argument, Call},
+    collective::{
+        Counts::{Alike, Typed, Varying},
+        Movement as M, Reduction as R, move_data, reduce,
+    },
+    file::{self, Io, Pointer},
+    frame::{Envelope, Frame},
+    gate, observe,
+    pack::{move_operand, pack},
+    point_to_point::{Mode, Probe, probe, receive, send, send_receive},
+    request::{
+        Workspace,
+        complete::{Until, complete},
+    },
+    window::{self, Action},
+};
+
+/// A frame, and what the engine keeps with it from call to call.
+#[repr(C)]
+pub struct OwnedFrame {
+    /// What the caller writes and reads.
+    pub frame: Frame,
+    /// Where it fetches what a completion has left.
+    pub workspace: RefCell<Workspace>,
+}
+
+impl OwnedFrame {
+    /// A new one. It is never freed, since callers reuse theirs.
+    pub fn allocate() -> &'static Self {
+        Box::leak(Box::new(Self { frame: Frame::new(), workspace: RefCell::default() }))
+    }
+}
+
+/// How much of a small array the caller should copy to its slot before a call, which saves the engine
+/// asking for it. A wrong guess costs time, never safety.
+#[derive(Clone, Copy)]
+pub(crate) enum Guess {
+    /// Nothing: the call does not read it.
+    None,
+    /// Its count of items.
+    One,
+    /// That for each rank.
+    Each,
+    /// The rest of the array.
+    Rest,
+}
+
+/// An entry of the table, as callers know it.
+pub(crate) struct Entry {
+    pub name: &'static str,
+    pub guesses: [Guess; 2],
+}
+
+macro_rules! operations {
+    ($($gate:ident { $($name:ident($send:ident, $receive:ident) = |$call:pat_param $(, $owned:ident)?| $body:expr;)* })*) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Operation {
+            $($($name,)*)*
+        }
+
+        pub(crate) const OPERATIONS: &[Entry] = &[
+            $($(Entry { name: stringify!($name), guesses: [Guess::$send, Guess::$receive] },)*)*
+        ];
+
+        #[inline(always)]
+        #[allow(non_snake_case)]
+        fn perform<A: Argument>(operation: u8, call: &Call<'_, A>, owned: &OwnedFrame) -> Result<()> {
+            $($(
+                #[inline(never)]
+                fn $name<A: Argument>($call: &Call<'_, A>, _owned: &OwnedFrame) -> Result<()> {
+                    let _pass = $gate()?;
+                    $(let $owned = _owned;)?
+                    $body
+                }
+            )*)*
+            match operation {
+                $($(_ if operation == Operation::$name as u8 => $name(call, owned),)*)*
+                _ => unreachable!("there is no operation {operation}"),
+            }
+        }
+    };
+}
+
+#[inline(always)]
+fn gated() -> Result<gate::Pass> {
+    gate::enter()
+}
+
+/// For operations that do not call MPI, and so work on any thread and in a user operation.
+#[inline(always)]
+#[allow(clippy::unnecessary_wraps)]
+fn local() -> Result<()> {
+    Ok(())
+}
+
+const fn io(writes: bool, pointer: Pointer, collective: bool) -> Io {
+    Io { writes, pointer, collective }
+}
+
+operations! {
+    gated {
+        SEND(One, None) = |call| send(call, Mode::Standard);
+        BSEND(One, None) = |call| send(call, Mode::Buffered);
+        SSEND(One, None) = |call| send(call, Mode::Synchronous);
+        RECV(None, None) = |call| receive(call);
+        SENDRECV(One, None) = |call| send_receive(call);
+        PROBE(None, None) = |call| probe(call.frame, Probe::Look);
+        MPROBE(None, None) = |call| probe(call.frame, Probe::Match);
+
+        WAITSOME(None, None) = |call, owned| complete(call.frame, &mut owned.workspace.borrow_mut(), Until::Some);
+        WAITALL(None, None) = |call, owned| complete(call.frame, &mut owned.workspace.borrow_mut(), Until::All);
+
+        BARRIER(None, None) = |call| move_data(call, M::Barrier, Alike);
+        BCAST(None, One) = |call| move_data(call, M::Bcast, Alike);
+        GATHER(One, Each) = |call| move_data(call, M::Gather, Alike);
+        GATHERV(One, Rest) = |call| move_data(call, M::Gather, Varying);
+        SCATTER(Each, One) = |call| move_data(call, M::Scatter, Alike);
+        SCATTERV(Rest, One) = |call| move_data(call, M::Scatter, Varying);
+        ALLGATHER(One, Each) = |call| move_data(call, M::Allgather, Alike);
+        ALLGATHERV(One, Rest) = |call| move_data(call, M::Allgather, Varying);
+        ALLTOALL(Each, Each) = |call| move_data(call, M::Alltoall, Alike);
+        ALLTOALLV(Rest, Rest) = |call| move_data(call, M::Alltoall, Varying);
+        ALLTOALLW(Rest, Rest) = |call| move_data(call, M::Alltoall, Typed);
+        NEIGHBOR_ALLGATHER(One, Rest) = |call| move_data(call, M::NeighborAllgather, Alike);
+        NEIGHBOR_ALLGATHERV(One, Rest) = |call| move_data(call, M::NeighborAllgather, Varying);
+        NEIGHBOR_ALLTOALL(Rest, Rest) = |call| move_data(call, M::NeighborAlltoall, Alike);
+        NEIGHBOR_ALLTOALLV(Rest, Rest) = |call| move_data(call, M::NeighborAlltoall, Varying);
+
+        REDUCE(One, None) = |call| reduce(call, R::Reduce);
+        ALLREDUCE(One, None) = |call| reduce(call, R::Allreduce);
+        REDUCE_SCATTER(Rest, None) = |call| reduce(call, R::ReduceScatter);
+        REDUCE_SCATTER_BLOCK(Each, None) = |call| reduce(call, R::ReduceScatterBlock);
+        SCAN(One, None) = |call| reduce(call, R::Scan);
+        EXSCAN(One, None) = |call| reduce(call, R::Exscan);
+        REDUCE_LOCAL(One, One) = |call| reduce(call, R::Local);
+
+        PUT(None, None) = |call| window::access(call, Action::Put);
+        GET(None, None) = |call| window::access(call, Action::Get);
+        ACCUMULATE(None, None) = |call| window::access(call, Action::Accumulate);
+        GET_ACCUMULATE(None, None) = |call| window::access(call, Action::GetAccumulate);
+        COMPARE_AND_SWAP(None, None) = |call| window::compare_and_swap(call);
+
+        READ_AT(None, None) = |call| file::transfer(call, io(false, Pointer::Explicit, false));
+        READ_AT_ALL(None, None) = |call| file::transfer(call, io(false, Pointer::Explicit, true));
+        READ(None, None) = |call| file::transfer(call, io(false, Pointer::Own, false));
+        READ_ALL(None, None) = |call| file::transfer(call, io(false, Pointer::Own, true));
+        READ_SHARED(None, One) = |call| file::transfer(call, io(false, Pointer::Shared, false));
+        READ_ORDERED(None, One) = |call| file::transfer(call, io(false, Pointer::Shared, true));
+        WRITE_AT(One, None) = |call| file::transfer(call, io(true, Pointer::Explicit, false));
+        WRITE_AT_ALL(One, None) = |call| file::transfer(call, io(true, Pointer::Explicit, true));
+        WRITE(One, None) = |call| file::transfer(call, io(true, Pointer::Own, false));
+        WRITE_ALL(One, None) = |call| file::transfer(call, io(true, Pointer::Own, true));
+        WRITE_SHARED(One, None) = |call| file::transfer(call, io(true, Pointer::Shared, false));
+        WRITE_ORDERED(One, None) = |call| file::transfer(call, io(true, Pointer::Shared, true));
+    }
+    local {
+        PACK(One, None) = |call| pack(call, Load);
+        UNPACK(Rest, None) = |call| pack(call, Store);
+        FILL_OPERAND(None, None) = |call| move_operand(call, Store);
+        RETURN_OPERAND(One, None) = |call| move_operand(call, Load);
+    }
+}
+
+/// Makes the call that a frame describes. The result has flags, and above them a number.
+///
+/// # Safety
+///
+/// As for [`Call::new`].
+#[inline(always)]
+pub unsafe fn call<A: Argument>(owned: &OwnedFrame, arguments: [A; 3]) -> Result<i64> {
+    let frame = &owned.frame;
+    // SAFETY: as the caller promises.
+    let call = unsafe { Call::new(frame, arguments) };
+    frame.result.set(0);
+    frame.matched.set(Envelope::NONE);
+    let perform = || perform(frame.order.operation, &call, owned);
+    if observe::is_watching() {
+        let operation = frame.order.operation;
+        let is_wait =
+            operation == Operation::WAITSOME as u8 || operation == Operation::WAITALL as u8;
+        observe::watch(OPERATIONS[usize::from(operation)].name, is_wait, frame, perform)?;
+    } else {
+        perform()?;
+    }
+    Ok(frame.result.get())
+}

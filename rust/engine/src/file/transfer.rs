@@ -1,0 +1,152 @@
+//! Reads and writes. Past the end of a file, libraries report bytes that are not there and overwrite
+//! the buffer, so a read is first cut to what the file has.
+
+use std::sync::{Arc, atomic::Ordering::Relaxed};
+
+use super::{File, WRITE_ONLY, view::View};
+use crate::{
+    Result,
+    buffer::{Access, RawBuffer},
+    call::{Argument, Call},
+    frame::{Form, Role},
+    handle::Object,
+    library::{self, Quirk},
+    request::{FileTransfer, Purpose, Request},
+    sys::{self, ffi},
+};
+
+/// Where in the view a transfer takes place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pointer {
+    /// At the frame's position, in etypes.
+    Explicit,
+    /// At this rank's own file pointer.
+    Own,
+    /// At the pointer that the ranks share.
+    Shared,
+}
+
+/// A kind of transfer.
+#[derive(Clone, Copy)]
+pub(crate) struct Io {
+    pub writes: bool,
+    pub pointer: Pointer,
+    /// Whether all ranks take part.
+    pub collective: bool,
+}
+
+/// Reads or writes, and reports the bytes moved, or starts to.
+#[inline(never)]
+pub(crate) fn transfer<A: Argument>(call: &Call<'_, A>, io: Io) -> Result<()> {
+    let (frame, file, is_shared) =
+        (call.frame, File::find(call.frame.owner)?, io.pointer == Pointer::Shared);
+    let (offset, view) =
+        (if io.pointer == Pointer::Explicit { frame.position } else { 0 }, file.view());
+    if io.writes {
+        file.ensure_writable()?;
+    } else {
+        ensure!(file.mode & WRITE_ONLY == 0, Access, "the file was opened with MODE_WRONLY");
+    }
+    if !is_shared {
+        file.ensure_seekable()?;
+    }
+    ensure!(offset >= 0, Arg, "the offset is negative: {offset}");
+    let mut buffer = call.buffer(if io.writes { Role::Send } else { Role::Receive }, "buf");
+    buffer.check(match io.writes {
+        true => Access::Read,
+        // Where this will read is not known, so a staged copy must start as the buffer is.
+        false if is_shared => Access::Update,
+        false => Access::Write,
+    })?;
+    let (wanted, unit) = (buffer.bytes(), view.etype.size());
+    ensure!(wanted % unit == 0, Type, "{wanted} bytes are not whole etypes of {unit}");
+    ensure!(wanted == 0 || view.filetype.size() > 0, Type, "the view's filetype is empty");
+
+    let (mut bytes, mut count, mut etype) = (wanted, buffer.count()?, None);
+    if !io.writes && !is_shared && wanted > 0 {
+        let start = if io.pointer == Pointer::Own { file.position(false)? } else { offset };
+        bytes = file.present(&view, start, wanted)?;
+    }
+    if bytes < wanted {
+        let item = buffer.datatype().size();
+        count = i32::try_from(bytes / item)?;
+        if bytes % item != 0 {
+            buffer.stage();
+            (count, etype) = (i32::try_from(bytes / unit)?, Some(view.etype.packed()?));
+        }
+    }
+    let issue = |raw: RawBuffer, status: Option<&mut ffi::MPI_Status>| {
+        let (data, datatype) = etype.map_or((raw.address, raw.datatype), |etype| (raw.run, etype));
+        issue(io, (file.raw.0, offset), (data, count, datatype), status)
+    };
+    let expected = FileTransfer { bytes, writes: io.writes };
+    let may_hang = is_shared && !io.writes && library::has(Quirk::HangsReadingPastTheEnd);
+    if frame.form() != Form::Nonblocking || may_hang {
+        let mut status = sys::blank();
+        let moved = buffer.lend(|raw| {
+            issue(raw, Some(&mut status))?;
+            Ok(expected.judge(&status)?.bytes)
+        })?;
+        frame.report(moved);
+        return Ok(());
+    }
+    let (raw, staged) = buffer.start()?;
+    let raw = issue(raw, None)?;
+    frame.weigh(wanted);
+    let (staged, layout) = buffer.into_parts(staged);
+    let request = Request::new(Purpose::File(expected), staged).keeping((layout, view, file));
+    frame.report_handle(request.register(raw));
+    Ok(())
+}
+
+impl File {
+    pub(super) fn view(&self) -> Arc<View> {
+        self.view.with(|view| view.clone())
+    }
+
+    /// How many of `wanted` bytes, from an offset in etypes, are whole etypes in the file. Asking for
+    /// its size takes a system call, which a read within the last answer is spared.
+    fn present(&self, view: &View, offset: i64, wanted: isize) -> Result<isize> {
+        if view.present(offset, wanted, self.known_size.load(Relaxed))? == wanted {
+            return Ok(wanted);
+        }
+        let unit = view.etype.size();
+        Ok(view.present(offset, wanted, self.size()?)? / unit * unit)
+    }
+}
+
+/// Makes the blocking call if there is a status to fill, and else the non-blocking one.
+#[rustfmt::skip]
+fn issue(io: Io, (file, at): (ffi::MPI_File, i64), (data, n, datatype): (*mut std::ffi::c_void, i32, ffi::MPI_Datatype), status: Option<&mut ffi::MPI_Status>) -> Result<ffi::MPI_Request> {
+    macro_rules! transfer {
+        ($blocking:ident $(| $starting:ident)?, $($at:ident)?) => {
+            transfer!(@ $blocking $(| $starting)?, (file, $($at,)? data, n, datatype))
+        };
+        (@ $blocking:ident | $starting:ident, ($($argument:expr),*)) => {
+            match status {
+                Some(status) => call!($blocking($($argument),*, status)).map(|()| sys::REQUEST_NULL),
+                None => query!($starting($($argument),*)),
+            }
+        };
+        (@ $blocking:ident, ($($argument:expr),*)) => {
+            match status {
+                Some(status) => call!($blocking($($argument),*, status)).map(|()| sys::REQUEST_NULL),
+                None => fail!(UnsupportedOperation, "ordered transfers always block"),
+            }
+        };
+    }
+    match (io.writes, io.pointer, io.collective) {
+        (false, Pointer::Explicit, false) => transfer!(MPI_File_read_at | MPI_File_iread_at, at),
+        (false, Pointer::Explicit, true) => transfer!(MPI_File_read_at_all | MPI_File_iread_at_all, at),
+        (false, Pointer::Own, false) => transfer!(MPI_File_read | MPI_File_iread,),
+        (false, Pointer::Own, true) => transfer!(MPI_File_read_all | MPI_File_iread_all,),
+        (false, Pointer::Shared, false) => transfer!(MPI_File_read_shared | MPI_File_iread_shared,),
+        (false, Pointer::Shared, true) => transfer!(MPI_File_read_ordered,),
+        (true, Pointer::Explicit, false) => transfer!(MPI_File_write_at | MPI_File_iwrite_at, at),
+        (true, Pointer::Explicit, true) => transfer!(MPI_File_write_at_all | MPI_File_iwrite_at_all, at),
+        (true, Pointer::Own, false) => transfer!(MPI_File_write | MPI_File_iwrite,),
+        (true, Pointer::Own, true) => transfer!(MPI_File_write_all | MPI_File_iwrite_all,),
+        (true, Pointer::Shared, false) => transfer!(MPI_File_write_shared | MPI_File_iwrite_shared,),
+        (true, Pointer::Shared, true) => transfer!(MPI_File_write_ordered,),
+    }
+}

@@ -1,0 +1,229 @@
+//! Which MPI library this is, and what it gets wrong. The workarounds stand beside the calls that
+//! need them.
+//!
+//! A quirk holds up to the first version that was seen to be free of it. Where a later version must
+//! not be worked round, the library itself is asked.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+pub use mpi::environment::{time, time_resolution, version};
+use once_cell::sync::Lazy;
+
+use crate::{Result, os, sys};
+
+/// The library's name and version, in its own words.
+pub fn description() -> String {
+    let text = mpi::environment::library_version().unwrap_or_default();
+    text.trim_end_matches(['\0', '\n']).to_owned()
+}
+
+/// The name of this host.
+pub fn processor_name() -> Result<String> {
+    match mpi::environment::processor_name() {
+        Ok(name) => Ok(name),
+        Err(error) => fail!(Other, "the host's name is not text: {error}"),
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Vendor {
+    OpenMpi,
+    Mpich,
+    Mvapich,
+    Intel,
+    /// Taken for a descendant of MPICH, of any age.
+    Unknown,
+}
+
+use Vendor::{Intel, Mpich, Mvapich, OpenMpi, Unknown};
+
+#[derive(Debug, PartialEq, Eq)]
+struct Library {
+    vendor: Vendor,
+    version: (u32, u32),
+    /// Whether this has MPICH's device for UCX.
+    has_ch4_ucx: bool,
+}
+
+impl Library {
+    fn parse(description: &str) -> Self {
+        let names = [
+            ("Open MPI", OpenMpi),
+            ("MVAPICH", Mvapich),
+            ("Intel", Intel),
+            ("MPICH Version", Mpich),
+        ];
+        let first_line = description.lines().next().unwrap_or_default();
+        let vendor = names.into_iter().find(|(name, _)| first_line.contains(name));
+        let version = first_line.split([' ', '\t', 'v', ',']).find_map(|word| {
+            let mut numbers = word.split(|letter: char| !letter.is_ascii_digit());
+            Some((numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?))
+        });
+        Self {
+            vendor: vendor.map_or(Unknown, |(_, vendor)| vendor),
+            version: version.unwrap_or_default(),
+            has_ch4_ucx: description.contains("ch4:ucx"),
+        }
+    }
+
+    fn is_open_mpi(&self) -> bool {
+        self.vendor == OpenMpi
+    }
+
+    fn is_like_mpich(&self) -> bool {
+        !self.is_open_mpi()
+    }
+
+    /// Whether this may have a fault of MPICH 4.0 that these later releases are free of.
+    fn may_be_like_mpich_4(&self) -> bool {
+        match self.vendor {
+            OpenMpi => false,
+            Mpich => self.version < (5, 0),
+            Mvapich => self.version < (4, 1),
+            Intel => self.version < (2021, 19),
+            Unknown => true,
+        }
+    }
+}
+
+macro_rules! quirks {
+    (|$library:ident| $($(#[$doc:meta])* $quirk:ident: $condition:expr,)*) => {
+        /// A fault of some libraries.
+        #[derive(Clone, Copy)]
+        pub(crate) enum Quirk {
+            $($(#[$doc])* $quirk,)*
+        }
+
+        fn quirks_of($library: &Library) -> u32 {
+            $(u32::from($condition) << Quirk::$quirk as u32)|*
+        }
+    };
+}
+
+quirks! { |library|
+    /// Open MPI 4.1 and 5.0 write a too-long message past the end of a contiguous receive buffer in
+    /// the RDMA protocols of `ob1`, over every transport.
+    OverrunsReceives: library.is_open_mpi(),
+    /// Their `ob1` miscounts a short message from a rank to itself that meets a posted receive, and
+    /// so truncates it in silence.
+    TruncatesSelfSends: library.is_open_mpi(),
+    /// They leave a blocking collective at its first truncated message, with its other receives
+    /// still posted.
+    LeavesReceivesPosted: library.is_open_mpi(),
+    /// They take a vector's stride of -1 byte for "the extent of a block", and so move other bytes
+    /// than the type names, also from outside the buffer.
+    MisreadsStrideOfMinusOne: library.is_open_mpi(),
+    /// Their AVX reductions saturate 8- and 16-bit sums: 20,000 + 20,000 gives 32,767.
+    SaturatesNarrowSums: library.is_open_mpi(),
+    /// Their windows accumulate pairs as if they had no padding, and lose part of them.
+    IgnoresPadding: library.is_open_mpi(),
+    /// They never finish a non-blocking read that meets the end of the file.
+    HangsReadingPastTheEnd: library.is_open_mpi(),
+    /// They wait for a peer on any string that they are given as a port.
+    WaitsOnAnyPort: library.is_open_mpi(),
+    /// Open MPI 4.1's `rdma` windows crash when they compare and swap 8 bytes through the
+    /// shared-memory transport: see [`crashes_swapping_longs`].
+    CrashesSwappingLongs: library.is_open_mpi() && library.version < (5, 0),
+    /// MPICH 4.0's `MPI_Reduce` reads from the address of `MPI_IN_PLACE`, and so crashes, when the
+    /// root is not rank 0 and the data are not small.
+    CannotReduceInPlace: library.may_be_like_mpich_4(),
+    /// Its `MPI_Allgatherv` ignores the displacement on a communicator of one rank.
+    MisplacesLoneBlock: library.may_be_like_mpich_4(),
+    /// Over UCX it takes a window to start at the multiple of 16 bytes before its base, so other
+    /// ranks reach the wrong bytes.
+    RoundsWindowBase: library.may_be_like_mpich_4() && library.has_ch4_ucx,
+    /// Over UCX and TCP it can hang in `MPI_Finalize`: a rank waits for each rank that it has sent
+    /// to, and one that has nobody left to wait for answers no more. The hang is too rare to tell
+    /// whether later releases have it.
+    HangsInFinalize: library.has_ch4_ucx,
+    /// MPICH 4.0 and 5.0, MVAPICH 4.1 and Intel MPI 2021 abort, crash or lose data when a message
+    /// ends inside an element of the receive's datatype, as one of another type may.
+    AbortsInsideElements: library.is_like_mpich(),
+    /// They move the wrong data, or crash, for some types that involve a negative extent.
+    MisreadsReversedTypes: library.is_like_mpich(),
+    /// `MPI_Finalize` of MPICH 5.0 and MVAPICH 4.1 aborts or crashes if a message on the world was
+    /// never received. Their older kin drop it, which we want to report.
+    MindsUnreceivedMessages: library.is_like_mpich(),
+    /// Over UCX the names of their ports exceed their own `MPI_MAX_PORT_NAME`.
+    HasLongPortNames: library.has_ch4_ucx && !library.may_be_like_mpich_4(),
+}
+
+static QUIRKS: AtomicU32 = AtomicU32::new(0);
+
+/// Learns the library's quirks. Call before `MPI_Init`.
+pub(crate) fn identify() {
+    QUIRKS.store(quirks_of(&Library::parse(&description())), Relaxed);
+}
+
+#[inline(always)]
+pub(crate) fn has(quirk: Quirk) -> bool {
+    QUIRKS.load(Relaxed) >> quirk as u32 & 1 != 0
+}
+
+/// Whether [`Quirk::CrashesSwappingLongs`] applies to the transport in use: at the caller's own
+/// rank, and at any rank of an allocated window. That transport swaps with the processor, so a swap
+/// of ours is atomic with it; a network card's would not be. The components that are still loaded
+/// after `MPI_Init` tell which is in use.
+pub(crate) fn crashes_swapping_longs() -> bool {
+    static TRANSPORT: Lazy<bool> = Lazy::new(|| {
+        let loaded = os::process::loaded_libraries();
+        let uses = |component: &&str| loaded.contains(&format!("/mca_{component}.so"));
+        ["osc_rdma", "btl_vader"].iter().all(uses)
+            && !["btl_openib", "btl_uct", "btl_ugni", "btl_ofi", "pml_ucx"].iter().any(uses)
+    });
+    has(Quirk::CrashesSwappingLongs) && *TRANSPORT
+}
+
+/// MPICH 4.0's `MPI_MIN` and `MPI_MAX` compare unsigned 16-bit integers as signed ones. Some
+/// calls are refused for that, so the library itself is asked.
+pub(crate) fn compares_chars_as_signed() -> bool {
+    static SIGNED: Lazy<bool> = Lazy::new(|| {
+        let (high, mut larger) = (0x8000_u16, 1_u16);
+        let (from, into) = ((&raw const high).cast(), (&raw mut larger).cast());
+        call!(MPI_Reduce_local(from, into, 1, sys::UINT16_T, sys::MAX)).is_err() || larger != high
+    });
+    *SIGNED
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const OPEN_MPI_4: &str = "Open MPI v4.1.4, package: Debian OpenMPI, ident: 4.1.4";
+    const OPEN_MPI_5: &str = "Open MPI v5.0.11, package: Open MPI Distribution, ident: 5.0.11";
+    const MPICH_4: &str = "MPICH Version:\t4.0.2\nMPICH ABI:\t14:2:2\nMPICH Device:\tch4:ucx";
+    const MPICH_5: &str = "MPICH Version:      5.0.2\nMPICH Device:       ch4:ucx ofi";
+    const MVAPICH: &str = "MVAPICH Version:        4.1\nMVAPICH Device:         ch4:ucx ofi";
+    const INTEL: &str = "Intel(R) MPI Library 2021.19.2 for Linux* OS";
+    const ALL: [&str; 7] = [OPEN_MPI_4, OPEN_MPI_5, MPICH_4, MPICH_5, MVAPICH, INTEL, "Another"];
+
+    fn having(quirk: Quirk) -> Vec<&'static str> {
+        ALL.into_iter()
+            .filter(|it| quirks_of(&Library::parse(it)) >> quirk as u32 & 1 != 0)
+            .collect()
+    }
+
+    #[test]
+    fn vendor_and_version_are_read_from_each_library_s_own_words() {
+        assert_eq!(
+            ALL.map(Library::parse).map(|it| (it.vendor, it.version)),
+            [
+                (OpenMpi, (4, 1)),
+                (OpenMpi, (5, 0)),
+                (Mpich, (4, 0)),
+                (Mpich, (5, 0)),
+                (Mvapich, (4, 1)),
+                (Intel, (2021, 19)),
+                (Unknown, (0, 0))
+            ]
+        );
+    }
+
+    #[test]
+    fn a_workaround_goes_to_the_versions_that_need_it_and_to_unknown_ones() {
+        assert_eq!(having(Quirk::CrashesSwappingLongs), [OPEN_MPI_4]);
+        assert_eq!(having(Quirk::CannotReduceInPlace), [MPICH_4, "Another"]);
+        assert_eq!(having(Quirk::RoundsWindowBase), [MPICH_4]);
+        assert_eq!(having(Quirk::HasLongPortNames), [MPICH_5, MVAPICH]);
+    }
+}

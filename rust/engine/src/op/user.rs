@@ -1,0 +1,118 @@
+//! User operations. MPI gives a callback no context but the datatype, so each reduction has a
+//! datatype to itself, by which the callback finds the function: on any thread, for any overlap.
+
+use std::{
+    ffi::c_void,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+};
+
+use once_cell::sync::OnceCell;
+
+use crate::{
+    Result, abort,
+    biased_lock::BiasedLock,
+    datatype::Packed,
+    gate,
+    sys::{Owned, Raw, ffi},
+};
+
+/// Combines a count of packed items from the first address into those at the second, and returns
+/// whether it could. It must not panic.
+pub type Function = Box<dyn Fn(*const u8, *mut u8, i32) -> bool + Send + Sync>;
+
+struct Application {
+    function: Function,
+    /// The items in one of the datatype that MPI is told.
+    items: i32,
+    has_failed: AtomicBool,
+}
+
+/// Making a datatype takes longer than a small reduction, so a few are kept for the next.
+const MOST_IDLE: usize = 16;
+
+static IDLE: BiasedLock<Vec<(Packed, Owned<ffi::MPI_Datatype>)>> = BiasedLock::new(Vec::new());
+static ACTIVE: BiasedLock<Vec<(Raw<ffi::MPI_Datatype>, Arc<Application>)>> =
+    BiasedLock::new(Vec::new());
+
+/// Ties a function to a datatype of its own until dropped.
+pub(crate) struct Registration {
+    unit: Option<(Packed, Owned<ffi::MPI_Datatype>)>,
+    _expected: gate::CallBacks,
+}
+
+impl Registration {
+    /// MPI is to see so many `items` of a form as one.
+    pub fn new(function: Function, item: Packed, items: i32) -> Result<Self> {
+        let form = Packed { count: item.count.saturating_mul(items as isize), ..item };
+        let idle = IDLE.with(|idle| Some(idle.remove(idle.iter().rposition(|it| it.0 == form)?)));
+        let unit = idle.map_or_else(|| form.create().map(|unit| (form, unit)), Ok)?;
+        let application = Application { function, items, has_failed: AtomicBool::new(false) };
+        let entry = (Raw(unit.1.get()), Arc::new(application));
+        ACTIVE.with(|active| active.push(entry));
+        Ok(Self { unit: Some(unit), _expected: gate::CallBacks::expect() })
+    }
+
+    pub fn datatype(&self) -> ffi::MPI_Datatype {
+        self.unit.as_ref().expect("only dropping takes the datatype").1.get()
+    }
+
+    /// Whether the function has failed on this rank.
+    pub fn has_failed(&self) -> bool {
+        with_application(self.datatype(), |it| it.has_failed.load(Relaxed)) == Some(true)
+    }
+
+    /// The one MPI operation of all functions that commute, or of all that do not.
+    pub fn op(commutes: bool) -> Result<ffi::MPI_Op> {
+        static OPS: [OnceCell<Raw<ffi::MPI_Op>>; 2] = [OnceCell::new(), OnceCell::new()];
+        let create = || query!(MPI_Op_create(Some(apply), commutes.into())).map(Raw);
+        Ok(OPS[usize::from(commutes)].get_or_try_init(create)?.0)
+    }
+}
+
+impl Drop for Registration {
+    fn drop(&mut self) {
+        let own = self.datatype();
+        drop(
+            ACTIVE.with(|active| {
+                Some(active.swap_remove(active.iter().rposition(|it| it.0.0 == own)?))
+            }),
+        );
+        drop(IDLE.with(|idle| {
+            idle.extend(self.unit.take());
+            (idle.len() > MOST_IDLE).then(|| idle.remove(0))
+        }));
+    }
+}
+
+fn with_application<T>(
+    datatype: ffi::MPI_Datatype,
+    work: impl FnOnce(&Arc<Application>) -> T,
+) -> Option<T> {
+    ACTIVE.with(|active| active.iter().rfind(|it| it.0.0 == datatype).map(|it| work(&it.1)))
+}
+
+unsafe extern "C" fn apply(
+    from: *mut c_void,
+    into: *mut c_void,
+    count: *mut i32,
+    datatype: *mut ffi::MPI_Datatype,
+) {
+    // SAFETY: MPI passes pointers to the count and to the datatype that it was given.
+    let (count, datatype) = unsafe { (*count, *datatype) };
+    match with_application(datatype, Arc::clone) {
+        _ if gate::is_exiting() => {}
+        Some(it) if it.has_failed.load(Relaxed) || count == 0 => {}
+        Some(it) => gate::call_back(|| {
+            if !(it.function)(from.cast(), into.cast(), count * it.items) {
+                it.has_failed.store(true, Relaxed);
+            }
+        }),
+        None => {
+            eprintln!("mpi4j: the MPI library called a user operation with an unknown datatype");
+            abort::abort(1)
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! All that is particular to Linux and glibc.
+
+pub mod memory;
+pub mod process;
+pub mod thread;

@@ -1,0 +1,67 @@
+//! The threads of this process.
+
+use std::{arch::asm, ffi::c_int, fs, time::Duration};
+
+/// A number that no other live thread has, and that is not zero. It takes one instruction.
+#[inline(always)]
+pub fn pointer() -> usize {
+    let pointer;
+    // SAFETY: this reads the register, or the word, that the ABI keeps for thread-local storage.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        asm!("mov {}, fs:0", out(reg) pointer, options(pure, nomem, nostack, preserves_flags));
+        #[cfg(target_arch = "aarch64")]
+        asm!("mrs {}, tpidr_el0", out(reg) pointer, options(pure, nomem, nostack, preserves_flags));
+    }
+    pointer
+}
+
+/// The kernel's number for this thread. That of the first thread is the process's.
+pub fn id() -> i64 {
+    // SAFETY: `gettid` takes no argument and cannot fail.
+    unsafe { libc::syscall(libc::SYS_gettid) }
+}
+
+/// The time on a clock that all threads share and that never goes back.
+pub fn now() -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: this fills the struct, and cannot fail for this clock.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
+    Duration::from_nanos((time.tv_sec * 1_000_000_000 + time.tv_nsec).unsigned_abs())
+}
+
+/// The threads that want a processor.
+pub fn running() -> Vec<i64> {
+    let tasks = fs::read_dir("/proc/self/task").into_iter().flatten().flatten();
+    let running = tasks.filter_map(|task| {
+        let stat = fs::read_to_string(task.path().join("stat")).ok()?;
+        stat.rsplit_once(") ")?.1.starts_with('R').then_some(())?;
+        task.file_name().to_str()?.parse().ok()
+    });
+    running.collect()
+}
+
+/// The bytes that a thread has moved through files and sockets.
+pub fn bytes_moved(thread: i64) -> u64 {
+    let counters = fs::read_to_string(format!("/proc/self/task/{thread}/io")).unwrap_or_default();
+    let bytes = |line: &str| line.split_once("char: ")?.1.parse::<u64>().ok();
+    counters.lines().filter_map(bytes).sum()
+}
+
+fn membarrier(command: c_int) -> libc::c_long {
+    // SAFETY: this takes no pointer.
+    unsafe { libc::syscall(libc::SYS_membarrier, command, 0, 0) }
+}
+
+/// Whether the kernel offers [`fence_all`].
+pub fn can_fence_all() -> bool {
+    let needed = libc::c_long::from(libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED);
+    membarrier(libc::MEMBARRIER_CMD_QUERY).max(0) & needed != 0
+}
+
+/// Makes every thread order its memory accesses, which takes milliseconds the first time.
+pub fn fence_all() {
+    let fenced = membarrier(libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) == 0
+        && membarrier(libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED) == 0;
+    assert!(fenced, "the kernel refused a barrier that it had offered");
+}

@@ -1,0 +1,100 @@
+//! Packing without MPI. The packed form is the data in type-map order, as every library has it
+//! between like machines.
+
+use std::{ops::ControlFlow, ptr};
+
+use crate::{
+    Result,
+    buffer::{Access, Buffer, Direction, Memory, lend},
+    call::{Argument, Call},
+    communicator::Comm,
+    datatype::{Datatype, Primitive, predefined},
+    frame::Role,
+    gate,
+    handle::{Object, Ref},
+};
+
+/// Checks the `bytes` of a packed buffer from its offset on, and reports the position behind them.
+#[inline(always)]
+fn check_packed<M: Memory>(
+    packed: &mut Buffer<'_, M>,
+    bytes: isize,
+    access: Access,
+) -> Result<isize> {
+    let (name, position, length) =
+        (packed.name, packed.side().offset, packed.side().shape.length());
+    ensure!(position >= 0, Arg, "position {position} is negative");
+    ensure!(
+        position <= length - bytes,
+        Truncate,
+        "{name} has {length} bytes, but {bytes} are needed from position {position}"
+    );
+    packed.check_as(Ref::permanent(predefined::of(Primitive::Byte)), bytes, access)?;
+    Ok(position + bytes)
+}
+
+/// `MPI_Pack`, which loads data into the packed buffer, or `MPI_Unpack`, which stores them. The
+/// result is the position behind them.
+#[inline(always)]
+pub(crate) fn pack<A: Argument>(call: &Call<'_, A>, direction: Direction) -> Result<()> {
+    gate::ensure_open()?;
+    Comm::find(call.frame.owner)?;
+    let (mut from, mut to) =
+        (call.buffer(Role::Send, "inbuf"), call.buffer(Role::Receive, "outbuf"));
+    let position = if direction == Direction::Load {
+        from.check(Access::Read)?;
+        check_packed(&mut to, from.bytes(), Access::Write)?
+    } else {
+        to.check(Access::Write)?;
+        check_packed(&mut from, to.bytes(), Access::Read)?
+    };
+    from.stage_unless_contiguous();
+    to.stage_unless_contiguous();
+    let bytes = from.bytes();
+    lend(&mut from, &mut to, |from, to| {
+        // SAFETY: both are runs of so many bytes.
+        unsafe { ptr::copy::<u8>(from.run.cast(), to.run.cast(), bytes.unsigned_abs()) };
+        Ok(bytes)
+    })?;
+    call.frame.report(position);
+    Ok(())
+}
+
+/// Moves an operand of a user operation between the caller's storage and the packed items that MPI
+/// has passed, whose address is the frame's position.
+#[inline(always)]
+pub(crate) fn move_operand<A: Argument>(call: &Call<'_, A>, direction: Direction) -> Result<()> {
+    let stores = direction == Direction::Store;
+    let mut operand = call.buffer(if stores { Role::Receive } else { Role::Send }, "the operand");
+    operand.check(if stores { Access::Write } else { Access::Read })?;
+    operand.stage_unless_contiguous();
+    let (packed, bytes) = (call.frame.position as *mut u8, operand.bytes());
+    let copy = |raw: crate::buffer::RawBuffer| {
+        let (from, to) = if stores { (packed, raw.run.cast()) } else { (raw.run.cast(), packed) };
+        // SAFETY: the frame tells the truth, and so has the address and the count that MPI gave.
+        unsafe { ptr::copy(from, to, bytes.unsigned_abs()) };
+        Ok(bytes)
+    };
+    operand.lend(copy).map(drop)
+}
+
+/// The array index of each object of `count` items, in message order. The caller checks them
+/// against its array, for which it gives the `most` that it can use.
+pub fn object_slots(datatype: &Datatype, offset: i64, count: i32, most: usize) -> Result<Vec<i32>> {
+    let span = datatype.span(count.max(1) as isize);
+    ensure!(
+        span.start.abs().max(span.end) < 1 << 60,
+        Buffer,
+        "{count} items reach outside any array"
+    );
+    let mut slots = Vec::new();
+    let _ =
+        datatype.runs(isize::try_from(offset)?, count as isize, &mut |at, length| {
+            let run = (at..at + length).take(most - slots.len());
+            slots.extend(run.map(|slot| {
+                i32::try_from(slot).unwrap_or(if slot < 0 { i32::MIN } else { i32::MAX })
+            }));
+            if slots.len() < most { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+    Ok(slots)
+}

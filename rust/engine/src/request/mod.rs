@@ -1,0 +1,168 @@
+//! Requests. The engine holds the memory that MPI may still touch until a test finds it done, and
+//! gives each completion to exactly one caller.
+
+pub mod complete;
+mod status;
+mod table;
+
+use std::mem;
+
+pub use complete::Workspace;
+pub(crate) use status::{FileTransfer, OBJECT_MARK, PostedReceive, Status};
+use table::Claim;
+
+use crate::{
+    Result,
+    buffer::Staged,
+    frame::Envelope,
+    handle::Handle,
+    progress,
+    sys::{self, ffi},
+};
+
+/// Libraries send this many bytes in one piece, without waiting for the receiver.
+pub(crate) const SENT_AT_ONCE: isize = 256;
+
+/// A send that has not finished.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PostedSend {
+    pub to: Envelope,
+    /// Whether the program has no request left with which it could wait.
+    pub is_freed: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose {
+    Send(PostedSend),
+    Receive {
+        posted: PostedReceive,
+        is_cancelling: bool,
+    },
+    File(FileTransfer),
+    /// A collective or the like, which fills its whole buffer and has no status.
+    Other,
+}
+
+/// An operation that MPI has started.
+pub(crate) struct Request {
+    purpose: Purpose,
+    staged: Staged,
+    /// Whatever else MPI may use meanwhile.
+    #[expect(dead_code)]
+    keep: Option<Box<dyn Send>>,
+    /// Grows from each request to the next.
+    serial: u64,
+}
+
+impl Request {
+    #[inline(always)]
+    pub fn new(purpose: Purpose, staged: Staged) -> Self {
+        Self { purpose, staged, keep: None, serial: 0 }
+    }
+
+    /// A request without status or staged data.
+    pub fn other(keep: impl Send + 'static) -> Self {
+        Self::new(Purpose::Other, Staged::Nothing).keeping(keep)
+    }
+
+    #[inline(always)]
+    pub fn keeping(self, keep: impl Send + 'static) -> Self {
+        Self { keep: Some(Box::new(keep)), ..self }
+    }
+
+    #[inline(always)]
+    pub fn register(self, raw: ffi::MPI_Request) -> Handle {
+        table::register(raw, self)
+    }
+
+    /// Turns what the library says of the finished request into its status, or `None` if it was
+    /// cancelled.
+    #[inline(always)]
+    fn judge(&self, outcome: Result<()>, raw: &ffi::MPI_Status) -> Result<Option<Status>> {
+        match self.purpose {
+            Purpose::Receive { is_cancelling: true, .. }
+                if query!(MPI_Test_cancelled(raw))? != 0 =>
+            {
+                Ok(None)
+            }
+            Purpose::Receive { posted, .. } => posted.judge(outcome, raw).map(Some),
+            Purpose::File(transfer) => outcome.and_then(|()| transfer.judge(raw)).map(Some),
+            Purpose::Send(_) | Purpose::Other => outcome.map(|()| Some(Status::EMPTY)),
+        }
+    }
+
+    fn send(&self) -> Option<PostedSend> {
+        if let Purpose::Send(send) = self.purpose { Some(send) } else { None }
+    }
+}
+
+/// Asks for a receive to be cancelled. A send goes on: no current library can recall one.
+pub fn cancel(handle: Handle) -> Result<()> {
+    progress::wait_until(|| {
+        let mut raw = [sys::REQUEST_NULL];
+        let claim = Claim::new(&[handle], &mut raw);
+        if claim.held == 0 {
+            return Ok(claim.busy == 0);
+        }
+        let is_due = table::with(handle, |request| match &mut request.purpose {
+            Purpose::Receive { is_cancelling, .. } => Ok(!mem::replace(is_cancelling, true)),
+            Purpose::Send(_) => Ok(false),
+            _ => fail!(Request, "only sends and receives can be cancelled"),
+        });
+        if is_due.transpose()? == Some(true) {
+            call!(MPI_Cancel(&mut raw[0]))?;
+        }
+        Ok(true)
+    })
+}
+
+/// A freed request whose data are still to be delivered.
+pub struct Freed {
+    /// Its place in the order in which requests were started.
+    pub serial: u64,
+    /// Whether it finishes as soon as it is matched. Then no later receive with the same source and
+    /// tag can finish before it.
+    pub is_short: bool,
+    /// Whether the engine has staged its data.
+    pub is_staged: bool,
+}
+
+/// Notes that the program has given up a request, and so leaves a send to Finalize. Returns `None`
+/// for a send, and for a request that has finished.
+pub fn free(handle: Handle) -> Option<Freed> {
+    table::with(handle, |Request { purpose, staged, serial, .. }| {
+        if let Purpose::Send(send) = purpose {
+            send.is_freed = true;
+            return None;
+        }
+        let is_short =
+            matches!(purpose, Purpose::Receive { posted, .. } if posted.room <= SENT_AT_ONCE);
+        Some(Freed { serial: *serial, is_short, is_staged: matches!(staged, Staged::Incoming(_)) })
+    })?
+}
+
+pub(crate) fn unfinished_sends() -> Vec<PostedSend> {
+    table::select(|_, request| request.send())
+}
+
+pub(crate) fn cancel_receives() {
+    let receive =
+        |handle, it: &Request| matches!(it.purpose, Purpose::Receive { .. }).then_some(handle);
+    for handle in table::select(receive) {
+        if let Err(error) = cancel(handle) {
+            log::warn!("cannot cancel a pending receive: {error}");
+        }
+    }
+}
+
+/// For Finalize: tests each request for as long as it `matters`. Finished requests are leaked,
+/// since the runtime behind their callbacks may have stopped.
+pub(crate) fn drain(matters: impl Fn(Purpose) -> bool) -> Result<()> {
+    let mut handles = table::select(|handle, _| Some(handle));
+    let mut tester = complete::Tester::default();
+    progress::wait_until(|| {
+        handles.retain(|&handle| table::with(handle, |it| it.purpose).is_some_and(&matters));
+        tester.test(&handles, 1, complete::Until::Some, |_, request, _, _| mem::forget(request))?;
+        Ok(handles.is_empty())
+    })
+}

@@ -1,0 +1,108 @@
+//! What a finished transfer reports, and how the library's word for it is judged.
+
+use std::ffi::c_void;
+
+use crate::{
+    Error, Result,
+    error::Class,
+    frame::{Envelope, Frame},
+    numbering::{ANY_TAG, PROC_NULL},
+    sys::{self, Raw, ffi},
+};
+
+/// How every object message starts.
+pub const OBJECT_MARK: i64 = i64::from_le_bytes(*b"\x89mpi4j\xf3M");
+
+/// The outcome of a receive, a probe or another transfer.
+#[derive(Clone, Copy, Debug)]
+pub struct Status {
+    pub envelope: Envelope,
+    /// The message's length.
+    pub bytes: isize,
+}
+
+impl Status {
+    pub const EMPTY: Self = Self { envelope: Envelope::NONE, bytes: 0 };
+
+    /// What a receive from `PROC_NULL` finds.
+    pub const NOBODY: Self =
+        Self { envelope: Envelope { rank: PROC_NULL, tag: ANY_TAG }, bytes: 0 };
+
+    #[inline(always)]
+    pub fn from_library(raw: &ffi::MPI_Status) -> Result<Self> {
+        let bytes = match query!(MPI_Get_count(raw, sys::BYTE))? {
+            bytes @ 0.. => bytes as isize,
+            _ => isize::try_from(query!(MPI_Get_elements_x(raw, sys::BYTE))?)?,
+        };
+        Ok(Self { envelope: Envelope { rank: raw.MPI_SOURCE, tag: raw.MPI_TAG }, bytes })
+    }
+
+    /// Makes this the result of a call.
+    #[inline(always)]
+    pub fn report(self, frame: &Frame) {
+        frame.matched.set(self.envelope);
+        frame.report(self.bytes);
+    }
+}
+
+/// What a posted receive can take.
+#[derive(Clone, Copy)]
+pub struct PostedReceive {
+    pub room: isize,
+    /// Where the first bytes of a message of primitives land if they land side by side, or null.
+    pub start: Raw<*mut c_void>,
+}
+
+impl PostedReceive {
+    /// Turns what the library says of a finished receive into its outcome.
+    #[inline(always)]
+    pub fn judge(self, outcome: Result<()>, raw: &ffi::MPI_Status) -> Result<Status> {
+        let status = match outcome {
+            Ok(()) => Status::from_library(raw)?,
+            Err(error) if error.class() == Class::Truncate => return Err(self.truncation(raw)),
+            Err(error) => return Err(error),
+        };
+        if status.bytes > self.room {
+            return Err(self.truncation(raw));
+        }
+        if status.bytes >= 16 && !self.start.0.is_null() {
+            // SAFETY: at least 16 bytes have arrived there, and the buffer is still MPI's.
+            let mark = unsafe { self.start.0.cast::<i64>().read_unaligned() };
+            let source = status.envelope.rank;
+            ensure!(
+                mark != OBJECT_MARK,
+                Type,
+                "rank {source} sent objects, but the receive is for primitives"
+            );
+        }
+        Ok(status)
+    }
+
+    #[cold]
+    fn truncation(self, raw: &ffi::MPI_Status) -> Error {
+        let (source, tag, room) = (raw.MPI_SOURCE, raw.MPI_TAG, self.room);
+        let message = format!(
+            "the message from rank {source} with tag {tag} is longer than the {room} bytes that the \
+             receive has room for, and was truncated"
+        );
+        Error::new(Class::Truncate, format_args!("{message}"))
+    }
+}
+
+/// What a read or a write of a file was asked to move.
+#[derive(Clone, Copy)]
+pub struct FileTransfer {
+    pub bytes: isize,
+    pub writes: bool,
+}
+
+impl FileTransfer {
+    /// Open MPI tells of a failed write, as on a full disk, only by its count.
+    #[inline]
+    pub fn judge(self, raw: &ffi::MPI_Status) -> Result<Status> {
+        let Self { bytes: wanted, writes } = self;
+        let bytes = if wanted == 0 { 0 } else { Status::from_library(raw)?.bytes.clamp(0, wanted) };
+        ensure!(!writes || bytes == wanted, Io, "only {bytes} of {wanted} bytes were written");
+        Ok(Status { bytes, ..Status::EMPTY })
+    }
+}

@@ -1,0 +1,160 @@
+//! The live requests, and which thread may call MPI on each.
+//!
+//! MPI allows one thread at a time on a request. A thread claims those that it is about to test by
+//! writing its ticket into them, and gives all of them up at once by ending the ticket.
+
+use super::Request;
+use crate::{
+    biased_lock::BiasedLock,
+    handle::{self, Handle, Kind, Slab},
+    sys::{self, Raw, ffi},
+};
+
+/// What a test needs of a request. These lie close together, since one call may look at thousands.
+struct Head {
+    raw: Raw<ffi::MPI_Request>,
+    ticket: u64,
+}
+
+struct Table {
+    heads: Slab<Head>,
+    /// The rest of each request, at the index of its head.
+    requests: Vec<Option<Request>>,
+    last_ticket: u64,
+    live_tickets: Vec<u64>,
+}
+
+static TABLE: BiasedLock<Table> = BiasedLock::new(Table {
+    heads: Slab::new(Kind::Request),
+    requests: Vec::new(),
+    last_ticket: 0,
+    live_tickets: Vec::new(),
+});
+
+/// Takes over a request that MPI has started.
+#[inline(always)]
+pub fn register(raw: ffi::MPI_Request, mut request: Request) -> Handle {
+    TABLE.with(
+        #[inline(always)]
+        |table| {
+            table.last_ticket += 1;
+            request.serial = table.last_ticket;
+            let handle = table.heads.insert(Head { raw: Raw(raw), ticket: 0 });
+            match table.requests.get_mut(handle::index(handle)) {
+                // The place is vacant, so nothing is dropped under the lock.
+                Some(place) => std::mem::forget(place.replace(request)),
+                None => table.requests.push(Some(request)),
+            }
+            handle
+        },
+    )
+}
+
+/// Looks at or changes a request, unless it has finished. `work` must not call MPI.
+pub fn with<T>(handle: Handle, work: impl FnOnce(&mut Request) -> T) -> Option<T> {
+    TABLE.with(|table| {
+        table.heads.get(handle)?;
+        table.requests[handle::index(handle)].as_mut().map(work)
+    })
+}
+
+/// What `choose` says of each live request. It must not call MPI.
+pub fn select<T>(choose: impl Fn(Handle, &Request) -> Option<T>) -> Vec<T> {
+    TABLE.with(|table| {
+        let request = |handle| table.requests[handle::index(handle)].as_ref();
+        table.heads.entries().filter_map(|(handle, _)| choose(handle, request(handle)?)).collect()
+    })
+}
+
+/// The right to call MPI on some requests, until dropped.
+pub struct Claim {
+    ticket: u64,
+    /// How many of them are unfinished.
+    pub held: usize,
+    /// How many others were wanted, and are claimed by another thread.
+    pub busy: usize,
+    /// Whether any that was wanted has been given to another thread as finished.
+    pub any_gone: bool,
+}
+
+impl Claim {
+    /// Puts the library's request for each handle in `raws`, or its null if that cannot be had.
+    #[inline(always)]
+    pub fn new(handles: &[Handle], raws: &mut [ffi::MPI_Request]) -> Self {
+        TABLE.with(
+            #[inline(always)]
+            |Table { heads, last_ticket, live_tickets, .. }| {
+                *last_ticket += 1;
+                let (ticket, null) = (*last_ticket, sys::REQUEST_NULL);
+                let oldest = live_tickets.first().copied().unwrap_or(ticket);
+                let (mut held, mut busy, mut any_gone) = (0, 0, false);
+                for (&handle, raw) in handles.iter().zip(raws) {
+                    *raw = null;
+                    match heads.get(handle) {
+                        // It is named twice.
+                        Some(head) if head.ticket == ticket => {}
+                        Some(head)
+                            if head.ticket >= oldest && live_tickets.contains(&head.ticket) =>
+                        {
+                            busy += 1
+                        }
+                        Some(head) => (head.ticket, *raw, held) = (ticket, head.raw.0, held + 1),
+                        None => any_gone |= handle != handle::NULL,
+                    }
+                }
+                live_tickets.push(ticket);
+                Self { ticket, held, busy, any_gone }
+            },
+        )
+    }
+
+    pub fn holds(&self, handle: Handle) -> bool {
+        TABLE.with(|table| table.heads.get(handle).is_some_and(|head| head.ticket == self.ticket))
+    }
+
+    /// Ends the handle of a claimed request that MPI is done with.
+    #[inline(always)]
+    pub fn take(&mut self, handle: Handle) -> Request {
+        self.held -= 1;
+        let request = TABLE.with(
+            #[inline(always)]
+            |table| {
+                table
+                    .heads
+                    .remove(handle)
+                    .and_then(|_| table.requests[handle::index(handle)].take())
+            },
+        );
+        request.expect("only the holder of a claim ends a request")
+    }
+}
+
+impl Drop for Claim {
+    #[inline(always)]
+    fn drop(&mut self) {
+        TABLE.with(|table| match table.live_tickets.last() {
+            Some(&last) if last == self.ticket => _ = table.live_tickets.pop(),
+            _ => table.live_tickets.retain(|&ticket| ticket != self.ticket),
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{super::Purpose, *};
+    use crate::buffer::Staged;
+
+    #[test]
+    fn a_request_is_claimed_by_one_at_a_time_and_once_however_often_it_is_named() {
+        let start = || register(sys::blank(), Request::new(Purpose::Other, Staged::Nothing));
+        let (first, second, mut raws) = (start(), start(), [sys::REQUEST_NULL; 3]);
+        let counts = |claim: &Claim| (claim.held, claim.busy, claim.any_gone);
+        let mut claim = Claim::new(&[first, handle::NULL, first], &mut raws);
+        assert_eq!(counts(&claim), (1, 0, false));
+        assert!(raws.map(|raw| raw == sys::REQUEST_NULL) == [false, true, true]);
+        assert_eq!(counts(&Claim::new(&[first, second], &mut raws)), (1, 1, false));
+        claim.take(first);
+        drop(claim);
+        assert_eq!(counts(&Claim::new(&[first, second], &mut raws)), (1, 0, true));
+    }
+}
