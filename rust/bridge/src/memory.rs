@@ -5,7 +5,7 @@ use std::ops::Range;
 use engine::{
     Result,
     buffer::{Direction, Memory},
-    call::Argument,
+    call::Lent,
     datatype::Primitive,
     op::user::Function,
 };
@@ -63,7 +63,7 @@ unsafe impl Memory for Reference {
     }
 }
 
-impl Argument for Reference {
+impl Lent for Reference {
     unsafe fn function(self) -> Result<Function> {
         // SAFETY: as the caller promises.
         unsafe { runtime::user_function(self) }

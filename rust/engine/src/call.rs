@@ -2,15 +2,15 @@
 
 use crate::{
     Result,
-    buffer::{Buffer, Memory},
-    frame::{Frame, Role, StorageKind, flag},
+    buffer::{Argument, Memory},
+    frame::{Frame, Role, flag},
     handle::Handle,
     op::user::Function,
     progress::{self, Wait},
 };
 
 /// The caller's reference to whatever a call needs beside its frame.
-pub trait Argument: Memory {
+pub trait Lent: Memory {
     /// Makes this callable by MPI, on whichever thread MPI chooses.
     ///
     /// # Safety
@@ -20,14 +20,13 @@ pub trait Argument: Memory {
 }
 
 /// A described call.
-#[derive(Clone, Copy)]
 pub struct Call<'f, A> {
     pub(crate) frame: &'f Frame,
     /// The storage of each side. The third is the function of a reduction by a user's operation.
     arguments: [A; 3],
 }
 
-impl<'f, A: Argument> Call<'f, A> {
+impl<'f, A: Lent> Call<'f, A> {
     /// # Safety
     ///
     /// The frame must tell the truth about the arguments, and no other thread may use it meanwhile.
@@ -39,19 +38,14 @@ impl<'f, A: Argument> Call<'f, A> {
 
     /// One side's buffer, not yet checked.
     #[inline(always)]
-    pub(crate) fn buffer(&self, role: Role, name: &'static str) -> Buffer<'f, A> {
-        let memory = match role {
-            Role::Send => self.arguments[0],
-            Role::Receive => self.arguments[1],
-            Role::Target => self.arguments[2],
-        };
-        Buffer::new(name, self.frame, role, memory)
+    pub(crate) fn argument(&self, role: Role, name: &'static str) -> Argument<'_, A> {
+        Argument { name, frame: self.frame, role, memory: &self.arguments[role as usize] }
     }
 
     /// Whether the call has one buffer, on the receiving side.
     #[inline(always)]
     pub(crate) fn is_in_place(&self) -> bool {
-        self.frame.sides[Role::Send as usize].shape.kind() == StorageKind::InPlace
+        self.frame.sides[Role::Send as usize].shape.is_in_place()
     }
 
     /// The function of a reduction whose frame names a user's operation.

@@ -14,7 +14,7 @@ use crate::{
     info::Info,
     job,
     numbering::{self, ANY_SOURCE, ANY_TAG, Comparison, PROC_NULL, UNDEFINED},
-    request::Request,
+    request,
     sys::{self, Owned, Raw, ffi},
 };
 
@@ -258,7 +258,7 @@ impl Comm {
             ..*comm
         });
         let keep = (Birth(duplicate.clone(), raw), comm);
-        Ok([Self::register(duplicate), Request::other(keep).register(request)])
+        Ok([Self::register(duplicate), request::start_keeping(request, keep)])
     }
 
     /// `MPI_Comm_split`.

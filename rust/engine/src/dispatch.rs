@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use crate::{
     Result,
     buffer::Direction::{Load, Store},
-    call::{Argument, Call},
+    call::{Call, Lent},
     collective::{
         Counts::{Alike, Typed, Varying},
         Movement as M, Reduction as R, move_data, reduce,
@@ -58,46 +58,35 @@ pub(crate) struct Entry {
     pub guesses: [Guess; 2],
 }
 
+type Function<A> = fn(&Call<'_, A>, &RefCell<Workspace>) -> Result<()>;
+
+/// The `local` operations do not call MPI, and so work on any thread and in a user operation.
 macro_rules! operations {
-    ($($gate:ident { $($name:ident($send:ident, $receive:ident) = |$call:pat_param $(, $owned:ident)?| $body:expr;)* })*) => {
-        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+    (gated { $($gated:tt)* } local { $first:ident $($local:tt)* }) => {
+        const FIRST_LOCAL: u8 = Operation::$first as u8;
+        operations! { $($gated)* $first $($local)* }
+    };
+    ($($name:ident($send:ident, $receive:ident) = |$call:ident $(, $workspace:ident)?| $body:expr;)*) => {
+        #[allow(dead_code, non_camel_case_types, clippy::upper_case_acronyms)]
         enum Operation {
-            $($($name,)*)*
+            $($name,)*
         }
 
         pub(crate) const OPERATIONS: &[Entry] = &[
-            $($(Entry { name: stringify!($name), guesses: [Guess::$send, Guess::$receive] },)*)*
+            $(Entry { name: stringify!($name), guesses: [Guess::$send, Guess::$receive] },)*
         ];
 
         #[inline(always)]
         #[allow(non_snake_case)]
-        fn perform<A: Argument>(operation: u8, call: &Call<'_, A>, owned: &OwnedFrame) -> Result<()> {
-            $($(
-                #[inline(never)]
-                fn $name<A: Argument>($call: &Call<'_, A>, _owned: &OwnedFrame) -> Result<()> {
-                    let _pass = $gate()?;
-                    $(let $owned = _owned;)?
-                    $body
-                }
-            )*)*
-            match operation {
-                $($(_ if operation == Operation::$name as u8 => $name(call, owned),)*)*
-                _ => unreachable!("there is no operation {operation}"),
-            }
+        fn function<A: Lent>(operation: u8) -> Function<A> {
+            $(fn $name<A: Lent>($call: &Call<'_, A>, _workspace: &RefCell<Workspace>) -> Result<()> {
+                $(let $workspace = &mut _workspace.borrow_mut();)?
+                $body
+            })*
+            let all: &[Function<A>] = const { &[$($name),*] };
+            all[usize::from(operation)]
         }
     };
-}
-
-#[inline(always)]
-fn gated() -> Result<gate::Pass> {
-    gate::enter()
-}
-
-/// For operations that do not call MPI, and so work on any thread and in a user operation.
-#[inline(always)]
-#[allow(clippy::unnecessary_wraps)]
-fn local() -> Result<()> {
-    Ok(())
 }
 
 const fn io(writes: bool, pointer: Pointer, collective: bool) -> Io {
@@ -114,8 +103,8 @@ operations! {
         PROBE(None, None) = |call| probe(call.frame, Probe::Look);
         MPROBE(None, None) = |call| probe(call.frame, Probe::Match);
 
-        WAITSOME(None, None) = |call, owned| complete(call.frame, &mut owned.workspace.borrow_mut(), Until::Some);
-        WAITALL(None, None) = |call, owned| complete(call.frame, &mut owned.workspace.borrow_mut(), Until::All);
+        WAITSOME(None, None) = |call, workspace| complete(call, workspace, Until::Some);
+        WAITALL(None, None) = |call, workspace| complete(call, workspace, Until::All);
 
         BARRIER(None, None) = |call| move_data(call, M::Barrier, Alike);
         BCAST(None, One) = |call| move_data(call, M::Bcast, Alike);
@@ -174,20 +163,24 @@ operations! {
 ///
 /// As for [`Call::new`].
 #[inline(always)]
-pub unsafe fn call<A: Argument>(owned: &OwnedFrame, arguments: [A; 3]) -> Result<i64> {
+pub unsafe fn call<A: Lent>(owned: &OwnedFrame, arguments: [A; 3]) -> Result<i64> {
     let frame = &owned.frame;
     // SAFETY: as the caller promises.
     let call = unsafe { Call::new(frame, arguments) };
     frame.result.set(0);
-    frame.matched.set(Envelope::NONE);
-    let perform = || perform(frame.order.operation, &call, owned);
-    if observe::is_watching() {
-        let operation = frame.order.operation;
+    frame.matched.set(Envelope::NONE.word());
+    let operation = frame.order.operation;
+    let _pass = if operation < FIRST_LOCAL { Some(gate::enter()?) } else { None };
+    let function = function(operation);
+    let outcome = if observe::is_watching() {
         let is_wait =
             operation == Operation::WAITSOME as u8 || operation == Operation::WAITALL as u8;
-        observe::watch(OPERATIONS[usize::from(operation)].name, is_wait, frame, perform)?;
+        let name = OPERATIONS[usize::from(operation)].name;
+        observe::watch(name, is_wait, frame, || function(&call, &owned.workspace))
     } else {
-        perform()?;
-    }
-    Ok(frame.result.get())
+        function(&call, &owned.workspace)
+    };
+    // SAFETY: the operation has returned. After a panic, the next call lets go.
+    unsafe { frame.let_go() };
+    outcome.map(|()| frame.result.get())
 }

@@ -5,11 +5,20 @@ use std::{collections::TryReserveError, ffi::NulError, fmt, num::TryFromIntError
 /// The result of every fallible function of the engine.
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// Makes an error out of the way. Formatting in place would keep the values named out of registers.
+#[cold]
+#[inline(never)]
+pub fn rarely(error: impl FnOnce() -> Error) -> Error {
+    error()
+}
+
 /// Returns early with an error of the given class.
 #[macro_export]
 macro_rules! fail {
     ($class:ident, $($message:tt)+) => {
-        return Err($crate::Error::new($crate::error::Class::$class, format_args!($($message)+)))
+        return Err($crate::error::rarely(move || {
+            $crate::Error::new($crate::error::Class::$class, format_args!($($message)+))
+        }))
     };
 }
 

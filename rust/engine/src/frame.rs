@@ -10,8 +10,9 @@ use std::{
 
 use crate::{
     Rank, Result, Tag,
-    datatype::Primitive,
-    handle::Handle,
+    datatype::{Datatype, Primitive, predefined},
+    handle::{Handle, Object},
+    holdings::Holdings,
     numbering::{ANY_SOURCE, ANY_TAG},
     progress::Backoff,
 };
@@ -104,6 +105,40 @@ impl Shape {
         StorageKind::from_ordinal(self.0 as u8 >> Self::KIND_SHIFT)
     }
 
+    /// The base-2 logarithm of an element's size.
+    #[inline(always)]
+    pub(crate) fn shift(self) -> u32 {
+        self.element().shift()
+    }
+
+    #[inline(always)]
+    fn is(self, kind: StorageKind) -> bool {
+        self.0 as u8 >> Self::KIND_SHIFT == kind as u8
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_direct(self) -> bool {
+        self.is(StorageKind::Direct) || self.is(StorageKind::ReadOnly)
+    }
+
+    /// Whether this holds primitives, and may be written.
+    #[inline(always)]
+    pub(crate) fn is_writable(self) -> bool {
+        self.is(StorageKind::Array) || self.is(StorageKind::Heap) || self.is(StorageKind::Direct)
+    }
+
+    /// Whether this is a `ByteBuffer` that may be written.
+    #[inline(always)]
+    pub(crate) fn is_byte_buffer(self) -> bool {
+        self.element() == Primitive::Byte
+            && (self.is(StorageKind::Heap) || self.is(StorageKind::Direct))
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_in_place(self) -> bool {
+        self.is(StorageKind::InPlace)
+    }
+
     #[inline(always)]
     pub(crate) fn length(self) -> isize {
         (self.0 >> Self::LENGTH_SHIFT) as isize
@@ -132,6 +167,12 @@ pub(crate) struct Envelope {
 
 impl Envelope {
     pub const NONE: Self = Self { rank: ANY_SOURCE, tag: ANY_TAG };
+
+    /// The envelope as the one word that the caller reads.
+    #[inline(always)]
+    pub fn word(self) -> i64 {
+        i64::from(self.tag) << 32 | i64::from(self.rank) & 0xffff_ffff
+    }
 }
 
 /// Where an array argument lies in the frame's list. A negative length stands for null.
@@ -160,15 +201,18 @@ pub(crate) struct Side {
     pub datatypes: ListRange,
 }
 
-/// Small data that the caller is to copy from the slots to an array.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(C, align(8))]
-pub(crate) struct WriteBack {
-    pub elements: u16,
-    /// The byte of the slots at which they start.
-    pub from: u16,
-    /// The index in the array.
-    pub to: u32,
+/// Small data that the caller is to copy from the slots to an array. It is written as one word,
+/// since the caller reads it as one.
+#[derive(Clone, Copy, Default)]
+#[repr(transparent)]
+pub(crate) struct WriteBack(pub u64);
+
+impl WriteBack {
+    /// So many elements go from a byte of the slots to an index of the array.
+    #[inline(always)]
+    pub fn new(elements: u16, from: u16, to: u32) -> Self {
+        Self(u64::from(elements) | u64::from(from) << 16 | u64::from(to) << 32)
+    }
 }
 
 /// What a call has left for its caller to do or to know, as bits of its result.
@@ -214,7 +258,7 @@ pub struct Frame {
     /// An offset in a file, a target's displacement, an operand's address or a number of requests.
     pub(crate) position: i64,
     pub(crate) result: Cell<i64>,
-    pub(crate) matched: Cell<Envelope>,
+    pub(crate) matched: Cell<i64>,
     pub(crate) write_back: Cell<WriteBack>,
     pub(crate) sides: [Side; 3],
     pub(crate) handle: Cell<Handle>,
@@ -224,6 +268,9 @@ pub struct Frame {
     weight: Cell<isize>,
     list: Cell<*mut i64>,
     list_words: Cell<usize>,
+    holdings: UnsafeCell<Box<Holdings>>,
+    /// The datatype of unused sides, at hand.
+    pub(crate) byte: &'static Datatype,
     slots: Slots,
 }
 
@@ -260,10 +307,79 @@ impl Frame {
     ];
 
     pub(crate) fn new() -> Self {
-        // SAFETY: every field is made of integers and raw pointers.
-        let frame: Self = unsafe { mem::zeroed() };
-        frame.list.set(Box::<[i64]>::into_raw(Box::default()).cast());
-        frame
+        let none = ListRange { length: -1, start: 0 };
+        let side = || Side {
+            shape: Shape(0),
+            cached: 0,
+            start: 0,
+            offset: 0,
+            count: 0,
+            datatype: 0,
+            counts: none,
+            displacements: none,
+            datatypes: none,
+        };
+        Self {
+            order: Order { operation: 0, form: 0, op: 0, same_array: 0 },
+            owner: 0,
+            to: Envelope::NONE,
+            from: Envelope::NONE,
+            position: 0,
+            result: Cell::default(),
+            matched: Cell::default(),
+            write_back: Cell::default(),
+            sides: [side(), side(), side()],
+            handle: Cell::default(),
+            buffered: Cell::default(),
+            backoff: Cell::default(),
+            weight: Cell::default(),
+            list: Cell::new(Box::<[i64]>::into_raw(Box::default()).cast()),
+            list_words: Cell::default(),
+            holdings: UnsafeCell::new(Holdings::new()),
+            byte: predefined::of(Primitive::Byte),
+            slots: Slots(UnsafeCell::new([[0; SLOT_BYTES]; 2])),
+        }
+    }
+
+    /// What the call holds.
+    #[inline(always)]
+    pub(crate) fn held(&self) -> &Holdings {
+        // SAFETY: only `hand_over` and `let_go` change the holdings.
+        unsafe { &*self.holdings.get() }
+    }
+
+    /// The object behind a handle, which lives until the call or its request ends.
+    #[inline(always)]
+    pub(crate) fn find<T: Object>(&self, handle: Handle) -> Result<&T> {
+        self.held().find(handle)
+    }
+
+    /// The same for a datatype that is to be used in communication.
+    #[inline(always)]
+    pub(crate) fn committed(&self, handle: Handle) -> Result<&Datatype> {
+        let datatype: &Datatype = self.find(handle)?;
+        datatype.ensure_committed().map(|()| datatype)
+    }
+
+    /// Takes what the call holds, unless that is nothing.
+    ///
+    /// # Safety
+    ///
+    /// References into it are valid only while the result lives.
+    #[inline(always)]
+    pub(crate) unsafe fn hand_over(&self) -> Option<Box<Holdings>> {
+        // SAFETY: as the caller promises.
+        let holdings = unsafe { &mut *self.holdings.get() };
+        (!holdings.is_empty()).then(|| mem::replace(holdings, Holdings::new()))
+    }
+
+    /// # Safety
+    ///
+    /// No reference into what the call holds may be used again.
+    #[inline(always)]
+    pub(crate) unsafe fn let_go(&self) {
+        // SAFETY: as the caller promises.
+        unsafe { &mut *self.holdings.get() }.clear();
     }
 
     /// Replaces the list, in which array arguments cross, with a longer one that starts alike.

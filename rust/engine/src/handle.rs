@@ -130,8 +130,15 @@ impl<T: Object> Ref<T> {
     }
 
     #[inline(always)]
-    pub(crate) fn permanent(object: &'static Arc<T>) -> Self {
+    fn permanent(object: &'static Arc<T>) -> Self {
         Self::new(object, NULL)
+    }
+
+    /// The object's address, and what keeps it alive.
+    #[inline(always)]
+    pub(crate) fn into_parts(self) -> (NonNull<T>, Use) {
+        let this = std::mem::ManuallyDrop::new(self);
+        (this.object, Use { handle: this.handle, release: |handle| T::table().release(handle) })
     }
 
     /// The object, for another object to hold.
@@ -154,22 +161,25 @@ impl<T: Object> Deref for Ref<T> {
     }
 }
 
-impl<T: Object> Clone for Ref<T> {
-    #[inline]
-    fn clone(&self) -> Self {
-        if self.handle != NULL {
-            T::table().0.with(|slab| slab.get(self.handle).expect("it has a user").users += 1);
-        }
-        Self { ..*self }
-    }
-}
-
 impl<T: Object> Drop for Ref<T> {
     #[inline(always)]
     fn drop(&mut self) {
         if self.handle != NULL {
             T::table().release(self.handle);
         }
+    }
+}
+
+/// A [`Ref`] to an object of any kind, without the object.
+pub(crate) struct Use {
+    handle: Handle,
+    release: fn(Handle),
+}
+
+impl Drop for Use {
+    #[inline(always)]
+    fn drop(&mut self) {
+        (self.release)(self.handle);
     }
 }
 
@@ -189,7 +199,7 @@ impl<T: Object> Table<T> {
         Self(BiasedLock::new(Slab::new(T::KIND)))
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn acquire(&self, handle: Handle) -> Option<NonNull<T>> {
         self.0.with(|slab| {
             let entry = slab.get(handle).filter(|entry| !entry.is_freed)?;
@@ -198,7 +208,7 @@ impl<T: Object> Table<T> {
         })
     }
 
-    #[inline(never)]
+    #[inline]
     fn release(&self, handle: Handle) {
         let last = self.0.with(|slab| {
             let entry = slab.get(handle)?;
@@ -238,11 +248,16 @@ pub trait Object: Sized + Send + Sync + 'static {
         Ok(())
     }
 
+    /// The object behind a handle, if it exists from the start.
+    #[inline(always)]
+    fn find_predefined(handle: Handle) -> Option<&'static Arc<Self>> {
+        Self::predefined().get(usize::try_from(handle.wrapping_sub(Self::KIND.predefined(0))).ok()?)
+    }
+
     /// The object behind a handle.
     #[inline(always)]
     fn find(handle: Handle) -> Result<Ref<Self>> {
-        let predefined = Self::KIND.predefined_index(handle);
-        if let Some(object) = predefined.and_then(|at| Self::predefined().get(at)) {
+        if let Some(object) = Self::find_predefined(handle) {
             return Ok(Ref::permanent(object));
         }
         let Some(object) = Self::table().acquire(handle) else {
@@ -345,7 +360,7 @@ mod tests {
         let (handle, watch) = (Token::register(object.clone()), Arc::downgrade(&object));
         drop(object);
         let first = Token::find(handle).unwrap();
-        let second = first.clone();
+        let second = Token::find(handle).unwrap();
         assert!(Token::unregister_unused(handle).is_err());
         drop(Token::unregister(handle).unwrap());
         assert!(Token::find(handle).is_err() && Token::unregister(handle).is_err());

@@ -23,6 +23,8 @@ pub mod library;
 pub mod abort;
 pub mod gate;
 pub mod handle;
+mod holdings;
+mod pool;
 mod progress;
 
 pub mod datatype;

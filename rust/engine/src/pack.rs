@@ -5,22 +5,21 @@ use std::{ops::ControlFlow, ptr};
 
 use crate::{
     Result,
-    buffer::{Access, Buffer, Direction, Memory, lend},
-    call::{Argument, Call},
+    buffer::{Access, Argument, Buffer, Direction, Memory, RawBuffer, lend},
+    call::{Call, Lent},
     communicator::Comm,
-    datatype::{Datatype, Primitive, predefined},
+    datatype::Datatype,
     frame::Role,
     gate,
-    handle::{Object, Ref},
 };
 
-/// Checks the `bytes` of a packed buffer from its offset on, and reports the position behind them.
+/// Checks the `bytes` of a packed buffer from its offset on.
 #[inline(always)]
 fn check_packed<M: Memory>(
-    packed: &mut Buffer<'_, M>,
+    packed: Argument<'_, M>,
     bytes: isize,
     access: Access,
-) -> Result<isize> {
+) -> Result<Buffer<'_, M>> {
     let (name, position, length) =
         (packed.name, packed.side().offset, packed.side().shape.length());
     ensure!(position >= 0, Arg, "position {position} is negative");
@@ -29,47 +28,46 @@ fn check_packed<M: Memory>(
         Truncate,
         "{name} has {length} bytes, but {bytes} are needed from position {position}"
     );
-    packed.check_as(Ref::permanent(predefined::of(Primitive::Byte)), bytes, access)?;
-    Ok(position + bytes)
+    packed.check_as(packed.frame.byte, bytes, None, access)
 }
 
 /// `MPI_Pack`, which loads data into the packed buffer, or `MPI_Unpack`, which stores them. The
 /// result is the position behind them.
 #[inline(always)]
-pub(crate) fn pack<A: Argument>(call: &Call<'_, A>, direction: Direction) -> Result<()> {
+pub(crate) fn pack<A: Lent>(call: &Call<'_, A>, direction: Direction) -> Result<()> {
     gate::ensure_open()?;
-    Comm::find(call.frame.owner)?;
-    let (mut from, mut to) =
-        (call.buffer(Role::Send, "inbuf"), call.buffer(Role::Receive, "outbuf"));
-    let position = if direction == Direction::Load {
-        from.check(Access::Read)?;
-        check_packed(&mut to, from.bytes(), Access::Write)?
+    call.frame.find::<Comm>(call.frame.owner)?;
+    let (input, output) =
+        (call.argument(Role::Send, "inbuf"), call.argument(Role::Receive, "outbuf"));
+    let (mut from, mut to, packed) = if direction == Direction::Load {
+        let from = input.check(Access::Read)?;
+        (from, check_packed(output, from.bytes(), Access::Write)?, output)
     } else {
-        to.check(Access::Write)?;
-        check_packed(&mut from, to.bytes(), Access::Read)?
+        let to = output.check(Access::Write)?;
+        (check_packed(input, to.bytes(), Access::Read)?, to, input)
     };
     from.stage_unless_contiguous();
     to.stage_unless_contiguous();
     let bytes = from.bytes();
-    lend(&mut from, &mut to, |from, to| {
+    lend(from, to, |from, to| {
         // SAFETY: both are runs of so many bytes.
         unsafe { ptr::copy::<u8>(from.run.cast(), to.run.cast(), bytes.unsigned_abs()) };
         Ok(bytes)
     })?;
-    call.frame.report(position);
+    call.frame.report(packed.side().offset + bytes);
     Ok(())
 }
 
 /// Moves an operand of a user operation between the caller's storage and the packed items that MPI
 /// has passed, whose address is the frame's position.
 #[inline(always)]
-pub(crate) fn move_operand<A: Argument>(call: &Call<'_, A>, direction: Direction) -> Result<()> {
+pub(crate) fn move_operand<A: Lent>(call: &Call<'_, A>, direction: Direction) -> Result<()> {
     let stores = direction == Direction::Store;
-    let mut operand = call.buffer(if stores { Role::Receive } else { Role::Send }, "the operand");
-    operand.check(if stores { Access::Write } else { Access::Read })?;
+    let operand = call.argument(if stores { Role::Receive } else { Role::Send }, "the operand");
+    let mut operand = operand.check(if stores { Access::Write } else { Access::Read })?;
     operand.stage_unless_contiguous();
     let (packed, bytes) = (call.frame.position as *mut u8, operand.bytes());
-    let copy = |raw: crate::buffer::RawBuffer| {
+    let copy = |raw: RawBuffer| {
         let (from, to) = if stores { (packed, raw.run.cast()) } else { (raw.run.cast(), packed) };
         // SAFETY: the frame tells the truth, and so has the address and the count that MPI gave.
         unsafe { ptr::copy(from, to, bytes.unsigned_abs()) };

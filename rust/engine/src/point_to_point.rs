@@ -5,17 +5,17 @@ use std::{env, ffi::c_void, ptr, sync::atomic::AtomicU8};
 use crate::{
     Result,
     buffer::{Access, Buffer, Memory, RawBuffer, lend},
-    call::{Argument, Call},
+    call::{Call, Lent},
     communicator::{Comm, receive_tag, send_tag},
     datatype::{self, Base},
     frame::{Envelope, Form, Frame, Role, flag},
-    handle::{Handle, Kind, Object, Ref, Table},
+    handle::{Handle, Kind, Object, Table},
     job,
     library::{self, Quirk},
     numbering::{ANY_SOURCE, PROC_NULL},
     progress::{self, Wait},
-    request::{PostedReceive, PostedSend, Purpose, Request, SENT_AT_ONCE, Status},
-    sys::{self, Owned, Raw, ffi},
+    request::{PostedReceive, PostedSend, Purpose, SENT_AT_ONCE, Status},
+    sys::{self, Raw, ffi},
 };
 
 /// How a send completes. Ready sends are standard ones, since programs issue them too early.
@@ -30,23 +30,24 @@ pub enum Mode {
 }
 
 /// A send's checked envelope.
-struct Destination<'c> {
-    comm: &'c Comm,
+#[derive(Clone, Copy)]
+struct Destination {
+    comm: ffi::MPI_Comm,
     to: Envelope,
 }
 
-impl<'c> Destination<'c> {
+impl Destination {
     /// It is `None` for `PROC_NULL`.
     #[inline(always)]
-    fn check(comm: &'c Comm, to: Envelope) -> Result<Option<Self>> {
+    fn check(comm: &Comm, to: Envelope) -> Result<Option<Self>> {
         comm.peer("dest", to.rank)?;
         send_tag(to.tag)?;
-        Ok((to.rank != PROC_NULL).then_some(Self { comm, to }))
+        Ok((to.rank != PROC_NULL).then_some(Self { comm: comm.raw(), to }))
     }
 
     #[inline(always)]
-    fn post(&self, raw: RawBuffer, count: i32, mode: Mode) -> Result<ffi::MPI_Request> {
-        let (Envelope { rank, tag }, comm) = (self.to, self.comm.raw());
+    fn post(self, raw: RawBuffer, count: i32, mode: Mode) -> Result<ffi::MPI_Request> {
+        let (Envelope { rank, tag }, comm) = (self.to, self.comm);
         match mode {
             Mode::Synchronous => {
                 query!(MPI_Issend(raw.address, count, raw.datatype, rank, tag, comm))
@@ -57,9 +58,9 @@ impl<'c> Destination<'c> {
 
     /// Sends, and waits until the buffer is free. `MPI_Send` is fastest, where it does not wait.
     #[inline(always)]
-    fn send(&self, raw: RawBuffer, (count, bytes): (i32, isize), mode: Mode) -> Result<()> {
+    fn send(self, raw: RawBuffer, (count, bytes): (i32, isize), mode: Mode) -> Result<()> {
         if mode == Mode::Standard && bytes <= SENT_AT_ONCE {
-            let (Envelope { rank, tag }, comm) = (self.to, self.comm.raw());
+            let (Envelope { rank, tag }, comm) = (self.to, self.comm);
             call!(MPI_Send(raw.address, count, raw.datatype, rank, tag, comm))
         } else {
             progress::finish(self.post(raw, count, mode)?)
@@ -68,19 +69,19 @@ impl<'c> Destination<'c> {
 
     /// Starts a send, and hands the caller its request unless it has finished already.
     #[inline(always)]
-    fn start<M: Memory>(&self, frame: &Frame, mut buffer: Buffer<'_, M>, mode: Mode) -> Result<()> {
+    fn start<M: Memory>(self, frame: &Frame, mut buffer: Buffer<'_, M>, mode: Mode) -> Result<()> {
         let is_buffered = mode == Mode::Buffered;
         if is_buffered {
             buffer.stage();
         }
-        let (raw, staged) = buffer.start()?;
+        let (raw, _) = buffer.start(Role::Send)?;
         let mut request = self.post(raw, buffer.count()?, mode)?;
         if let Some(outcome) = progress::test(&mut request, &mut sys::blank()) {
             return outcome;
         }
         frame.weigh(buffer.bytes());
         let purpose = Purpose::Send(PostedSend { to: self.to, is_freed: is_buffered });
-        let handle = Request::new(purpose, buffer.into_parts(staged).0).register(request);
+        let handle = frame.start_request(request, purpose, None);
         if is_buffered {
             frame.buffered.set(handle);
             frame.raise(flag::BUFFERED);
@@ -104,9 +105,10 @@ impl Object for Message {
 }
 
 /// Where a receive's message comes from.
+#[derive(Clone, Copy)]
 enum Origin {
     /// The next that matches, in the library's numbering.
-    Envelope { comm: Ref<Comm>, from: Envelope, may_be_own: bool },
+    Envelope { comm: ffi::MPI_Comm, from: Envelope, may_be_own: bool },
     /// The one that a matching probe took. It stays usable if the receive's buffer is refused.
     Probed(Handle),
 }
@@ -123,8 +125,8 @@ struct ReceiveSpec {
     bytewise: Option<ffi::MPI_Datatype>,
 }
 
-/// A receive that MPI has started, and the datatype that guards it.
-type Posted = (ffi::MPI_Request, PostedReceive, Option<Owned<ffi::MPI_Datatype>>);
+/// A receive that MPI has started.
+type Posted = (ffi::MPI_Request, PostedReceive);
 
 impl Origin {
     /// It is `None` for `PROC_NULL`.
@@ -133,15 +135,20 @@ impl Origin {
         if Kind::Message.includes(frame.owner) {
             return Ok(Some(Self::Probed(frame.owner)));
         }
-        let (comm, source) = (Comm::find(frame.owner)?, frame.from.rank);
+        Self::on(frame.find(frame.owner)?, frame)
+    }
+
+    #[inline(always)]
+    fn on(comm: &Comm, frame: &Frame) -> Result<Option<Self>> {
+        let source = frame.from.rank;
         let from = Envelope { rank: comm.source(source)?, tag: receive_tag(frame.from.tag)? };
         let may_be_own = source == ANY_SOURCE || comm.is_own(source);
-        Ok((source != PROC_NULL).then_some(Self::Envelope { comm, from, may_be_own }))
+        Ok((source != PROC_NULL).then_some(Self::Envelope { comm: comm.raw(), from, may_be_own }))
     }
 
     /// Readies a checked buffer for this receive.
     #[inline(always)]
-    fn prepare<M: Memory>(&self, buffer: &mut Buffer<'_, M>) -> Result<ReceiveSpec> {
+    fn prepare<M: Memory>(self, buffer: &mut Buffer<'_, M>) -> Result<ReceiveSpec> {
         /// The eager limit of Open MPI's `self` transport, less the header.
         const SHORT_TO_SELF: isize = 1024 - 56;
         let (room, mut told) = (buffer.bytes(), buffer.bytes());
@@ -166,7 +173,7 @@ impl Origin {
 
     /// A run is received as bytes, if an `int` can count them: see [`Quirk::AbortsInsideElements`].
     #[inline(always)]
-    fn post(&self, raw: RawBuffer, spec: ReceiveSpec) -> Result<Posted> {
+    fn post(self, frame: &Frame, raw: RawBuffer, spec: ReceiveSpec) -> Result<Posted> {
         let (address, mut count, mut datatype) = match i32::try_from(spec.told) {
             _ if raw.run.is_null() => {
                 (raw.address, spec.count, spec.bytewise.unwrap_or(raw.datatype))
@@ -174,37 +181,32 @@ impl Origin {
             Ok(bytes) => (raw.run, bytes, sys::BYTE),
             Err(_) => (raw.address, spec.count, raw.datatype),
         };
-        let mut guard = None;
         if job::has_outsiders() && library::has(Quirk::OverrunsReceives) {
-            (count, datatype) = (1, guard.insert(guard_type(address, count, datatype)?).get());
+            (count, datatype) = (1, guard_type(frame, address, count, datatype)?);
         }
         let request = match self {
             Self::Envelope { comm, from, .. } => {
-                query!(MPI_Irecv(address, count, datatype, from.rank, from.tag, comm.raw()))?
+                query!(MPI_Irecv(address, count, datatype, from.rank, from.tag, comm))?
             }
             Self::Probed(handle) => {
-                let mut message = Message::unregister(*handle)?.0.0;
+                let mut message = Message::unregister(handle)?.0.0;
                 query!(MPI_Imrecv(address, count, datatype, &mut message))?
             }
         };
         let start = Raw(if spec.is_primitive { raw.run } else { ptr::null_mut() });
-        Ok((request, PostedReceive { room: spec.room, start }, guard))
+        Ok((request, PostedReceive { room: spec.room, start }))
     }
 
     /// Starts a receive, and hands the caller its request.
     #[inline(always)]
-    fn start<M: Memory>(&self, frame: &Frame, mut buffer: Buffer<'_, M>) -> Result<()> {
+    fn start<M: Memory>(self, frame: &Frame, mut buffer: Buffer<'_, M>) -> Result<()> {
         let spec = self.prepare(&mut buffer)?;
-        let (raw, staged) = buffer.start()?;
-        let (raw, posted, guard) = self.post(raw, spec)?;
+        let (raw, delivery) = buffer.start(Role::Receive)?;
+        let (request, posted) = self.post(frame, raw, spec)?;
         let purpose = Purpose::Receive { posted, is_cancelling: false };
-        let mut request = Request::new(purpose, buffer.into_parts(staged).0);
-        if guard.is_some() {
-            request = request.keeping(guard);
-        }
         // The room for objects is only address space.
         frame.weigh(if spec.is_primitive { spec.room } else { 0 });
-        frame.report_handle(request.register(raw));
+        frame.report_handle(frame.start_request(request, purpose, delivery));
         Ok(())
     }
 }
@@ -233,23 +235,25 @@ pub fn avoid_overruns() {
 /// reaches the extra bytes is longer than the buffer, which its count then shows.
 #[cold]
 fn guard_type(
+    frame: &Frame,
     address: *mut c_void,
     count: i32,
     datatype: ffi::MPI_Datatype,
-) -> Result<Owned<ffi::MPI_Datatype>> {
+) -> Result<ffi::MPI_Datatype> {
     static SPILL: [AtomicU8; 3] = [const { AtomicU8::new(0) }; 3];
     let spill = isize::try_from(SPILL.as_ptr().addr())? - isize::try_from(address.addr())?;
-    datatype::commit(query!(MPI_Type_create_struct(
+    let guard = datatype::commit(query!(MPI_Type_create_struct(
         3,
         [count, 1, 1].as_ptr(),
         [0, spill, spill + 2].map(sys::aint).as_ptr(),
         [datatype, sys::BYTE, sys::BYTE].as_ptr(),
-    ))?)
+    ))?)?;
+    Ok(frame.held().keep(guard).get())
 }
 
 /// Waits for a receive, reports its status, and returns its length.
 #[inline(always)]
-fn finish_receive(frame: &Frame, (mut request, posted, _guard): Posted) -> Result<isize> {
+fn finish_receive(frame: &Frame, (mut request, posted): Posted) -> Result<isize> {
     let mut raw = sys::blank();
     match progress::wait_for(Wait::WhileOpen, || Ok(progress::test(&mut request, &mut raw))) {
         Ok(outcome) => {
@@ -275,10 +279,10 @@ fn abandon(mut request: ffi::MPI_Request) {
 
 /// `MPI_Send` and its kin.
 #[inline(always)]
-pub fn send<A: Argument>(call: &Call<'_, A>, mode: Mode) -> Result<()> {
-    let (frame, form, comm) = (call.frame, call.frame.form(), Comm::find(call.frame.owner)?);
-    let (to, mut buffer) = (Destination::check(&comm, frame.to)?, call.buffer(Role::Send, "buf"));
-    buffer.check(Access::Read)?;
+pub fn send<A: Lent>(call: &Call<'_, A>, mode: Mode) -> Result<()> {
+    let (frame, form, comm) = (call.frame, call.frame.form(), call.frame.find(call.frame.owner)?);
+    let to = Destination::check(comm, frame.to)?;
+    let buffer = call.argument(Role::Send, "buf").check(Access::Read)?;
     let Some(to) = to.filter(|_| form != Form::Persistent) else { return Ok(()) };
     // A standard send to the rank itself is buffered, since its receive usually follows it.
     let is_to_self =
@@ -288,21 +292,28 @@ pub fn send<A: Argument>(call: &Call<'_, A>, mode: Mode) -> Result<()> {
         return to.start(frame, buffer, mode);
     }
     let size = (buffer.count()?, buffer.bytes());
-    buffer.lend(|raw| to.send(raw, size, mode).map(|()| 0)).map(drop)
+    buffer
+        .lend(
+            #[inline(always)]
+            |raw| to.send(raw, size, mode).map(|()| 0),
+        )
+        .map(drop)
 }
 
 /// `MPI_Recv`, or `MPI_Mrecv` if the frame's owner is a message.
 #[inline(always)]
-pub fn receive<A: Argument>(call: &Call<'_, A>) -> Result<()> {
-    let frame = call.frame;
-    let (origin, mut buffer) = (Origin::check(frame)?, call.buffer(Role::Receive, "buf"));
-    buffer.check_receive()?;
+pub fn receive<A: Lent>(call: &Call<'_, A>) -> Result<()> {
+    let (frame, origin) = (call.frame, Origin::check(call.frame)?);
+    let mut buffer = call.argument(Role::Receive, "buf").check_receive()?;
     match (origin, frame.form()) {
         (_, Form::Persistent) => {}
         (None, _) => Status::NOBODY.report(frame),
         (Some(origin), Form::Blocking) => {
             let spec = origin.prepare(&mut buffer)?;
-            buffer.lend(|raw| finish_receive(frame, origin.post(raw, spec)?))?;
+            buffer.lend(
+                #[inline(always)]
+                |raw| finish_receive(frame, origin.post(frame, raw, spec)?),
+            )?;
         }
         (Some(origin), _) => origin.start(frame, buffer)?,
     }
@@ -311,50 +322,66 @@ pub fn receive<A: Argument>(call: &Call<'_, A>) -> Result<()> {
 
 /// `MPI_Sendrecv`. The buffers may be the same, which makes it `MPI_Sendrecv_replace`.
 #[inline(always)]
-pub fn send_receive<A: Argument>(call: &Call<'_, A>) -> Result<()> {
-    let (frame, origin) = (call.frame, Origin::check(call.frame)?);
-    let comm = Comm::find(frame.owner)?;
-    let to = Destination::check(&comm, frame.to)?;
-    let (mut outgoing, mut incoming) =
-        (call.buffer(Role::Send, "sendbuf"), call.buffer(Role::Receive, "recvbuf"));
-    outgoing.check(Access::Read)?;
-    incoming.check_receive()?;
-    let (to, origin) = match (to, origin) {
-        (Some(to), Some(origin)) if frame.form() == Form::Blocking => (to, origin),
-        (to, origin) => return send_then_receive(frame, (to, outgoing), (origin, incoming)),
+pub fn send_receive<A: Lent>(call: &Call<'_, A>) -> Result<()> {
+    let (frame, comm) = (call.frame, call.frame.find(call.frame.owner)?);
+    let (origin, to) = (Origin::on(comm, frame)?, Destination::check(comm, frame.to)?);
+    let (send, receive) =
+        (call.argument(Role::Send, "sendbuf"), call.argument(Role::Receive, "recvbuf"));
+    let (mut outgoing, mut incoming) = (send.check(Access::Read)?, receive.check_receive()?);
+    if origin.is_none() {
+        incoming = receive.unused();
+        Status::NOBODY.report(frame);
+    }
+    if frame.form() != Form::Blocking {
+        return start_both(call, to, outgoing);
+    } else if to.is_none() {
+        outgoing = send.unused();
+    }
+    let size = (outgoing.count()?, outgoing.bytes());
+    let from = match origin {
+        Some(origin) => Some((origin, origin.prepare(&mut incoming)?)),
+        None => None,
     };
-    let (size, spec) = ((outgoing.count()?, outgoing.bytes()), origin.prepare(&mut incoming)?);
-    let exchange = |sent, got| {
-        let posted = origin.post(got, spec)?;
-        to.send(sent, size, Mode::Standard).inspect_err(|_| abandon(posted.0))?;
-        finish_receive(frame, posted)
-    };
-    lend(&mut outgoing, &mut incoming, exchange).map(drop)
+    lend(
+        outgoing,
+        incoming,
+        #[inline(always)]
+        |sent, got| {
+            let posted = match from {
+                Some((origin, spec)) => Some(origin.post(frame, got, spec)?),
+                None => None,
+            };
+            if let Some(Err(error)) = to.map(|to| to.send(sent, size, Mode::Standard)) {
+                posted.into_iter().for_each(|(request, _)| abandon(request));
+                return Err(error);
+            }
+            posted.map_or(
+                Ok(0),
+                #[inline(always)]
+                |posted| finish_receive(frame, posted),
+            )
+        },
+    )
+    .map(drop)
 }
 
-/// The halves of a `MPI_Sendrecv` that has only one, or that must leave the waiting to its caller.
-fn send_then_receive<M: Memory>(
-    frame: &Frame,
-    (to, mut outgoing): (Option<Destination<'_>>, Buffer<'_, M>),
-    (origin, mut incoming): (Option<Origin>, Buffer<'_, M>),
+/// `MPI_Sendrecv` for a caller that does the waiting: a buffered send, and a receive's request.
+#[inline(never)]
+fn start_both<A: Lent>(
+    call: &Call<'_, A>,
+    to: Option<Destination>,
+    outgoing: Buffer<'_, A>,
 ) -> Result<()> {
-    let blocks = frame.form() == Form::Blocking;
     if let Some(to) = to {
-        let size = (outgoing.count()?, outgoing.bytes());
-        match blocks {
-            true => _ = outgoing.lend(|raw| to.send(raw, size, Mode::Standard).map(|()| 0))?,
-            false => to.start(frame, outgoing, Mode::Buffered)?,
-        }
+        to.start(call.frame, outgoing, Mode::Buffered)?;
     }
-    match origin {
-        None => Status::NOBODY.report(frame),
-        Some(origin) if blocks => {
-            let spec = origin.prepare(&mut incoming)?;
-            incoming.lend(|raw| finish_receive(frame, origin.post(raw, spec)?))?;
+    // The send's request may have taken what the call held, so the receive is checked anew.
+    match Origin::check(call.frame)? {
+        Some(origin) => {
+            origin.start(call.frame, call.argument(Role::Receive, "recvbuf").check_receive()?)
         }
-        Some(origin) => origin.start(frame, incoming)?,
+        None => Ok(()),
     }
-    Ok(())
 }
 
 /// What a probe does with the message that it finds.
@@ -373,7 +400,7 @@ pub fn probe(frame: &Frame, probe: Probe) -> Result<()> {
         Status::NOBODY.report(frame);
         return Ok(());
     };
-    let (Envelope { rank, tag }, comm) = (from, comm.raw());
+    let Envelope { rank, tag } = from;
     let (mut found, mut message, mut raw) = (0, sys::MESSAGE_NULL, sys::blank());
     let mut look = || {
         match probe {

@@ -1,223 +1,242 @@
 //! The one check of a buffer's type and bounds.
 
-use std::ops::Range;
-
-use super::{Access, BlockArguments, Blocks, Buffer, Layout, Memory, Storage};
+use super::{Access, Argument, Blocks, Buffer, Layout, Memory, Span, Storage};
 use crate::{
     Error, Result,
-    datatype::{Base, Datatype, Primitive},
+    datatype::{Base, Datatype, FARTHEST, Primitive},
     dialect::Dialect,
     error::Class,
-    frame::StorageKind,
-    handle::{Handle, Object, Ref},
+    frame::{Shape, StorageKind},
 };
 
-/// No storage reaches this far, and sums of a few such numbers cannot overflow.
-const FARTHEST: isize = 1 << 60;
-
+/// The first entries of an array, one for each block.
 #[inline(always)]
-fn times(count: isize, bytes: isize) -> isize {
-    count.saturating_mul(bytes).clamp(-FARTHEST, FARTHEST)
-}
-
-/// The datatype behind a handle, if it may be used in communication.
-#[inline(always)]
-pub(super) fn committed(handle: Handle) -> Result<Ref<Datatype>> {
-    let datatype = Datatype::find(handle)?;
-    datatype.ensure_committed()?;
-    Ok(datatype)
-}
-
-/// The bytes that a positive count of items touch, if the first starts at byte `at`.
-#[inline(always)]
-fn span(datatype: &Datatype, at: isize, count: isize) -> Range<isize> {
-    let (data, last) = (datatype.data(), times(count - 1, datatype.extent()));
-    at + data.start + last.min(0)..at + data.end + last.max(0)
-}
-
-impl Storage {
-    #[inline(always)]
-    fn holds(&self, span: &Range<isize>) -> bool {
-        self.start <= span.start && span.end <= self.end
+pub(crate) fn per_block<'a, T>(
+    what: &str,
+    name: &str,
+    entries: Option<&'a [T]>,
+    blocks: i32,
+) -> Result<&'a [T]> {
+    let Some(entries) = entries else { fail!(Arg, "the {what} of {name} are null") };
+    match entries.get(..blocks.unsigned_abs() as usize) {
+        Some(entries) => Ok(entries),
+        None => fail!(Arg, "{name} has {} {what}, but {blocks} ranks need one each", entries.len()),
     }
 }
 
-impl<M: Memory> Buffer<'_, M> {
+impl Span {
+    const NONE: Self = Self { start: 0, end: 0 };
+
+    /// The bytes that a positive count of items touch, if the first starts at byte `at`.
+    #[inline(always)]
+    fn of(datatype: &Datatype, at: isize, count: isize) -> Self {
+        let (data, last) =
+            (datatype.data(), (datatype.within_reach(count) - 1) * datatype.extent());
+        Self { start: at + data.start + last.min(0), end: at + data.end + last.max(0) }
+    }
+
+    #[inline(always)]
+    fn holds(self, other: Self) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+}
+
+impl<'f, M: Memory> Argument<'f, M> {
     /// The datatype that was given.
     #[inline(always)]
-    pub fn given_datatype(&self) -> Result<Ref<Datatype>> {
-        committed(self.side().datatype)
+    pub fn datatype(self) -> Result<&'f Datatype> {
+        self.frame.committed(self.side().datatype)
     }
 
     /// The count that was given.
     #[inline(always)]
-    pub fn given_count(&self) -> Result<isize> {
+    pub fn count(self) -> Result<isize> {
         let (name, count) = (self.name, self.side().count);
         ensure!(count >= 0, Count, "the count of {name} is negative: {count}");
         Ok(count)
     }
 
+    /// Stands for a side that this rank's part in the call does not use.
+    #[inline(always)]
+    pub fn unused(self) -> Buffer<'f, M> {
+        self.empty(Storage::new(Shape(0), 0), self.frame.byte, 0, Access::Read)
+    }
+
+    #[inline(always)]
+    fn empty(
+        self,
+        storage: Storage,
+        datatype: &'f Datatype,
+        origin: isize,
+        access: Access,
+    ) -> Buffer<'f, M> {
+        let Self { frame, role, memory, .. } = self;
+        let layout = Layout {
+            datatype,
+            count: 0,
+            blocks: None,
+            origin,
+            bytes: 0,
+            span: Span::NONE,
+            is_contiguous: true,
+        };
+        Buffer { frame, role, memory, storage, layout, access, must_stage: false, spare: 0 }
+    }
+
     /// Checks the buffer as given.
     #[inline(always)]
-    pub fn check(&mut self, access: Access) -> Result<()> {
-        self.check_as(self.given_datatype()?, self.given_count()?, access)
+    pub fn check(self, access: Access) -> Result<Buffer<'f, M>> {
+        self.check_as(self.datatype()?, self.count()?, None, access)
     }
 
-    /// Checks the storage for `count` items of a datatype.
+    /// Checks the storage for `count` items of a datatype, or for that many for each of `ranks`.
     #[inline(always)]
     pub fn check_as(
-        &mut self,
-        datatype: Ref<Datatype>,
+        self,
+        datatype: &'f Datatype,
         count: isize,
+        ranks: Option<i32>,
         access: Access,
-    ) -> Result<()> {
-        if self.lay_out(datatype, count, access)? { Ok(()) } else { Err(self.refuse(None)) }
-    }
-
-    /// Checks a buffer that holds its count of items for each of `ranks`.
-    #[inline(always)]
-    pub fn check_for_each(&mut self, ranks: i32, access: Access) -> Result<()> {
-        let (datatype, count) =
-            (self.given_datatype()?, times(self.given_count()?, ranks as isize));
-        if self.lay_out(datatype, count, access)? { Ok(()) } else { Err(self.refuse(Some(ranks))) }
+    ) -> Result<Buffer<'f, M>> {
+        let buffer =
+            self.lay_out(datatype, count.saturating_mul(ranks.unwrap_or(1) as isize), access)?;
+        if buffer.fits() { Ok(buffer) } else { Err(self.overrun(count, ranks, buffer.layout.span)) }
     }
 
     /// Checks the buffer of a point-to-point receive. In an array the count may exceed the room:
     /// only a message that does not fit is an error.
     #[inline(always)]
-    pub fn check_receive(&mut self) -> Result<()> {
-        let fits = self.lay_out(self.given_datatype()?, self.given_count()?, Access::Write)?;
-        if fits { Ok(()) } else { self.shorten() }
+    pub fn check_receive(self) -> Result<Buffer<'f, M>> {
+        let mut buffer = self.lay_out(self.datatype()?, self.count()?, Access::Write)?;
+        if !buffer.fits() {
+            let Layout { datatype, origin, span, .. } = buffer.layout;
+            // Part of one more item may fit. It is staged, and checked when it has arrived.
+            let has_parts = !datatype.is_single_element();
+            let count = self.fitting(datatype, origin, span)? + isize::from(has_parts);
+            buffer.fill(count);
+            buffer.must_stage |= has_parts;
+            buffer.layout.is_contiguous &= !has_parts;
+        }
+        Ok(buffer)
     }
 
+    /// The whole items of a receive that fit into its array.
     #[cold]
-    fn shorten(&mut self) -> Result<()> {
-        let (datatype, origin) = (self.layout.datatype.clone(), self.layout.origin);
-        let Storage { kind, end, .. } = self.storage;
-        if kind != StorageKind::Array
-            || self.layout.span.start < 0
+    fn fitting(self, datatype: &Datatype, origin: isize, span: Span) -> Result<isize> {
+        let Storage { shape, span: Span { end, .. }, .. } = self.storage();
+        if shape.kind() != StorageKind::Array
+            || span.start < 0
             || origin > end
             || datatype.extent() <= 0
         {
-            return Err(self.refuse(None));
+            return Err(self.overrun(self.side().count, None, span));
         }
-        let fitting =
-            ((end - origin - datatype.data().end).div_euclid(datatype.extent()) + 1).max(0);
-        // Part of one more item may fit. It is staged, and checked when it has arrived.
-        let has_parts = !datatype.is_single_element();
-        self.lay_out(datatype, fitting + isize::from(has_parts), Access::Write)?;
-        self.must_stage |= has_parts;
-        self.layout.is_contiguous &= !has_parts;
-        Ok(())
+        Ok(((end - origin - datatype.data().end).div_euclid(datatype.extent()) + 1).max(0))
     }
 
     /// Checks a buffer with a count and a displacement for each rank.
     #[inline(always)]
-    pub fn check_blocks(&mut self, given: &BlockArguments<'_>, access: Access) -> Result<()> {
-        let blocks = Blocks::new(given, committed)?;
-        if given.datatypes.is_none() {
-            self.layout.datatype = self.given_datatype()?;
-        }
-        self.place_origin(access)?;
-        let (mut bytes, mut whole, mut is_dense) = (0, FARTHEST..-FARTHEST, true);
-        let (name, origin) = (self.name, self.layout.origin);
-        for (rank, (at, count, datatype)) in blocks.each(&self.layout.datatype).enumerate() {
+    pub fn check_blocks(self, mut blocks: Blocks<'f>, access: Access) -> Result<Buffer<'f, M>> {
+        let has_own_types = !blocks.datatypes.is_empty();
+        let common = if has_own_types { self.frame.byte } else { self.datatype()? };
+        let (name, storage, origin) = (self.name, self.storage(), self.origin()?);
+        let (mut bytes, mut whole) = (0, Span { start: FARTHEST, end: -FARTHEST });
+        let (mut is_dense, mut is_misread, mut has_empty_items) = (true, false, false);
+        for rank in 0..blocks.counts.len() {
+            let (at, count, datatype) = blocks.get(rank, common);
             ensure!(count >= 0, Count, "count {rank} of {name} is negative: {count}");
+            has_empty_items |= datatype.size() == 0;
             if count == 0 || datatype.size() == 0 {
                 continue;
             }
-            self.check_type(datatype)?;
-            let span = span(datatype, origin + at.clamp(-FARTHEST, FARTHEST), count);
-            if !self.storage.holds(&span) {
-                let error = self.overrun(&format!("{count} items"), &span);
-                fail!(Buffer, "{error}, for block {rank}");
+            if has_own_types || bytes == 0 {
+                self.check_type(datatype, access)?;
+                is_misread |= datatype.is_misread();
+                is_dense &= datatype.is_contiguous();
             }
-            self.must_stage |= datatype.is_misread();
-            is_dense &= datatype.is_contiguous();
-            bytes = FARTHEST.min(bytes + times(count, datatype.size()));
-            whole = whole.start.min(span.start)..whole.end.max(span.end);
+            let span = Span::of(datatype, origin + at, count);
+            ensure!(
+                storage.span.holds(span),
+                Buffer,
+                "{}, for block {rank}",
+                self.overrun(count, None, span)
+            );
+            bytes = FARTHEST.min(bytes + datatype.within_reach(count) * datatype.size());
+            whole = Span { start: whole.start.min(span.start), end: whole.end.max(span.end) };
         }
+        if has_empty_items {
+            // They count as none, or libraries would look at the buffer's address.
+            let count = |rank| {
+                Ok(if blocks.get(rank, common).2.size() == 0 { 0 } else { blocks.counts[rank] })
+            };
+            blocks.counts = self.frame.held().array(blocks.counts.len(), count)?;
+        }
+        let mut buffer = self.empty(storage, common, origin, access);
+        buffer.layout.blocks = Some(self.frame.held().store(blocks)?);
         if bytes > 0 {
-            self.layout.is_contiguous =
-                is_dense && !self.must_stage && whole.end - whole.start == bytes;
-            (self.layout.bytes, self.layout.span) = (bytes, whole);
-            self.find_address()?;
+            (buffer.layout.bytes, buffer.layout.span, buffer.must_stage) =
+                (bytes, whole, is_misread);
+            buffer.layout.is_contiguous =
+                is_dense && !is_misread && whole.end - whole.start == bytes;
+            buffer.find_address()?;
         }
-        self.layout.blocks = Some(blocks);
-        Ok(())
+        Ok(buffer)
     }
 
-    /// Checks all but the bounds, and returns whether those hold. Where there are no data, any
-    /// storage will do.
+    /// Checks all but the bounds. Where there are no data, any storage will do.
     #[inline(always)]
-    fn lay_out(&mut self, datatype: Ref<Datatype>, count: isize, access: Access) -> Result<bool> {
-        self.place_origin(access)?;
-        let bytes = times(count, datatype.size());
-        if bytes > 0 {
-            self.check_type(&datatype)?;
-            self.find_address()?;
+    fn lay_out(
+        self,
+        datatype: &'f Datatype,
+        count: isize,
+        access: Access,
+    ) -> Result<Buffer<'f, M>> {
+        let mut buffer = self.empty(self.storage(), datatype, self.origin()?, access);
+        buffer.fill(count);
+        if buffer.bytes() > 0 {
+            self.check_type(datatype, access)?;
+            buffer.find_address()?;
         }
-        self.must_stage = datatype.is_misread();
-        let origin = self.layout.origin;
-        let span = if bytes > 0 { span(&datatype, origin, count) } else { 0..0 };
-        let fits = bytes == 0 || self.storage.holds(&span);
-        let is_contiguous = bytes == 0 || datatype.is_contiguous() && !self.must_stage;
-        self.layout = Layout { datatype, count, blocks: None, origin, bytes, span, is_contiguous };
-        Ok(fits)
+        Ok(buffer)
     }
 
     #[inline(always)]
-    fn place_origin(&mut self, access: Access) -> Result<()> {
-        let (name, offset) = (self.name, self.side().offset);
+    fn storage(self) -> Storage {
+        Storage::new(self.side().shape, self.side().start as isize)
+    }
+
+    #[inline(always)]
+    fn origin(self) -> Result<isize> {
+        let (name, side, offset) = (self.name, self.side(), self.side().offset);
         ensure!(offset >= 0, Buffer, "the offset of {name} is negative: {offset}");
-        self.access = access;
-        self.layout.origin =
-            self.storage.start + (offset.min(FARTHEST >> 3) << self.storage.element.shift());
-        Ok(())
+        Ok((side.start as isize + offset.min(FARTHEST >> 3)) << side.shape.shift())
     }
 
     #[inline(always)]
-    fn find_address(&mut self) -> Result<()> {
-        // An empty direct buffer may have no address, and is refused for its size.
-        if self.storage.is_direct() && self.storage.end > 0 {
-            // SAFETY: it is direct.
-            self.storage.address = unsafe { self.memory.address() }?;
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn check_type(&self, datatype: &Datatype) -> Result<()> {
-        use StorageKind::{Array, Direct, Heap};
-        let (Storage { kind, element, .. }, base) = (self.storage, datatype.base());
-        let is_byte_buffer = element == Primitive::Byte && kind != Array && base != Base::Object;
-        if matches!(kind, Array | Heap | Direct) && (base == Base::Of(element) || is_byte_buffer) {
+    fn check_type(self, datatype: &Datatype, access: Access) -> Result<()> {
+        let (shape, base) = (self.side().shape, datatype.base());
+        if shape.is_writable() && base == Base::Of(shape.element())
+            || shape.is_byte_buffer() && base != Base::Object
+        {
             return Ok(());
         }
-        check_unusual(self.name, (kind, element), base, self.access)
+        check_unusual(self.name, shape, base, access)
     }
 
-    /// Empties a layout that leaves the storage, and says how it does.
+    /// Says how the span of a count of items, perhaps for each of so many ranks, leaves the storage.
     #[cold]
-    fn refuse(&mut self, ranks: Option<i32>) -> Error {
-        let items = match ranks {
-            Some(ranks) => format!("{ranks} ranks x {}", self.side().count),
-            None => format!("{} items", self.layout.count),
-        };
-        self.layout.bytes = 0;
-        self.overrun(&items, &self.layout.span)
-    }
-
-    #[cold]
-    fn overrun(&self, items: &str, span: &Range<isize>) -> Error {
-        let (name, offset, storage) = (self.name, self.side().offset, &self.storage);
-        let (element, size) = (storage.element.name(), storage.element.size());
-        let message = if span.start < storage.start {
-            let index = (span.start - storage.start).div_euclid(size);
+    fn overrun(self, count: isize, ranks: Option<i32>, span: Span) -> Error {
+        let (name, offset, Storage { shape, span: room, .. }) =
+            (self.name, self.side().offset, self.storage());
+        let (element, size) = (shape.element().name(), shape.element().size());
+        let items = ranks
+            .map_or_else(|| format!("{count} items"), |ranks| format!("{ranks} ranks x {count}"));
+        let message = if span.start < room.start {
+            let index = (span.start - room.start).div_euclid(size);
             format!("{items} reach back to index {index} of {name}")
         } else {
-            let room = ((storage.end - storage.start) / size - offset).max(0);
-            let need = (span.end - storage.start + size - 1) / size - offset;
+            let need = (span.end - room.start + size - 1) / size - offset;
+            let room = (shape.length() - offset).max(0);
             format!(
                 "{name} has room for {room} {element}s after offset {offset}, but {items} need {need}"
             )
@@ -226,15 +245,40 @@ impl<M: Memory> Buffer<'_, M> {
     }
 }
 
-fn check_unusual(
-    name: &str,
-    (kind, element): (StorageKind, Primitive),
-    base: Base,
-    access: Access,
-) -> Result<()> {
+impl<M: Memory> Buffer<'_, M> {
+    /// Makes the layout that of so many items.
+    #[inline(always)]
+    fn fill(&mut self, count: isize) {
+        let Layout { datatype, origin, .. } = self.layout;
+        let bytes = datatype.within_reach(count) * datatype.size();
+        let span = if bytes > 0 { Span::of(datatype, origin, count) } else { Span::NONE };
+        self.must_stage = datatype.is_misread();
+        let is_contiguous = datatype.is_contiguous() && !self.must_stage;
+        self.layout = Layout { count, bytes, span, is_contiguous, ..self.layout };
+    }
+
+    #[inline(always)]
+    fn fits(&self) -> bool {
+        self.bytes() == 0 || self.storage.span.holds(self.layout.span)
+    }
+
+    #[inline(always)]
+    fn find_address(&mut self) -> Result<()> {
+        // An empty direct buffer may have no address, and is refused for its size.
+        if self.storage.shape.is_direct() && self.storage.span.end > 0 {
+            // SAFETY: it is direct.
+            self.storage.address = unsafe { self.memory.address() }?;
+        }
+        Ok(())
+    }
+}
+
+#[inline(never)]
+fn check_unusual(name: &str, shape: Shape, base: Base, access: Access) -> Result<()> {
     use StorageKind::{
         Array, Direct, Foreign, Heap, Hidden, InPlace, Nested, Null, ReadOnly, References,
     };
+    let (kind, element) = (shape.kind(), shape.element());
     match kind {
         Array | Heap | Direct => {}
         ReadOnly => {

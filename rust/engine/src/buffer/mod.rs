@@ -1,27 +1,24 @@
 //! Buffers: the caller's memory, checked for type and bounds once, and then shown to MPI.
 //!
-//! [`check`] turns an argument into a [`Layout`], [`route`] chooses how MPI sees it, and [`copy`]
-//! moves data in and out of the copies that some routes need.
+//! [`check`] turns an [`Argument`] into a [`Buffer`], [`route`] chooses how MPI sees that, and
+//! [`copy`] moves data in and out of the copies that some routes need.
 
-mod blocks;
 mod check;
 mod copy;
-pub(crate) mod pool;
 mod route;
 pub mod scratch;
 
-use std::{ops::Range, ptr};
+use std::ops::Range;
 
-pub(crate) use blocks::{BlockArguments, Blocks, per_block};
+pub(crate) use check::per_block;
 pub(crate) use copy::Delivery;
 pub use route::large_transfers;
-pub(crate) use route::{RawBuffer, Staged, lend};
+pub(crate) use route::{RawBuffer, lend};
 
 use crate::{
     Result,
-    datatype::{Datatype, Primitive, predefined},
-    frame::{Frame, Role, Shape, Side, StorageKind},
-    handle::Ref,
+    datatype::{Datatype, Primitive},
+    frame::{Frame, Role, Shape, Side},
 };
 
 /// An array or a direct buffer that the caller lends for one call.
@@ -87,62 +84,96 @@ pub(crate) enum Access {
     Discard,
 }
 
-/// A buffer's storage. Positions are bytes in the underlying array or direct memory.
-#[derive(Clone, Copy)]
-pub(crate) struct Storage {
-    pub kind: StorageKind,
-    pub element: Primitive,
+/// Bytes of the underlying array or direct memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Span {
     pub start: isize,
     pub end: isize,
-    /// The address of direct memory once it is known to hold data, and else null.
-    address: *mut u8,
 }
 
-// SAFETY: the caller keeps direct memory alive until its request has finished, on whichever thread.
-unsafe impl Send for Storage {}
+/// A buffer's storage.
+#[derive(Clone, Copy)]
+pub(crate) struct Storage {
+    pub shape: Shape,
+    pub span: Span,
+    /// The address of direct memory that holds data, and else null.
+    address: *mut u8,
+}
 
 impl Storage {
     #[inline(always)]
     pub fn new(shape: Shape, start: isize) -> Self {
-        let (element, address) = (shape.element(), ptr::null_mut());
-        let (start, end) = (start << element.shift(), (start + shape.length()) << element.shift());
-        Self { kind: shape.kind(), element, start, end, address }
+        let span =
+            Span { start: start << shape.shift(), end: (start + shape.length()) << shape.shift() };
+        Self { shape, span, address: std::ptr::null_mut() }
     }
+}
 
+/// The block of each rank, in a collective with counts and displacements.
+#[derive(Clone, Copy)]
+pub(crate) struct Blocks<'f> {
+    pub counts: &'f [i32],
+    /// In extents, or in bytes if blocks have their own datatypes.
+    pub displacements: &'f [i32],
+    /// Empty unless blocks have their own.
+    pub datatypes: &'f [&'f Datatype],
+}
+
+impl<'f> Blocks<'f> {
+    /// The byte at which a block starts, its count and its datatype, which may be the `common` one.
     #[inline(always)]
-    pub fn is_direct(&self) -> bool {
-        matches!(self.kind, StorageKind::Direct | StorageKind::ReadOnly)
+    fn get(&self, rank: usize, common: &'f Datatype) -> (isize, isize, &'f Datatype) {
+        let (at, count) = (self.displacements[rank] as isize, self.counts[rank] as isize);
+        match self.datatypes.get(rank) {
+            Some(own) => (at, count, own),
+            None => (common.within_reach(at) * common.extent(), count, common),
+        }
     }
 }
 
 /// Where in its storage the data of a checked buffer lie.
-pub(crate) struct Layout {
+#[derive(Clone, Copy)]
+struct Layout<'f> {
     /// The datatype of all items, unless each block has its own.
-    datatype: Ref<Datatype>,
+    datatype: &'f Datatype,
     /// The items, unless there are `blocks`.
     count: isize,
-    /// The block of each rank, in a collective with counts and displacements.
-    blocks: Option<Blocks>,
+    blocks: Option<&'f Blocks<'f>>,
     /// The byte from which datatypes and displacements count.
     origin: isize,
     /// The bytes of data.
     bytes: isize,
-    /// The bytes from the first of the data to behind the last.
-    span: Range<isize>,
+    /// From the first byte of the data to behind the last.
+    span: Span,
     /// Whether the data fill the span, and a copy of the span can stand for them.
     is_contiguous: bool,
 }
 
-/// One of a call's buffers. Until one of the checks has passed it holds no data, and so stands for
-/// a side that this rank's part in the call does not use.
-pub(crate) struct Buffer<'f, M> {
-    /// The argument's name, for messages.
+/// One of a call's buffers as it was given, not yet checked.
+#[derive(Clone, Copy)]
+pub(crate) struct Argument<'f, M> {
+    /// Its name, for messages.
     pub name: &'static str,
+    pub frame: &'f Frame,
+    pub role: Role,
+    pub memory: &'f M,
+}
+
+impl<'f, M> Argument<'f, M> {
+    #[inline(always)]
+    pub fn side(&self) -> &'f Side {
+        &self.frame.sides[self.role as usize]
+    }
+}
+
+/// A buffer whose type and bounds have been checked.
+#[derive(Clone, Copy)]
+pub(crate) struct Buffer<'f, M> {
     frame: &'f Frame,
     role: Role,
-    memory: M,
+    memory: &'f M,
     storage: Storage,
-    layout: Layout,
+    layout: Layout<'f>,
     access: Access,
     /// Whether MPI must see a copy, and not the storage itself.
     must_stage: bool,
@@ -151,33 +182,6 @@ pub(crate) struct Buffer<'f, M> {
 }
 
 impl<'f, M: Memory> Buffer<'f, M> {
-    #[inline(always)]
-    pub fn new(name: &'static str, frame: &'f Frame, role: Role, memory: M) -> Self {
-        let side = &frame.sides[role as usize];
-        let layout = Layout {
-            datatype: Ref::permanent(predefined::of(Primitive::Byte)),
-            count: 0,
-            blocks: None,
-            origin: 0,
-            bytes: 0,
-            span: 0..0,
-            is_contiguous: true,
-        };
-        let (storage, access) = (Storage::new(side.shape, side.start as isize), Access::Read);
-        Self { name, frame, role, memory, storage, layout, access, must_stage: false, spare: 0 }
-    }
-
-    /// The argument as it was given.
-    #[inline(always)]
-    pub fn side(&self) -> &'f Side {
-        &self.frame.sides[self.role as usize]
-    }
-
-    #[inline(always)]
-    pub fn storage(&self) -> &Storage {
-        &self.storage
-    }
-
     /// The bytes of data.
     #[inline(always)]
     pub fn bytes(&self) -> isize {
@@ -191,13 +195,15 @@ impl<'f, M: Memory> Buffer<'f, M> {
     }
 
     #[inline(always)]
-    pub fn datatype(&self) -> &Ref<Datatype> {
-        &self.layout.datatype
+    pub fn datatype(&self) -> &'f Datatype {
+        self.layout.datatype
     }
 
+    /// The bytes of data in one block, if there are counts and displacements.
     #[inline(always)]
-    pub fn blocks(&self) -> Option<&Blocks> {
-        self.layout.blocks.as_ref()
+    pub fn block_bytes(&self, rank: usize) -> Option<isize> {
+        let (_, count, datatype) = self.layout.blocks?.get(rank, self.layout.datatype);
+        Some(datatype.within_reach(count) * datatype.size())
     }
 
     /// Makes MPI see a copy, so that the storage is free at once.
@@ -218,22 +224,11 @@ impl<'f, M: Memory> Buffer<'f, M> {
         self.must_stage |= !self.layout.is_contiguous;
     }
 
-    /// Describes a checked buffer as so many blocks that are alike.
-    pub fn cut_into_blocks(&mut self, blocks: i32) -> Result<()> {
-        self.layout.blocks = Some(Blocks::alike(blocks, i32::try_from(self.side().count)?)?);
-        Ok(())
-    }
-
-    /// Exchanges the places of two blocks.
-    pub fn swap_blocks(&mut self, first: usize, second: usize) {
-        self.layout.blocks.iter_mut().for_each(|blocks| blocks.swap(first, second));
-    }
-
     /// MPI forbids a call's buffers to overlap. If this one overlaps `receive`, MPI sees a copy.
     #[inline(always)]
     pub fn separate_from(&mut self, receive: &Self) {
-        let (ours, theirs) = (&self.layout.span, &receive.layout.span);
-        let are_direct = self.storage.is_direct() && receive.storage.is_direct();
+        let (ours, theirs) = (self.layout.span, receive.layout.span);
+        let are_direct = !self.storage.address.is_null() && !receive.storage.address.is_null();
         if are_direct || self.frame.order.same_array != 0 || self.role == receive.role {
             let distance = receive.storage.address as isize - self.storage.address as isize;
             self.must_stage |=

@@ -6,16 +6,13 @@ use std::{
     sync::atomic::{AtomicU64, Ordering},
 };
 
-use super::{
-    Access, Buffer, Delivery, Direction, Layout, Memory,
-    blocks::RawBlocks,
-    copy::{Place, Target},
-    pool::Block,
-};
+use super::{Access, Blocks, Buffer, Delivery, Direction, Layout, Memory, Span, copy::Place};
 use crate::{
     Result,
+    datatype::Datatype,
     frame::{Role, SLOT_BYTES, flag},
     gate,
+    holdings::Holdings,
     sys::ffi,
 };
 
@@ -37,8 +34,8 @@ enum Route {
     Slot,
     /// MPI uses an array where it lies.
     Pinned,
-    /// MPI uses a copy in pooled memory.
-    Pooled,
+    /// MPI uses a copy in memory that the call holds.
+    Held,
 }
 
 /// How long MPI uses a buffer.
@@ -57,109 +54,132 @@ pub(crate) struct RawBuffer {
     pub datatype: ffi::MPI_Datatype,
     /// Where the data start if they are one run of bytes, and else null.
     pub run: *mut c_void,
-    pub blocks: RawBlocks,
+    /// Those of each block. Where there are none these dangle, since libraries may refuse null.
+    pub counts: *const i32,
+    pub displacements: *const i32,
+    pub datatypes: *const ffi::MPI_Datatype,
 }
 
-/// What a request holds of a buffer until MPI is done with it.
-pub(crate) enum Staged {
-    Nothing,
-    Outgoing(#[expect(dead_code)] Block),
-    Incoming(Delivery),
+impl Blocks<'_> {
+    /// Where the blocks start in a packed copy, which has them in order and without gaps.
+    fn packed_displacements(&self, held: &Holdings) -> Result<*const i32> {
+        let mut next = 0_isize;
+        let start = |rank: usize| {
+            let Ok(at) = i32::try_from(next) else {
+                fail!(Count, "the blocks of an array add up to more than a displacement can hold");
+            };
+            let unit = self.datatypes.get(rank).map_or(1, |own| own.size());
+            next = next.saturating_add((self.counts[rank] as isize).saturating_mul(unit));
+            Ok(at)
+        };
+        Ok(held.array(self.counts.len(), start)?.as_ptr())
+    }
+
+    fn raw_datatypes(&self, held: &Holdings, is_packed: bool) -> Result<*const ffi::MPI_Datatype> {
+        let raw = |rank: usize| raw_datatype(self.datatypes[rank], is_packed);
+        Ok(held.array(self.datatypes.len(), raw)?.as_ptr())
+    }
 }
 
-impl<M: Memory> Buffer<'_, M> {
+#[inline(always)]
+fn raw_datatype(datatype: &Datatype, is_packed: bool) -> Result<ffi::MPI_Datatype> {
+    if is_packed { datatype.packed() } else { datatype.raw() }
+}
+
+/// Whether a large array is to be pinned. `may_pin` is what the caller has answered before.
+#[inline(never)]
+fn pins<M: Memory>(memory: &M, must_stage: bool, may_pin: Option<bool>) -> Result<bool> {
+    // MPI may run an outstanding user operation inside any call, and that needs the runtime.
+    let pins = match may_pin {
+        _ if must_stage || gate::expects_call_backs() => false,
+        Some(known) => known,
+        None => memory.may_wait_pinned()?,
+    };
+    if pins { &PINNED } else { &COPIED }.fetch_add(1, Ordering::Relaxed);
+    Ok(pins)
+}
+
+impl<'f, M: Memory> Buffer<'f, M> {
     #[inline(always)]
     fn route(&self, duration: Use<'_>) -> Result<Route> {
-        let room = self.bytes() + self.spare;
+        let room = (self.bytes() + self.spare).unsigned_abs();
         let must_stage = self.must_stage || self.access == Access::Discard;
         Ok(match duration {
             _ if room == 0 => Route::Empty,
-            _ if self.storage.is_direct() && !must_stage => Route::Direct,
-            Use::DuringRequest => Route::Pooled,
-            Use::DuringCall(may_pin) if room.unsigned_abs() > SLOT_BYTES => {
-                if Self::pins(self.memory, must_stage, may_pin)? {
-                    Route::Pinned
-                } else {
-                    Route::Pooled
-                }
+            _ if self.storage.shape.is_direct() && !must_stage => Route::Direct,
+            Use::DuringRequest => Route::Held,
+            Use::DuringCall(may_pin) if room > SLOT_BYTES => {
+                let pins = pins(self.memory, must_stage, *may_pin)?;
+                *may_pin = if must_stage { *may_pin } else { Some(pins) };
+                if pins { Route::Pinned } else { Route::Held }
             }
             // Scattered data are packed from the caller's copy, which is in the slot itself.
-            Use::DuringCall(_) if !self.layout.is_contiguous => Route::Pooled,
+            Use::DuringCall(_) if !self.layout.is_contiguous => Route::Held,
             Use::DuringCall(_) => Route::Slot,
         })
-    }
-
-    #[inline(never)]
-    fn pins(memory: M, must_stage: bool, may_pin: &mut Option<bool>) -> Result<bool> {
-        // MPI may run an outstanding user operation inside any call, and that needs the runtime.
-        let pins = match *may_pin {
-            _ if must_stage || gate::expects_call_backs() => false,
-            Some(known) => known,
-            None => *may_pin.insert(memory.may_wait_pinned()?),
-        };
-        if pins { &PINNED } else { &COPIED }.fetch_add(1, Ordering::Relaxed);
-        Ok(pins)
-    }
-
-    /// The address at which the storage would start, if the caller has copied all of the data.
-    #[inline(always)]
-    fn cached(&self) -> Option<*mut u8> {
-        let Layout { origin, span, .. } = &self.layout;
-        let cached = isize::try_from((self.side().cached as usize).min(SLOT_BYTES)).ok()?;
-        let covers = *origin <= span.start && span.end <= origin + cached;
-        covers.then(|| self.frame.slot(self.role).wrapping_offset(-origin))
     }
 
     /// Returns the copy that a route needs, or null, and fills it if the call reads it. The `slot`
     /// is that of the buffer's part in the call, which in place is not always its own.
     #[inline(always)]
-    fn load(&self, route: Route, slot: Role, block: &mut Block) -> Result<*mut u8> {
-        let cached = self.cached();
-        let staged = match (route, cached) {
-            (Route::Slot, Some(base)) if slot == self.role && self.spare == 0 => {
-                return Ok(base.wrapping_offset(self.layout.span.start));
+    fn load(&self, route: Route, slot: Role) -> Result<*mut u8> {
+        let Layout { origin, span, bytes, .. } = self.layout;
+        let reads = matches!(self.access, Access::Read | Access::Update);
+        #[allow(clippy::cast_possible_wrap)] // It is no larger than a slot.
+        let cached =
+            (self.frame.sides[self.role as usize].cached as usize).min(SLOT_BYTES) as isize;
+        let is_cached = reads && origin <= span.start && span.end <= origin + cached;
+        // Where the storage would start, if the caller had copied all of it.
+        let cache = self.frame.slot(self.role).wrapping_offset(-origin);
+        let staged = match route {
+            Route::Slot if is_cached && slot == self.role => {
+                return Ok(cache.wrapping_offset(span.start));
             }
-            (Route::Slot, _) => self.frame.slot(slot),
-            (Route::Pooled, _) => {
-                *block = Block::new(self.bytes() + self.spare)?;
-                block.address()
-            }
+            Route::Slot => self.frame.slot(slot),
+            Route::Held => self.frame.held().allocate_bytes((bytes + self.spare).unsigned_abs())?,
             _ => return Ok(ptr::null_mut()),
         };
-        if matches!(self.access, Access::Read | Access::Update) {
-            let place = cached.map_or(self.storage.place(self.memory), Place::Address);
+        if reads {
+            let place =
+                if is_cached { Place::Address(cache) } else { self.storage.place(self.memory) };
             // SAFETY: the layout has been checked, has data, and the copy has room for them all.
-            unsafe {
-                self.layout.copy((&self.storage, place), (staged, self.bytes()), Direction::Load)
-            }?;
+            unsafe { self.layout.copy((self.storage, place), (staged, bytes), Direction::Load) }?;
         }
         Ok(staged)
     }
 
     /// Describes the staged copy if there is one, and else the storage that starts at `base`.
     #[inline(always)]
-    fn raw(&mut self, route: Route, staged: *mut u8, base: *mut u8) -> Result<RawBuffer> {
-        let nowhere = ptr::from_mut(self).cast::<u8>();
-        let Layout { datatype, blocks, origin, span, is_contiguous, .. } = &mut self.layout;
-        let is_packed = !staged.is_null() && !*is_contiguous;
+    fn raw(&self, route: Route, slot: Role, staged: *mut u8, base: *mut u8) -> Result<RawBuffer> {
+        let Layout { datatype, blocks, origin, span, is_contiguous, .. } = self.layout;
+        let is_packed = route == Route::Held && !is_contiguous;
         let (address, run) = match route {
             // Libraries take null or equal addresses for mistakes. This one is never touched.
-            Route::Empty => (nowhere, nowhere),
+            Route::Empty => (self.frame.slot(slot), self.frame.slot(slot)),
             _ if is_packed => (staged, staged),
-            Route::Slot | Route::Pooled => (staged.wrapping_offset(*origin - span.start), staged),
-            _ if *is_contiguous => {
-                (base.wrapping_offset(*origin), base.wrapping_offset(span.start))
-            }
-            _ => (base.wrapping_offset(*origin), ptr::null_mut()),
+            Route::Slot | Route::Held => (staged.wrapping_offset(origin - span.start), staged),
+            _ if is_contiguous => (base.wrapping_offset(origin), base.wrapping_offset(span.start)),
+            _ => (base.wrapping_offset(origin), ptr::null_mut()),
         };
-        Ok(RawBuffer {
+        let mut raw = RawBuffer {
             address: address.cast(),
             run: run.cast(),
-            datatype: if is_packed { datatype.packed()? } else { datatype.raw()? },
-            blocks: blocks
-                .as_mut()
-                .map_or(Ok(RawBlocks::NONE), |it| it.raw(datatype, is_packed))?,
-        })
+            datatype: raw_datatype(datatype, is_packed)?,
+            counts: ptr::dangling(),
+            displacements: ptr::dangling(),
+            datatypes: ptr::dangling(),
+        };
+        if let Some(blocks) = blocks {
+            (raw.counts, raw.displacements) =
+                (blocks.counts.as_ptr(), blocks.displacements.as_ptr());
+            if is_packed {
+                raw.displacements = blocks.packed_displacements(self.frame.held())?;
+            }
+            if !blocks.datatypes.is_empty() {
+                raw.datatypes = blocks.raw_datatypes(self.frame.held(), is_packed)?;
+            }
+        }
+        Ok(raw)
     }
 
     #[inline(always)]
@@ -169,73 +189,66 @@ impl<M: Memory> Buffer<'_, M> {
 
     /// Pins the array if that is its route. No other call of its `Memory` may follow meanwhile.
     #[inline(always)]
-    fn expose(&mut self, route: Route, staged: *mut u8) -> Result<(RawBuffer, Option<M::Pin>)> {
-        let (mut base, mut pin) = (self.storage.address, None);
-        if route == Route::Pinned {
-            let direction = if self.is_written() { Direction::Store } else { Direction::Load };
-            // SAFETY: storage with data that is not direct is an array, and `lend` keeps the rule.
-            (base, pin) =
-                unsafe { self.memory.pin(direction) }.map(|(base, pin)| (base, Some(pin)))?;
+    fn base(&self, route: Route, pin: &mut Option<M::Pin>) -> Result<*mut u8> {
+        if route != Route::Pinned {
+            return Ok(self.storage.address);
         }
-        Ok((self.raw(route, staged, base)?, pin))
+        let direction = if self.is_written() { Direction::Store } else { Direction::Load };
+        // SAFETY: storage with data that is not direct is an array, and `lend` keeps the rule.
+        let (base, held) = unsafe { self.memory.pin(direction) }?;
+        *pin = Some(held);
+        Ok(base)
     }
 
     /// Writes back what has arrived in a staged copy.
     #[inline(always)]
     fn store(&self, route: Route, staged: *mut u8, arrived: isize) -> Result<()> {
         let (bytes, start) = (arrived.min(self.bytes()), self.layout.span.start);
-        if staged.is_null() || !self.is_written() || bytes == 0 {
+        if !matches!(route, Route::Slot | Route::Held) || !self.is_written() || bytes == 0 {
             return Ok(());
-        }
-        let from = staged.addr().wrapping_sub(self.frame.slot(Role::Send).addr());
-        if let (Route::Slot, Some(order)) =
-            (route, self.storage.write_back(start..start + bytes, from))
-        {
-            self.frame.write_back.set(order);
-            self.frame.raise(flag::WRITE_BACK);
-            return Ok(());
+        } else if route == Route::Slot {
+            let from = staged.addr() - self.frame.slot(Role::Send).addr();
+            if let Some(order) =
+                self.storage.shape.write_back(Span { start, end: start + bytes }, from)
+            {
+                self.frame.write_back.set(order);
+                self.frame.raise(flag::WRITE_BACK);
+                return Ok(());
+            }
         }
         let place = self.storage.place(self.memory);
         // SAFETY: the layout has been checked, and the copy has room for all its data.
-        unsafe { self.layout.copy((&self.storage, place), (staged, bytes), Direction::Store) }
+        unsafe { self.layout.copy((self.storage, place), (staged, bytes), Direction::Store) }
     }
 
     /// Shows this to a blocking call, which returns how many bytes arrived. The call must not reach
     /// the caller's runtime, which may be holding a pin.
     #[inline(always)]
-    pub fn lend(&mut self, call: impl FnOnce(RawBuffer) -> Result<isize>) -> Result<isize> {
-        let (route, mut block) = (self.route(Use::DuringCall(&mut None))?, Block::default());
-        let staged = self.load(route, self.role, &mut block)?;
+    pub fn lend(self, call: impl FnOnce(RawBuffer) -> Result<isize>) -> Result<isize> {
+        let route = self.route(Use::DuringCall(&mut None))?;
+        let staged = self.load(route, self.role)?;
         let arrived = {
-            let (raw, _pin) = self.expose(route, staged)?;
-            call(raw)?
+            let mut pin = None;
+            call(self.raw(route, self.role, staged, self.base(route, &mut pin)?)?)?
         };
         self.store(route, staged, arrived).map(|()| arrived)
     }
 
-    /// Makes this fit for a call that returns before MPI is done with it. The caller keeps direct
-    /// memory alive, and what [`Self::into_parts`] gives must live as long.
+    /// Makes this fit for a call that returns before MPI is done with it, and says what is to be
+    /// written back then. The caller keeps direct memory alive, and the request what the call holds.
     #[inline(always)]
-    pub fn start(&mut self) -> Result<(RawBuffer, Block)> {
-        let (route, mut block) = (self.route(Use::DuringRequest)?, Block::default());
-        let staged = self.load(route, self.role, &mut block)?;
-        Ok((self.raw(route, staged, self.storage.address)?, block))
-    }
-
-    /// What a request must hold of a buffer that was started with a copy in `staged`: the data, and
-    /// the layout unless they have it.
-    #[inline(always)]
-    pub fn into_parts(self, staged: Block) -> (Staged, Option<Layout>) {
-        if staged.is_empty() {
-            return (Staged::Nothing, Some(self.layout));
-        } else if !self.is_written() {
-            return (Staged::Outgoing(staged), Some(self.layout));
+    pub fn start(self, slot: Role) -> Result<(RawBuffer, Option<&'f Delivery<'f>>)> {
+        let route = self.route(Use::DuringRequest)?;
+        let staged = self.load(route, slot)?;
+        let mut delivery = None;
+        if route == Route::Held && self.is_written() {
+            delivery = Some(self.frame.held().store(Delivery {
+                staged,
+                storage: self.storage,
+                layout: self.layout,
+            })?);
         }
-        let (target, layout) = match self.layout.is_contiguous {
-            true => (Target::Span(self.layout.span.clone()), Some(self.layout)),
-            false => (Target::Scattered(Box::new(self.layout)), None),
-        };
-        (Staged::Incoming(Delivery { staged, storage: self.storage, target }), layout)
+        Ok((self.raw(route, slot, staged, self.storage.address)?, delivery))
     }
 }
 
@@ -243,19 +256,21 @@ impl<M: Memory> Buffer<'_, M> {
 /// frame's receiving side.
 #[inline(always)]
 pub(crate) fn lend<'f, M: Memory>(
-    send: &mut Buffer<'f, M>,
-    receive: &mut Buffer<'f, M>,
+    mut send: Buffer<'f, M>,
+    receive: Buffer<'f, M>,
     call: impl FnOnce(RawBuffer, RawBuffer) -> Result<isize>,
 ) -> Result<isize> {
-    send.separate_from(receive);
-    let (mut may_pin, mut blocks) = (None, (Block::default(), Block::default()));
+    send.separate_from(&receive);
+    let mut may_pin = None;
     let outward = send.route(Use::DuringCall(&mut may_pin))?;
+    let outgoing = send.load(outward, Role::Send)?;
     let inward = receive.route(Use::DuringCall(&mut may_pin))?;
-    let outgoing = send.load(outward, Role::Send, &mut blocks.0)?;
-    let incoming = receive.load(inward, Role::Receive, &mut blocks.1)?;
+    let incoming = receive.load(inward, Role::Receive)?;
     let arrived = {
-        let (from, _read) = send.expose(outward, outgoing)?;
-        let (to, _written) = receive.expose(inward, incoming)?;
+        let (mut read, mut written) = (None, None);
+        let from = send.raw(outward, Role::Send, outgoing, send.base(outward, &mut read)?)?;
+        let to =
+            receive.raw(inward, Role::Receive, incoming, receive.base(inward, &mut written)?)?;
         call(from, to)?
     };
     receive.store(inward, incoming, arrived).map(|()| arrived)

@@ -2,8 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Mutex};
 
-use super::pool::Block;
-use crate::{Result, os::memory::Pages, sys::lock};
+use crate::{Result, os::memory::Pages, pool::Block, sys::lock};
 
 /// What an idle reservation keeps of the pages that its last message touched.
 const RESIDENT_BYTES: usize = 8 << 20;
@@ -19,7 +18,7 @@ static IDLE: Mutex<Vec<Pages>> = Mutex::new(Vec::new());
 
 /// Lends `bytes` of uninitialized memory until [`release`].
 pub fn allocate(bytes: usize) -> Result<*mut u8> {
-    let mut block = Block::new(isize::try_from(bytes)?)?;
+    let mut block = Block::new(bytes)?;
     let address = block.address();
     lock(&LENT).insert(address.addr(), Lent::Allocated(block));
     Ok(address)

@@ -12,12 +12,11 @@ use crate::{
     buffer::{Buffer, Memory, RawBuffer, lend},
     communicator::Comm,
     error::Class,
-    frame::{Form, Frame},
+    frame::{Form, Frame, Role},
     gate,
-    handle::Ref,
     library::{self, Quirk},
     numbering::{PROC_NULL, ROOT},
-    request::{Purpose, Request},
+    request::Purpose,
     sys::{self, ffi},
 };
 
@@ -52,11 +51,11 @@ impl Part {
     }
 }
 
-/// The rest of a checked collective, which MPI may use until it has finished.
-trait Collective: Send + 'static {
+/// The rest of a checked collective.
+trait Collective: Copy {
     /// Calls the library. The request is null unless the form is the non-blocking one.
     fn issue(
-        &self,
+        self,
         comm: ffi::MPI_Comm,
         send: RawBuffer,
         receive: RawBuffer,
@@ -64,43 +63,35 @@ trait Collective: Send + 'static {
     ) -> Result<ffi::MPI_Request>;
 
     /// Whether the library may have several receives under way at once, for so many `bytes`.
-    fn overlaps_receives(&self, comm: &Comm, bytes: isize) -> bool;
-
-    /// What follows the blocking form.
-    #[inline(always)]
-    fn conclude(self, _: &Comm) -> Result<()>
-    where
-        Self: Sized,
-    {
-        Ok(())
-    }
+    fn overlaps_receives(self, comm: &Comm, bytes: isize) -> bool;
 }
 
 /// Runs a collective, or starts it and hands the caller its request.
 #[inline(always)]
 fn run<'f, M: Memory>(
     frame: &Frame,
-    comm: Ref<Comm>,
-    (mut send, mut receive): (Buffer<'f, M>, Buffer<'f, M>),
+    comm: &Comm,
+    (mut send, receive): (Buffer<'f, M>, Buffer<'f, M>),
     collective: impl Collective,
 ) -> Result<()> {
     if frame.form() != Form::Nonblocking {
         let bytes = receive.bytes();
-        let issue = |from, to| match collective.issue(comm.raw(), from, to, Form::Blocking) {
-            Ok(_) => Ok(bytes),
-            Err(error) => Err(explain(error, collective.overlaps_receives(&comm, bytes))),
-        };
-        lend(&mut send, &mut receive, issue)?;
-        return collective.conclude(&comm);
+        return lend(
+            send,
+            receive,
+            #[inline(always)]
+            |from, to| match collective.issue(comm.raw(), from, to, Form::Blocking) {
+                Ok(_) => Ok(bytes),
+                Err(error) => Err(explain(error, collective.overlaps_receives(comm, bytes))),
+            },
+        )
+        .map(drop);
     }
     send.separate_from(&receive);
-    let ((from, outgoing), (to, incoming)) = (send.start()?, receive.start()?);
-    let raw = collective.issue(comm.raw(), from, to, Form::Nonblocking)?;
+    let ((from, _), (to, delivery)) = (send.start(Role::Send)?, receive.start(Role::Receive)?);
+    let request = collective.issue(comm.raw(), from, to, Form::Nonblocking)?;
     frame.weigh(send.bytes() + receive.bytes());
-    let (outgoing, (incoming, layout)) = (send.into_parts(outgoing), receive.into_parts(incoming));
-    let request =
-        Request::new(Purpose::Other, incoming).keeping((outgoing, layout, collective, comm));
-    frame.report_handle(request.register(raw));
+    frame.report_handle(frame.start_request(request, Purpose::Other, delivery));
     Ok(())
 }
 

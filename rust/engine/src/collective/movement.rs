@@ -2,12 +2,11 @@
 
 use super::{Collective, Part, neighbors, run};
 use crate::{
-    Rank, Result,
-    buffer::{Access, BlockArguments, Buffer, Memory, RawBuffer, per_block},
-    call::{Argument, Call},
+    Error, Rank, Result,
+    buffer::{Access, Argument, Blocks, Buffer, Memory, RawBuffer, per_block},
+    call::{Call, Lent},
     communicator::Comm,
-    frame::{Form, Frame, Role},
-    handle::Object,
+    frame::{Form, Role},
     library::{self, Quirk},
     sys::{self, ffi},
 };
@@ -66,81 +65,95 @@ impl Movement {
     }
 }
 
-/// The arrays of a side that holds so many blocks.
+/// The blocks of a side, in memory that lasts as long as MPI needs them. In some `swapped`
+/// dimensions of a grid the two neighbours' blocks change places.
 #[inline(always)]
-fn block_arguments<'f, M: Memory>(
-    frame: &'f Frame,
-    buffer: &Buffer<'f, M>,
-    counts: Counts,
-    blocks: Rank,
-) -> Result<BlockArguments<'f>> {
-    let (side, name) = (buffer.side(), buffer.name);
-    Ok(BlockArguments {
-        counts: per_block("counts", name, frame.array(side.counts), blocks)?,
-        displacements: per_block("displacements", name, frame.array(side.displacements), blocks)?,
-        datatypes: match counts {
-            Counts::Typed => {
-                Some(per_block("datatypes", name, frame.array(side.datatypes), blocks)?)
-            }
-            _ => None,
-        },
-    })
+fn blocks<'f, M: Memory>(
+    argument: Argument<'f, M>,
+    (ranks, counts): (Rank, Counts),
+    swapped: &[usize],
+) -> Result<Blocks<'f>> {
+    let (Argument { frame, name, .. }, side) = (argument, argument.side());
+    let mut blocks = Blocks { counts: &[], displacements: &[], datatypes: &[] };
+    if counts == Counts::Alike {
+        let (count, length) = (i32::try_from(argument.count()?)?, usize::try_from(ranks)?);
+        let start = |rank: usize| Ok(i32::try_from(rank.saturating_mul(count.try_into()?))?);
+        blocks.counts = frame.held().array(length, |_| Ok(count))?;
+        blocks.displacements = frame.held().array(length, start)?;
+    } else {
+        blocks.counts = per_block("counts", name, frame.array(side.counts), ranks)?;
+        blocks.displacements =
+            per_block("displacements", name, frame.array(side.displacements), ranks)?;
+    }
+    if counts == Counts::Typed {
+        let handles = per_block("datatypes", name, frame.array(side.datatypes), ranks)?;
+        blocks.datatypes =
+            frame.held().array(handles.len(), |rank| frame.committed(handles[rank]))?;
+    }
+    if frame.form() == Form::Nonblocking || !swapped.is_empty() {
+        let own = |given: &[i32]| {
+            let own = frame.held().array(given.len(), |rank| Ok(given[rank]))?;
+            swapped.iter().for_each(|dimension| own.swap(2 * dimension, 2 * dimension + 1));
+            Ok::<_, Error>(&*own)
+        };
+        (blocks.counts, blocks.displacements) = (own(blocks.counts)?, own(blocks.displacements)?);
+    }
+    Ok(blocks)
 }
 
-/// Checks a side for its share. Returns the count that MPI is told, unless that is in arrays.
+/// Checks a side for its share, which has the counts that were `given` and is to have those that MPI
+/// is `told`. Also returns the count for MPI, unless that is in arrays.
 #[inline(always)]
 fn check<'f, M: Memory>(
-    frame: &'f Frame,
-    buffer: &mut Buffer<'f, M>,
-    (share, counts): (Share, Counts),
+    argument: Argument<'f, M>,
+    share: Share,
+    (given, told, swapped): (Counts, Counts, &[usize]),
     access: Access,
-) -> Result<i32> {
-    match (share, counts) {
-        (Share::Nothing, _) => return Ok(0),
-        (Share::One, _) => buffer.check(access)?,
-        (Share::Each(ranks), Counts::Alike) => buffer.check_for_each(ranks, access)?,
-        (Share::Each(ranks), _) => {
-            let given = block_arguments(frame, buffer, counts, ranks)?;
-            return buffer.check_blocks(&given, access).map(|()| 0);
+) -> Result<(Buffer<'f, M>, i32)> {
+    let ranks = match share {
+        Share::Nothing => return Ok((argument.unused(), 0)),
+        Share::One => None,
+        Share::Each(ranks) if told == Counts::Alike => Some(ranks),
+        Share::Each(ranks) => {
+            return Ok((
+                argument.check_blocks(blocks(argument, (ranks, given), swapped)?, access)?,
+                0,
+            ));
         }
-    }
+    };
+    let (datatype, count) = (argument.datatype()?, argument.count()?);
     // Items without data count as none, or libraries would look at the buffer's address.
-    Ok(if buffer.datatype().size() == 0 { 0 } else { i32::try_from(buffer.side().count)? })
+    let told = if datatype.size() == 0 { 0 } else { i32::try_from(count)? };
+    Ok((argument.check_as(datatype, count, ranks, access)?, told))
 }
 
 /// The bytes of a checked side's block for this rank itself.
 #[inline(always)]
-fn own_bytes<M: Memory>(buffer: &Buffer<'_, M>, count: i32, rank: Rank) -> isize {
-    match buffer.blocks() {
-        Some(blocks) => blocks.bytes(rank.unsigned_abs() as usize, buffer.datatype()),
-        None => count as isize * buffer.datatype().size(),
-    }
+fn own_bytes<M: Memory>((buffer, count): (Buffer<'_, M>, i32), rank: Rank) -> isize {
+    let alike = || (count as isize).wrapping_mul(buffer.datatype().size());
+    buffer.block_bytes(rank.unsigned_abs() as usize).unwrap_or_else(alike)
 }
 
 /// Runs or starts a collective. In place, a rank that is not the root has only its own block in the
 /// one buffer.
 #[inline(always)]
-pub fn move_data<A: Argument>(
-    call: &Call<'_, A>,
-    movement: Movement,
-    counts: Counts,
-) -> Result<()> {
+pub fn move_data<A: Lent>(call: &Call<'_, A>, movement: Movement, counts: Counts) -> Result<()> {
     use Movement::{Allgather, Alltoall, Bcast, Gather, NeighborAlltoall, Scatter};
-    let (frame, comm, in_place) = (call.frame, Comm::find(call.frame.owner)?, call.is_in_place());
+    let (frame, comm): (_, &Comm) = (call.frame, call.frame.find(call.frame.owner)?);
+    let in_place = matches!(movement, Gather | Scatter | Allgather) && call.is_in_place();
     ensure!(!in_place || !comm.is_inter(), Buffer, "an intercommunicator has no in-place form");
     let has_root = matches!(movement, Bcast | Gather | Scatter);
-    let part = if has_root { Part::with_root(&comm, frame.to.rank)? } else { Part::EVERY };
-    let (mut gives, mut gets) = movement.shares(&comm, part)?;
+    let part = if has_root { Part::with_root(comm, frame.to.rank)? } else { Part::EVERY };
+    let (mut gives, mut gets) = movement.shares(comm, part)?;
     let keeps_own_block = in_place && part.is_root;
-    if keeps_own_block {
-        *(if movement == Scatter { &mut gets } else { &mut gives }) = Share::Nothing;
+    match movement {
+        Scatter if keeps_own_block => gets = Share::Nothing,
+        _ if keeps_own_block => gives = Share::Nothing,
+        _ => {}
     }
-    let (mut send, mut receive) = match in_place || movement == Bcast {
-        true if gets == Share::Nothing => {
-            (call.buffer(Role::Receive, "buf"), call.buffer(Role::Send, "buf"))
-        }
-        true => (call.buffer(Role::Send, "buf"), call.buffer(Role::Receive, "buf")),
-        false => (call.buffer(Role::Send, "sendbuf"), call.buffer(Role::Receive, "recvbuf")),
+    let (send, receive) = match in_place || movement == Bcast {
+        true => (call.argument(Role::Receive, "buf"), call.argument(Role::Receive, "buf")),
+        false => (call.argument(Role::Send, "sendbuf"), call.argument(Role::Receive, "recvbuf")),
     };
 
     // MPI does not say when less has arrived. Only the root of a scatter knows that none will.
@@ -150,33 +163,31 @@ pub fn move_data<A: Argument>(
         && counts == Counts::Alike
         && (from.datatype, from.count) == (to.datatype, to.count);
     let access = if is_filled { Access::Write } else { Access::Update };
-    let sent = check(frame, &mut send, (gives, counts), Access::Read)?;
-    let got = check(frame, &mut receive, (gets, counts), access)?;
+    let (told, swapped) = match movement {
+        NeighborAlltoall => neighbors::undo_swaps(frame.form(), comm, counts)?,
+        _ => (counts, &[][..]),
+    };
+    let sent = check(send, gives, (counts, told, &[]), Access::Read)?;
+    let got = check(receive, gets, (counts, told, swapped), access)?;
 
     let has_own_block = matches!(movement, Gather | Allgather | Scatter | Alltoall);
     if has_own_block && part.is_root && !in_place && !comm.is_inter() {
-        let (sent, room) =
-            (own_bytes(&send, sent, comm.rank()), own_bytes(&receive, got, comm.rank()));
+        let (sent, room) = (own_bytes(sent, comm.rank()), own_bytes(got, comm.rank()));
         ensure!(
             sent <= room,
             Truncate,
             "this rank sends itself {sent} bytes, but has room for {room}"
         );
     }
-    let mut moving = Moving { movement, counts, keeps_own_block, part, sent, got };
-    if movement == Allgather
-        && comm.size() == 1
-        && !comm.is_inter()
-        && library::has(Quirk::MisplacesLoneBlock)
-    {
-        moving.movement = Gather;
-    } else if movement == NeighborAlltoall {
-        moving.counts =
-            neighbors::undo_swaps(frame.form(), &comm, counts, (&mut send, &mut receive))?;
-    }
-    run(frame, comm, (send, receive), moving)
+    let is_lone =
+        movement == Allgather && counts != Counts::Alike && comm.size() == 1 && !comm.is_inter();
+    let movement =
+        if is_lone && library::has(Quirk::MisplacesLoneBlock) { Gather } else { movement };
+    let moving = Moving { movement, counts: told, keeps_own_block, part, sent: sent.1, got: got.1 };
+    run(frame, comm, (sent.0, got.0), moving)
 }
 
+#[derive(Clone, Copy)]
 struct Moving {
     movement: Movement,
     counts: Counts,
@@ -188,7 +199,7 @@ struct Moving {
 }
 
 impl Collective for Moving {
-    fn overlaps_receives(&self, comm: &Comm, bytes: isize) -> bool {
+    fn overlaps_receives(self, comm: &Comm, bytes: isize) -> bool {
         match self.movement {
             Movement::NeighborAllgather | Movement::NeighborAlltoall => true,
             Movement::Alltoall => comm.remote_size() > 2 || comm.is_inter(),
@@ -202,12 +213,14 @@ impl Collective for Moving {
 
     #[inline(always)]
     #[rustfmt::skip]
-    fn issue(&self, comm: ffi::MPI_Comm, send: RawBuffer, receive: RawBuffer, form: Form) -> Result<ffi::MPI_Request> {
+    fn issue(self, comm: ffi::MPI_Comm, send: RawBuffer, receive: RawBuffer, form: Form) -> Result<ffi::MPI_Request> {
         use {Counts::{Alike, Typed, Varying}, Movement::{Allgather, Alltoall, Barrier, Bcast, Gather, NeighborAllgather, NeighborAlltoall, Scatter}};
-        let (mut s, sn, st, sc, sd) = (send.address, self.sent, send.datatype, send.blocks.counts, send.blocks.displacements);
-        let (mut r, rn, rt, rc, rd) = (receive.address, self.got, receive.datatype, receive.blocks.counts, receive.blocks.displacements);
-        if self.keeps_own_block {
-            *(if self.movement == Scatter { &mut r } else { &mut s }) = sys::IN_PLACE;
+        let (mut s, sn, st, sc, sd) = (send.address, self.sent, send.datatype, send.counts, send.displacements);
+        let (mut r, rn, rt, rc, rd) = (receive.address, self.got, receive.datatype, receive.counts, receive.displacements);
+        match self.movement {
+            Scatter if self.keeps_own_block => r = sys::IN_PLACE,
+            _ if self.keeps_own_block => s = sys::IN_PLACE,
+            _ => {}
         }
         let root = self.part.root;
         match (self.movement, self.counts) {
@@ -222,7 +235,7 @@ impl Collective for Moving {
             (Allgather, _) => either!(form, MPI_Allgatherv | MPI_Iallgatherv(s, sn, st, r, rc, rd, rt, comm)),
             (Alltoall, Alike) => either!(form, MPI_Alltoall | MPI_Ialltoall(s, sn, st, r, rn, rt, comm)),
             (Alltoall, Varying) => either!(form, MPI_Alltoallv | MPI_Ialltoallv(s, sc, sd, st, r, rc, rd, rt, comm)),
-            (Alltoall, Typed) => either!(form, MPI_Alltoallw | MPI_Ialltoallw(s, sc, sd, send.blocks.datatypes, r, rc, rd, receive.blocks.datatypes, comm)),
+            (Alltoall, Typed) => either!(form, MPI_Alltoallw | MPI_Ialltoallw(s, sc, sd, send.datatypes, r, rc, rd, receive.datatypes, comm)),
             (NeighborAllgather, Alike) => either!(form, MPI_Neighbor_allgather | MPI_Ineighbor_allgather(s, sn, st, r, rn, rt, comm)),
             (NeighborAllgather, _) => either!(form, MPI_Neighbor_allgatherv | MPI_Ineighbor_allgatherv(s, sn, st, r, rc, rd, rt, comm)),
             (NeighborAlltoall, Alike) => either!(form, MPI_Neighbor_alltoall | MPI_Ineighbor_alltoall(s, sn, st, r, rn, rt, comm)),

@@ -7,37 +7,21 @@ use once_cell::sync::OnceCell;
 use super::Counts;
 use crate::{
     Result,
-    buffer::{Buffer, Memory},
     communicator::Comm,
     frame::Form,
     progress,
     sys::{self, Owned},
 };
 
-/// Where the library would swap two neighbours' blocks, swaps the places that it puts them in. That
-/// takes a `v` form, so this returns the form to use.
+/// Returns the counts with which to call the library, and the dimensions in which it will then swap
+/// the two blocks. Undoing that takes a `v` form.
 #[inline(always)]
-pub fn undo_swaps<'f, M: Memory>(
-    form: Form,
-    comm: &Comm,
-    counts: Counts,
-    (send, receive): (&mut Buffer<'f, M>, &mut Buffer<'f, M>),
-) -> Result<Counts> {
+pub fn undo_swaps(form: Form, comm: &Comm, counts: Counts) -> Result<(Counts, &[usize])> {
     let (doubled, starts) = (comm.doubled_dimensions()?, form == Form::Nonblocking);
     if doubled.is_empty() || !swaps(counts == Counts::Varying, starts)? {
-        return Ok(counts);
+        return Ok((counts, &[]));
     }
-    if counts == Counts::Alike {
-        let (degree, _) = comm.degrees()?;
-        send.cut_into_blocks(degree)?;
-        receive.cut_into_blocks(degree)?;
-    }
-    if swaps(true, starts)? {
-        for dimension in doubled {
-            receive.swap_blocks(2 * dimension, 2 * dimension + 1);
-        }
-    }
-    Ok(Counts::Varying)
+    Ok((Counts::Varying, if swaps(true, starts)? { doubled } else { &[] }))
 }
 
 #[inline(always)]

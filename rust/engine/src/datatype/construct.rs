@@ -7,7 +7,7 @@ use std::sync::{
 
 use once_cell::sync::OnceCell;
 
-use super::{Base, Block, Bound, Datatype, Map, Primitive};
+use super::{Base, Block, Bound, Datatype, FARTHEST, Map, Primitive};
 use crate::{Result, dialect::Dialect};
 
 /// No size or displacement may pass this many bytes, so that their sums cannot overflow.
@@ -117,7 +117,7 @@ impl Builder {
             sum.pieces = 1;
         }
         sum.map = map;
-        sum
+        sum.limited()
     }
 }
 
@@ -132,6 +132,7 @@ impl Datatype {
             data: 0..0,
             alignment: 1,
             dense: true,
+            most: FARTHEST >> 3,
             pieces: 0,
             elements: 0,
             depth: 0,
@@ -167,7 +168,12 @@ impl Datatype {
     fn with_bounds(mut self, lower: isize, extent: isize) -> Self {
         self.lower = Bound { at: lower, explicit: true };
         self.upper = Bound { at: lower + extent, explicit: true };
-        self
+        self.limited()
+    }
+
+    fn limited(self) -> Self {
+        let largest = self.size.max(self.extent().abs()).max(1);
+        Self { most: FARTHEST >> largest.ilog2() >> 1, ..self }
     }
 
     /// `MPI_Type_contiguous`.

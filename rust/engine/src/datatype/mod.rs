@@ -23,6 +23,9 @@ use crate::{
     sys::{Owned, ffi},
 };
 
+/// No storage reaches this far, and sums of a few such numbers cannot overflow.
+pub(crate) const FARTHEST: isize = 1 << 60;
+
 /// A type of array element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
@@ -53,7 +56,7 @@ impl Primitive {
     /// The base-2 logarithm of the size.
     #[inline]
     pub fn shift(self) -> u32 {
-        [0, 0, 1, 1, 2, 3, 2, 3][self as usize]
+        0x3232_1100 >> (4 * self as u32) & 3
     }
 
     /// The name, for messages.
@@ -121,6 +124,8 @@ pub struct Datatype {
     alignment: isize,
     /// Whether the data of an item are one ascending run.
     dense: bool,
+    /// The most items whose bytes and extents stay within [`FARTHEST`].
+    most: isize,
     /// An upper bound on the runs of an item.
     pieces: isize,
     /// The number of primitives in an item.
@@ -231,6 +236,13 @@ impl Datatype {
         let committed = self.committed.load(Ordering::Relaxed);
         ensure!(committed, Type, "the datatype has not been committed");
         Ok(())
+    }
+
+    /// Limits a number of items or extents so that their bytes cannot overflow. One that this changes
+    /// is beyond any storage either way.
+    #[inline(always)]
+    pub(crate) fn within_reach(&self, count: isize) -> isize {
+        count.min(self.most).max(-self.most)
     }
 
     /// The bytes that `count` items touch, for a positive count, from the start of the first.

@@ -24,8 +24,16 @@ impl Packed {
 
 impl Datatype {
     /// The committed type that describes this layout.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn raw(&self) -> Result<ffi::MPI_Datatype> {
+        match self.raw.get() {
+            Some(raw) => Ok(raw.get()),
+            None => self.create_raw(),
+        }
+    }
+
+    #[cold]
+    fn create_raw(&self) -> Result<ffi::MPI_Datatype> {
         self.raw.get_or_try_init(|| self.create(Self::raw)).map(Owned::get)
     }
 
@@ -36,7 +44,7 @@ impl Datatype {
 
     /// A committed type of the same size without gaps, for staged data. Keeping the size of an item
     /// lets ranks that stage and ranks that do not cut a collective into the same segments.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn packed(&self) -> Result<ffi::MPI_Datatype> {
         if self.is_contiguous() && self.data.start == 0 && !self.is_reversed() {
             return self.raw();

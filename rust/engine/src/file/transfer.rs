@@ -7,11 +7,10 @@ use super::{File, WRITE_ONLY, view::View};
 use crate::{
     Result,
     buffer::{Access, RawBuffer},
-    call::{Argument, Call},
+    call::{Call, Lent},
     frame::{Form, Role},
-    handle::Object,
     library::{self, Quirk},
-    request::{FileTransfer, Purpose, Request},
+    request::{FileTransfer, Purpose},
     sys::{self, ffi},
 };
 
@@ -37,9 +36,9 @@ pub(crate) struct Io {
 
 /// Reads or writes, and reports the bytes moved, or starts to.
 #[inline(never)]
-pub(crate) fn transfer<A: Argument>(call: &Call<'_, A>, io: Io) -> Result<()> {
-    let (frame, file, is_shared) =
-        (call.frame, File::find(call.frame.owner)?, io.pointer == Pointer::Shared);
+pub(crate) fn transfer<A: Lent>(call: &Call<'_, A>, io: Io) -> Result<()> {
+    let (frame, is_shared) = (call.frame, io.pointer == Pointer::Shared);
+    let file: &File = frame.find(frame.owner)?;
     let (offset, view) =
         (if io.pointer == Pointer::Explicit { frame.position } else { 0 }, file.view());
     if io.writes {
@@ -51,8 +50,8 @@ pub(crate) fn transfer<A: Argument>(call: &Call<'_, A>, io: Io) -> Result<()> {
         file.ensure_seekable()?;
     }
     ensure!(offset >= 0, Arg, "the offset is negative: {offset}");
-    let mut buffer = call.buffer(if io.writes { Role::Send } else { Role::Receive }, "buf");
-    buffer.check(match io.writes {
+    let role = if io.writes { Role::Send } else { Role::Receive };
+    let mut buffer = call.argument(role, "buf").check(match io.writes {
         true => Access::Read,
         // Where this will read is not known, so a staged copy must start as the buffer is.
         false if is_shared => Access::Update,
@@ -90,12 +89,11 @@ pub(crate) fn transfer<A: Argument>(call: &Call<'_, A>, io: Io) -> Result<()> {
         frame.report(moved);
         return Ok(());
     }
-    let (raw, staged) = buffer.start()?;
-    let raw = issue(raw, None)?;
+    let (raw, delivery) = buffer.start(role)?;
+    let request = issue(raw, None)?;
     frame.weigh(wanted);
-    let (staged, layout) = buffer.into_parts(staged);
-    let request = Request::new(Purpose::File(expected), staged).keeping((layout, view, file));
-    frame.report_handle(request.register(raw));
+    frame.held().keep(view);
+    frame.report_handle(frame.start_request(request, Purpose::File(expected), delivery));
     Ok(())
 }
 

@@ -8,9 +8,10 @@ use std::mem::offset_of;
 use super::{Purpose, Request, Status, table::Claim};
 use crate::{
     Error, Result,
-    buffer::{Delivery, Memory, Staged},
+    buffer::Memory,
+    call::{Call, Lent},
     error::Class,
-    frame::{Envelope, Frame, Role, SLOT_BYTES, Shape, WriteBack, flag, numbered},
+    frame::{Frame, Role, SLOT_BYTES, Shape, flag, numbered},
     handle::Handle,
     sys::{self, ffi},
 };
@@ -25,7 +26,7 @@ pub(crate) enum Until {
 numbered! {
     /// How a request has finished.
     Ending {
-        /// [`Report::detail`] is its [`WriteBack`], which may be of no elements.
+        /// The detail is what to write back, if anything.
         Done "DONE",
         Cancelled "CANCELLED",
         /// The detail is for [`Workspace::failure`].
@@ -37,18 +38,11 @@ numbered! {
 
 #[repr(C)]
 pub(crate) struct Report {
-    /// The position of the request's handle.
-    index: u32,
-    ending: u32,
+    /// The position of the request's handle, and above that its [`Ending`].
+    index: u64,
     bytes: isize,
-    envelope: Envelope,
-    detail: Detail,
-}
-
-#[repr(C)]
-union Detail {
-    write_back: WriteBack,
-    number: usize,
+    envelope: i64,
+    detail: u64,
 }
 
 impl Report {
@@ -86,7 +80,7 @@ pub(super) struct Tester {
 #[derive(Default)]
 struct Left {
     failures: Vec<Error>,
-    deliveries: Vec<Option<(Delivery, isize)>>,
+    deliveries: Vec<Option<(Request, isize)>>,
 }
 
 impl Tester {
@@ -151,8 +145,8 @@ impl Workspace {
     /// Returns the number of its failure, if it cannot.
     pub fn deliver<M: Memory>(&mut self, number: usize, array: M, shape: Shape) -> Option<usize> {
         let left = &mut self.left;
-        let (mut delivery, bytes) = left.deliveries[number].take()?;
-        let error = delivery.to_array(bytes, array, shape).err()?;
+        let (request, bytes) = left.deliveries[number].take()?;
+        let error = request.delivery()?.store(bytes, &array, shape).err()?;
         left.failures.push(error);
         Some(left.failures.len() - 1)
     }
@@ -217,8 +211,10 @@ fn fail_unreported(
 }
 
 /// Writes the reports of one completion.
-struct Reporter<'f> {
+struct Reporter<'f, M> {
     frame: &'f Frame,
+    /// The call lends no array, but writing to direct memory needs none.
+    no_array: &'f M,
     left: &'f mut Left,
     reports: *mut Report,
     count: usize,
@@ -226,62 +222,72 @@ struct Reporter<'f> {
     used: usize,
 }
 
-impl Reporter<'_> {
+impl<M: Memory> Reporter<'_, M> {
     #[inline(always)]
     fn add(&mut self, index: usize, outcome: Result<Option<Status>>, request: Request) {
-        let Request { purpose, staged, .. } = request;
-        let status = if let Ok(Some(status)) = outcome { status } else { Status::EMPTY };
-        let ended = outcome.and_then(|status| match (status, staged) {
-            (None, _) => Ok((Ending::Cancelled, Detail { number: 0 })),
-            (Some(status), Staged::Incoming(delivery)) => {
-                let arrived =
-                    if matches!(purpose, Purpose::Other) { isize::MAX } else { status.bytes };
-                self.deliver(delivery.bytes(arrived), delivery)
-            }
-            _ => Ok((Ending::Done, Detail { number: 0 })),
-        });
-        let (ending, detail) = ended.unwrap_or_else(|error| {
-            let failures = &mut self.left.failures;
-            failures.push(error);
-            (Ending::Failed, Detail { number: failures.len() - 1 })
-        });
-        #[allow(clippy::cast_possible_truncation)] // `grow` has checked the number of requests.
-        let (index, ending) = (index as u32, ending as u32);
-        let report =
-            Report { index, ending, bytes: status.bytes, envelope: status.envelope, detail };
+        let (status, (ending, detail)) = match outcome {
+            Ok(Some(status)) => (status, self.deliver(request, status.bytes)),
+            Ok(None) => (Status::EMPTY, (Ending::Cancelled, 0)),
+            Err(error) => (Status::EMPTY, self.left.fail(error)),
+        };
+        let (index, envelope) = (index as u64 | (ending as u64) << 32, status.envelope.word());
         // SAFETY: there is room for a report for each handle, and a request finishes once.
-        unsafe { self.reports.add(self.count).write(report) };
+        unsafe {
+            self.reports.add(self.count).write(Report {
+                index,
+                bytes: status.bytes,
+                envelope,
+                detail,
+            })
+        };
         self.count += 1;
     }
 
     #[inline(always)]
-    fn deliver(&mut self, bytes: isize, mut delivery: Delivery) -> Result<(Ending, Detail)> {
-        let done = (Ending::Done, Detail { number: 0 });
-        if bytes == 0 {
-            return Ok(done);
-        } else if let Some(outcome) = delivery.to_direct(bytes) {
-            return outcome.map(|()| done);
-        }
+    fn deliver(&mut self, request: Request, arrived: isize) -> (Ending, u64) {
+        let Some(delivery) = request.delivery() else { return (Ending::Done, 0) };
+        let bytes = delivery.bytes(if matches!(request.purpose, Purpose::Other) {
+            isize::MAX
+        } else {
+            arrived
+        });
         let end = self.used + bytes.unsigned_abs().next_multiple_of(size_of::<i64>());
-        if end <= 2 * SLOT_BYTES {
+        if bytes == 0 {
+            return (Ending::Done, 0);
+        } else if delivery.is_direct() {
+            let outcome = delivery.store(bytes, self.no_array, Shape(0));
+            return outcome.map_or_else(|error| self.left.fail(error), |()| (Ending::Done, 0));
+        } else if end <= 2 * SLOT_BYTES {
             // SAFETY: the two slots follow each other, and have the room.
-            if let Some(write_back) =
-                unsafe { delivery.to_slots(bytes, self.frame.slot(Role::Send), self.used) }
+            if let Some(order) =
+                unsafe { delivery.move_to_slots(bytes, self.frame.slot(Role::Send), self.used) }
             {
                 self.used = end;
-                return Ok((Ending::Done, Detail { write_back }));
+                return (Ending::Done, order.0);
             }
         }
-        let deliveries = &mut self.left.deliveries;
-        deliveries.push(Some((delivery, bytes)));
-        Ok((Ending::Undelivered, Detail { number: deliveries.len() - 1 }))
+        self.left.deliveries.push(Some((request, bytes)));
+        (Ending::Undelivered, self.left.deliveries.len() as u64 - 1)
+    }
+}
+
+impl Left {
+    #[cold]
+    fn fail(&mut self, error: Error) -> (Ending, u64) {
+        self.failures.push(error);
+        (Ending::Failed, self.failures.len() as u64 - 1)
     }
 }
 
 /// `MPI_Testsome`, `MPI_Waitsome` or `MPI_Waitall`, by `until` and the frame's form. The result is
 /// the number of reports.
 #[inline(always)]
-pub(crate) fn complete(frame: &Frame, workspace: &mut Workspace, until: Until) -> Result<()> {
+pub(crate) fn complete<A: Lent>(
+    call: &Call<'_, A>,
+    workspace: &mut Workspace,
+    until: Until,
+) -> Result<()> {
+    let (frame, no_array) = (call.frame, call.argument(Role::Receive, "").memory);
     let (list, count) = (frame.words(), usize::try_from(frame.position)?);
     let words = count.saturating_mul(1 + size_of::<Report>() / size_of::<Handle>());
     assert!(words <= list.len(), "the frame's list has no room for the reports");
@@ -293,7 +299,8 @@ pub(crate) fn complete(frame: &Frame, workspace: &mut Workspace, until: Until) -
     if left.failures.len() + left.deliveries.len() > 0 {
         *left = Left::default();
     }
-    let mut reporter = Reporter { frame, left, reports: reports.cast(), count: 0, used: 0 };
+    let mut reporter =
+        Reporter { frame, no_array, left, reports: reports.cast(), count: 0, used: 0 };
     let mut first = 0;
     let outcome = frame.wait(
         count,

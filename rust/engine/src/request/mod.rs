@@ -5,7 +5,7 @@ pub mod complete;
 mod status;
 mod table;
 
-use std::mem;
+use std::{mem, ptr::NonNull};
 
 pub use complete::Workspace;
 pub(crate) use status::{FileTransfer, OBJECT_MARK, PostedReceive, Status};
@@ -13,11 +13,12 @@ use table::Claim;
 
 use crate::{
     Result,
-    buffer::Staged,
-    frame::Envelope,
+    buffer::Delivery,
+    frame::{Envelope, Frame},
     handle::Handle,
+    holdings::Holdings,
     progress,
-    sys::{self, ffi},
+    sys::{self, Raw, ffi},
 };
 
 /// Libraries send this many bytes in one piece, without waiting for the receiver.
@@ -46,33 +47,54 @@ pub(crate) enum Purpose {
 /// An operation that MPI has started.
 pub(crate) struct Request {
     purpose: Purpose,
-    staged: Staged,
-    /// Whatever else MPI may use meanwhile.
-    #[expect(dead_code)]
-    keep: Option<Box<dyn Send>>,
+    /// It lies in the holdings, as does all that it refers to.
+    delivery: Option<Raw<NonNull<Delivery<'static>>>>,
+    /// Whatever MPI may use meanwhile.
+    holdings: Option<Box<Holdings>>,
     /// Grows from each request to the next.
     serial: u64,
 }
 
+impl Drop for Request {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if let Some(holdings) = self.holdings.take() {
+            holdings.recycle();
+        }
+    }
+}
+
+impl Frame {
+    /// Makes a request of the library's, with all that the call holds. The call must return at once.
+    #[inline(always)]
+    pub(crate) fn start_request(
+        &self,
+        raw: ffi::MPI_Request,
+        purpose: Purpose,
+        delivery: Option<&Delivery<'_>>,
+    ) -> Handle {
+        let delivery = delivery.map(|it| Raw(NonNull::from(it).cast()));
+        // SAFETY: the request lives until the caller has its handle, or is leaked by Finalize.
+        let holdings = unsafe { self.hand_over() };
+        table::register(raw, Request { purpose, delivery, holdings, serial: 0 })
+    }
+}
+
+/// Makes a request without status or data, which keeps a value until it has finished.
+pub(crate) fn start_keeping(raw: ffi::MPI_Request, value: impl Send + 'static) -> Handle {
+    let holdings = Holdings::new();
+    holdings.keep(value);
+    table::register(
+        raw,
+        Request { purpose: Purpose::Other, delivery: None, holdings: Some(holdings), serial: 0 },
+    )
+}
+
 impl Request {
     #[inline(always)]
-    pub fn new(purpose: Purpose, staged: Staged) -> Self {
-        Self { purpose, staged, keep: None, serial: 0 }
-    }
-
-    /// A request without status or staged data.
-    pub fn other(keep: impl Send + 'static) -> Self {
-        Self::new(Purpose::Other, Staged::Nothing).keeping(keep)
-    }
-
-    #[inline(always)]
-    pub fn keeping(self, keep: impl Send + 'static) -> Self {
-        Self { keep: Some(Box::new(keep)), ..self }
-    }
-
-    #[inline(always)]
-    pub fn register(self, raw: ffi::MPI_Request) -> Handle {
-        table::register(raw, self)
+    fn delivery(&self) -> Option<&Delivery<'_>> {
+        // SAFETY: it lives as long as the holdings.
+        self.delivery.map(|it| unsafe { it.0.as_ref() })
     }
 
     /// Turns what the library says of the finished request into its status, or `None` if it was
@@ -130,14 +152,14 @@ pub struct Freed {
 /// Notes that the program has given up a request, and so leaves a send to Finalize. Returns `None`
 /// for a send, and for a request that has finished.
 pub fn free(handle: Handle) -> Option<Freed> {
-    table::with(handle, |Request { purpose, staged, serial, .. }| {
+    table::with(handle, |Request { purpose, delivery, serial, .. }| {
         if let Purpose::Send(send) = purpose {
             send.is_freed = true;
             return None;
         }
         let is_short =
             matches!(purpose, Purpose::Receive { posted, .. } if posted.room <= SENT_AT_ONCE);
-        Some(Freed { serial: *serial, is_short, is_staged: matches!(staged, Staged::Incoming(_)) })
+        Some(Freed { serial: *serial, is_short, is_staged: delivery.is_some() })
     })?
 }
 

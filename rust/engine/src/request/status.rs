@@ -40,7 +40,7 @@ impl Status {
     /// Makes this the result of a call.
     #[inline(always)]
     pub fn report(self, frame: &Frame) {
-        frame.matched.set(self.envelope);
+        frame.matched.set(self.envelope.word());
         frame.report(self.bytes);
     }
 }

@@ -141,12 +141,11 @@ impl Drop for Claim {
 
 #[cfg(test)]
 mod tests {
-    use super::{super::Purpose, *};
-    use crate::buffer::Staged;
+    use super::{super::start_keeping, *};
 
     #[test]
     fn a_request_is_claimed_by_one_at_a_time_and_once_however_often_it_is_named() {
-        let start = || register(sys::blank(), Request::new(Purpose::Other, Staged::Nothing));
+        let start = || start_keeping(sys::blank(), ());
         let (first, second, mut raws) = (start(), start(), [sys::REQUEST_NULL; 3]);
         let counts = |claim: &Claim| (claim.held, claim.busy, claim.any_gone);
         let mut claim = Claim::new(&[first, handle::NULL, first], &mut raws);

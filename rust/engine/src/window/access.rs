@@ -5,15 +5,14 @@ use std::{ops::ControlFlow, ptr, sync::Arc};
 use super::{Backing, Window, local};
 use crate::{
     Rank, Result,
-    buffer::{Access, Buffer, Memory},
-    call::{Argument, Call},
+    buffer::{Access, Argument, Memory},
+    call::{Call, Lent},
     datatype::{Datatype, Primitive, Unit, predefined},
     frame::{Form, Role, StorageKind},
-    handle::Object,
     library::{self, Quirk},
     numbering::PROC_NULL,
     op::Op,
-    request::Request,
+    request::Purpose,
     sys::{self, ffi},
 };
 
@@ -36,17 +35,19 @@ pub(super) struct Items<'d> {
 
 impl<'d> Items<'d> {
     #[inline(always)]
-    fn of<M: Memory>(buffer: &'d mut Buffer<'_, M>, access: Access) -> Result<Self> {
+    fn of<M: Memory>(argument: Argument<'d, M>, access: Access) -> Result<Self> {
         use StorageKind::{Array, Heap, Hidden};
+        let (name, side) = (argument.name, argument.side());
         ensure!(
-            !matches!(buffer.storage().kind, Array | Heap | Hidden) || buffer.side().count == 0,
+            side.shape.is_direct()
+                || !matches!(side.shape.kind(), Array | Heap | Hidden)
+                || side.count == 0,
             Buffer,
-            "{} must be a direct buffer, since MPI uses it until the epoch ends",
-            buffer.name
+            "{name} must be a direct buffer, since MPI uses it until the epoch ends"
         );
-        buffer.check(access)?;
+        let buffer = argument.check(access)?;
         ensure_readable_type(buffer.datatype())?;
-        let address = buffer.start()?.0.address.cast();
+        let address = buffer.start(argument.role)?.0.address.cast();
         Ok(Self { address, count: buffer.count()?, datatype: buffer.datatype() })
     }
 
@@ -178,7 +179,7 @@ impl Window {
         if let Some(element) = narrow.filter(|_| {
             sides[2].bytes() >= SATURATED_FROM && library::has(Quirk::SaturatesNarrowSums)
         }) {
-            return accumulate_alternately(raw, (action, element), sides, (rank, at))
+            return accumulate_alternately(raw, (action, element), *sides, (rank, at))
                 .map(|()| true);
         }
         let atom = datatype.atom().map(|atom| &predefined::all()[atom]);
@@ -195,7 +196,7 @@ impl Window {
             "Open MPI accumulates padded pairs wrongly: use LONG_INT or DOUBLE_INT itself, and \
              beside other programs one pair at a time"
         );
-        accumulate_singly(raw, (action, op), (sides, pair), (rank, at)).map(|()| true)
+        accumulate_singly(raw, (action, op), (*sides, pair), (rank, at)).map(|()| true)
     }
 }
 
@@ -204,7 +205,7 @@ impl Window {
 fn accumulate_alternately(
     raw: ffi::MPI_Win,
     (action, element): (Action, Primitive),
-    sides: &[Items<'_>; 3],
+    sides: [Items<'_>; 3],
     target: Target,
 ) -> Result<()> {
     for parity in 0..2 {
@@ -223,7 +224,7 @@ fn accumulate_alternately(
 fn accumulate_singly(
     raw: ffi::MPI_Win,
     how: (Action, Op),
-    (sides, pair): (&[Items<'_>; 3], &Arc<Datatype>),
+    (sides, pair): ([Items<'_>; 3], &Arc<Datatype>),
     (rank, at): Target,
 ) -> Result<()> {
     for skip in (0..sides[2].count as isize).map(|item| item * pair.extent()) {
@@ -239,30 +240,27 @@ fn accumulate_singly(
 /// Starts an operation. The non-blocking form hands the caller a request, unless it has finished.
 /// The caller keeps the buffers alive until the epoch ends or the target is flushed.
 #[inline(always)]
-pub(crate) fn access<A: Argument>(call: &Call<'_, A>, action: Action) -> Result<()> {
-    let (frame, window) = (call.frame, Window::find(call.frame.owner)?);
+pub(crate) fn access<A: Lent>(call: &Call<'_, A>, action: Action) -> Result<()> {
+    let (frame, window) = (call.frame, call.frame.find::<Window>(call.frame.owner)?);
     let accumulates = matches!(action, Action::Accumulate | Action::GetAccumulate);
     let op = if accumulates { Op::from_ordinal(frame.order.op) } else { Op::Replace };
     ensure!(op.is_predefined(), Op, "one-sided calls take only predefined operations");
     let target = &frame.sides[Role::Target as usize];
-    let datatype = Datatype::find(target.datatype)?;
+    let datatype: &Datatype = frame.find(target.datatype)?;
     ensure!(target.count >= 0, Count, "the target count is negative: {}", target.count);
     datatype.ensure_committed()?;
 
-    let mut there =
-        Items { address: ptr::null_mut(), count: target.count.try_into()?, datatype: &datatype };
+    let mut there = Items { address: ptr::null_mut(), count: target.count.try_into()?, datatype };
     let (mut origin, mut fetched) = (Items { count: 0, ..there }, Items { count: 0, ..there });
-    let mut given = call.buffer(Role::Send, "origin");
-    let mut got =
-        call.buffer(Role::Receive, if action == Action::Get { "origin" } else { "result" });
+    let given = call.argument(Role::Send, "origin");
+    let got = call.argument(Role::Receive, if action == Action::Get { "origin" } else { "result" });
     if action != Action::Get && (action, op) != (Action::GetAccumulate, Op::NoOp) {
-        origin = Items::of(&mut given, Access::Read)?;
+        origin = Items::of(given, Access::Read)?;
         there.receive("the target", &origin)?;
     }
     if matches!(action, Action::Get | Action::GetAccumulate) {
-        let name = got.name;
-        fetched = Items::of(&mut got, Access::Write)?;
-        fetched.receive(name, &there)?;
+        fetched = Items::of(got, Access::Write)?;
+        fetched.receive(got.name, &there)?;
     }
     let Some(place) = window.reach(frame.to.rank, frame.position, &mut there)? else {
         return Ok(());
@@ -273,32 +271,28 @@ pub(crate) fn access<A: Argument>(call: &Call<'_, A>, action: Action) -> Result<
         ensure_accumulable(action, op, &sides)?;
     }
 
-    let Some(raw) = window.raw else { return local::perform(action, op, &sides) };
+    let Some(raw) = window.raw else { return local::perform(action, op, sides) };
     if accumulates && window.accumulate_in_pieces(raw.0, (action, op), &sides, place)? {
         return if form == Form::Nonblocking { window.flush(place.0, true) } else { Ok(()) };
     }
     let request = issue(raw.0, (action, op), &sides, place, form)?;
     if form == Form::Nonblocking {
-        let keep = (given.datatype().clone(), got.datatype().clone(), datatype.clone(), window);
-        frame.report_handle(Request::other(keep).register(request));
+        frame.report_handle(frame.start_request(request, Purpose::Other, None));
     }
     Ok(())
 }
 
 /// `MPI_Compare_and_swap`, with the value to compare as the third side. The caller keeps the buffers
 /// alive as for [`access`].
-pub(crate) fn compare_and_swap<A: Argument>(call: &Call<'_, A>) -> Result<()> {
-    let (frame, window) = (call.frame, Window::find(call.frame.owner)?);
-    let datatype = Datatype::find(frame.sides[Role::Target as usize].datatype)?;
+pub(crate) fn compare_and_swap<A: Lent>(call: &Call<'_, A>) -> Result<()> {
+    let (frame, window) = (call.frame, call.frame.find::<Window>(call.frame.owner)?);
+    let datatype: &Datatype = frame.find(frame.sides[Role::Target as usize].datatype)?;
     let is_integer = datatype.atom().is_some_and(|atom| atom <= Primitive::Long as usize);
     ensure!(datatype.is_predefined() && is_integer, Type, "only integers and booleans are swapped");
-    let (mut origin, mut compare) =
-        (call.buffer(Role::Send, "origin"), call.buffer(Role::Target, "compare"));
-    let (origin, compare) =
-        (Items::of(&mut origin, Access::Read)?, Items::of(&mut compare, Access::Read)?);
-    let mut result = call.buffer(Role::Receive, "result");
-    let result = Items::of(&mut result, Access::Write)?;
-    let is_one = |side: &Items<'_>| side.count == 1 && ptr::eq(side.datatype, &*datatype);
+    let origin = Items::of(call.argument(Role::Send, "origin"), Access::Read)?;
+    let compare = Items::of(call.argument(Role::Target, "compare"), Access::Read)?;
+    let result = Items::of(call.argument(Role::Receive, "result"), Access::Write)?;
+    let is_one = |side: &Items<'_>| side.count == 1 && ptr::eq(side.datatype, datatype);
     assert!([origin, compare, result].iter().all(is_one), "a swap has one item on each side");
     let mut there = compare;
     let Some((rank, at)) = window.reach(frame.to.rank, frame.position, &mut there)? else {

@@ -208,8 +208,8 @@ fn query_shared(raw: ffi::MPI_Win, rank: Rank) -> Result<(usize, Segment)> {
 fn exposed<M: Memory>((memory, shape): (M, Shape), bytes: i64) -> Result<usize> {
     let storage = Storage::new(shape, 0);
     ensure!(bytes >= 0, Size, "the size is negative: {bytes} bytes");
-    match storage.kind {
-        StorageKind::Direct if storage.end > 0 => {}
+    match shape.kind() {
+        StorageKind::Direct if storage.span.end > 0 => {}
         _ if bytes == 0 => return Ok(0),
         StorageKind::Direct => {}
         StorageKind::Null => fail!(Buffer, "base is null"),
@@ -218,7 +218,7 @@ fn exposed<M: Memory>((memory, shape): (M, Shape), bytes: i64) -> Result<usize> 
         }
         _ => fail!(Buffer, "base must be a direct buffer, since the collector moves heap memory"),
     }
-    let room = storage.end as i64;
+    let room = storage.span.end as i64;
     ensure!(bytes <= room, Size, "base has {room} bytes, but the window needs {bytes}");
     // SAFETY: it is direct.
     Ok(unsafe { memory.address() }? as usize)

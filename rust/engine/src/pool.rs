@@ -25,14 +25,13 @@ fn size_index(bytes: usize) -> usize {
     (usize::BITS - ((bytes - 1) / SMALLEST).leading_zeros()) as usize
 }
 
-/// Uninitialized memory whose address stays the same when the value moves. By default it has none.
-#[derive(Default)]
+/// Uninitialized memory whose address stays the same when the value moves.
 pub(crate) struct Block(Vec<u8>);
 
 impl Block {
     #[inline(always)]
-    pub fn new(bytes: isize) -> Result<Self> {
-        let bytes = bytes.unsigned_abs().max(1);
+    pub fn new(bytes: usize) -> Result<Self> {
+        let bytes = bytes.max(1);
         let index = size_index(bytes);
         if index >= SIZES {
             return Self::large(bytes);
@@ -59,39 +58,27 @@ impl Block {
     }
 
     #[inline(always)]
-    pub fn is_empty(&self) -> bool {
-        self.0.capacity() == 0
-    }
-
-    #[inline(always)]
     pub fn address(&mut self) -> *mut u8 {
         self.0.as_mut_ptr()
     }
 }
 
-#[inline(never)]
-fn recycle(block: Vec<u8>) {
-    let (bytes, index) = (block.capacity(), size_index(block.capacity()));
-    if index < SIZES {
-        SMALL.with(|idle| {
-            if idle[index].len() * bytes < IDLE_BYTES_OF_A_SIZE {
-                idle[index].push(block);
-            }
-        });
-    } else if (LARGE_FROM..=IDLE_LARGE_BYTES / 2).contains(&bytes) {
-        let mut idle = lock(&LARGE);
-        idle.push(block);
-        while idle.iter().map(Vec::capacity).sum::<usize>() > IDLE_LARGE_BYTES {
-            idle.remove(0);
-        }
-    }
-}
-
 impl Drop for Block {
-    #[inline(always)]
     fn drop(&mut self) {
-        if !self.is_empty() {
-            recycle(mem::take(&mut self.0));
+        let block = mem::take(&mut self.0);
+        let (bytes, index) = (block.capacity(), size_index(block.capacity()));
+        if index < SIZES {
+            SMALL.with(|idle| {
+                if idle[index].len() * bytes < IDLE_BYTES_OF_A_SIZE {
+                    idle[index].push(block);
+                }
+            });
+        } else if (LARGE_FROM..=IDLE_LARGE_BYTES / 2).contains(&bytes) {
+            let mut idle = lock(&LARGE);
+            idle.push(block);
+            while idle.iter().map(Vec::capacity).sum::<usize>() > IDLE_LARGE_BYTES {
+                idle.remove(0);
+            }
         }
     }
 }
@@ -102,12 +89,10 @@ mod tests {
 
     #[test]
     fn a_block_has_the_room_asked_for_also_when_it_is_reused() {
-        for bytes in [0, 1, 128, 129, 256, 4095, 4096, 4097, 70_000, 100_000, 129, 70_000, 1] {
+        for bytes in [0_usize, 1, 128, 129, 256, 4095, 4096, 4097, 70_000, 100_000, 129, 70_000, 1]
+        {
             let room = Block::new(bytes).unwrap().0.capacity();
-            assert!(
-                (bytes.unsigned_abs()..=bytes.unsigned_abs().max(64) * 2).contains(&room),
-                "{bytes}"
-            );
+            assert!((bytes..=bytes.max(64) * 2).contains(&room), "{bytes}");
         }
     }
 }

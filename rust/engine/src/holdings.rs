@@ -1,0 +1,189 @@
+//! What a call holds until it returns: objects that must not be freed under it, and memory for its
+//! copies. A call that starts a request hands all of it to that request.
+//!
+//! Calls work with plain references into this, so their own values have nothing to drop and stay in
+//! registers.
+
+use std::{
+    cell::{Cell, UnsafeCell},
+    mem::MaybeUninit,
+    ptr::NonNull,
+    slice,
+};
+
+use crate::{
+    Result,
+    biased_lock::BiasedLock,
+    handle::{self, Handle, Object},
+    pool::Block,
+};
+
+/// The bytes that need no block from the pool.
+const ROOM: usize = 512;
+const ALIGNMENT: usize = 16;
+
+#[expect(dead_code)] // They are only dropped.
+enum Held {
+    Object(handle::Use),
+    Memory(Block),
+    Other(Box<dyn Send>),
+}
+
+#[repr(align(16))]
+struct Room(UnsafeCell<MaybeUninit<[u8; ROOM]>>);
+
+pub(crate) struct Holdings {
+    held: UnsafeCell<Vec<Held>>,
+    /// The bytes of the room that are taken.
+    used: Cell<usize>,
+    room: Room,
+}
+
+/// Empty ones, for the next requests.
+#[allow(clippy::vec_box)] // Their memory must not move.
+static IDLE: BiasedLock<Vec<Box<Holdings>>> = BiasedLock::new(Vec::new());
+const MOST_IDLE: usize = 1024;
+
+impl Holdings {
+    #[inline(always)]
+    pub fn new() -> Box<Self> {
+        IDLE.with(Vec::pop).unwrap_or_else(Self::allocate)
+    }
+
+    #[cold]
+    fn allocate() -> Box<Self> {
+        let room = Room(UnsafeCell::new(MaybeUninit::uninit()));
+        Box::new(Self { held: UnsafeCell::default(), used: Cell::new(0), room })
+    }
+
+    /// Lets go of everything, and keeps the empty shell for another call.
+    #[inline(always)]
+    pub fn recycle(mut self: Box<Self>) {
+        self.clear();
+        IDLE.with(|idle| {
+            if idle.len() < MOST_IDLE {
+                idle.push(self);
+            }
+        });
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.used.set(0);
+        if !self.held.get_mut().is_empty() {
+            Self::release(self.held.get_mut());
+        }
+    }
+
+    #[inline(never)]
+    fn release(held: &mut Vec<Held>) {
+        held.clear();
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&mut self) -> bool {
+        self.used.get() == 0 && self.held.get_mut().is_empty()
+    }
+
+    #[inline(always)]
+    fn push(&self, held: Held) {
+        // SAFETY: this type is not `Sync`, and no reference into the vector itself is handed out.
+        unsafe { &mut *self.held.get() }.push(held);
+    }
+
+    /// The object behind a handle.
+    #[inline(always)]
+    pub fn find<T: Object>(&self, handle: Handle) -> Result<&T> {
+        match T::find_predefined(handle) {
+            Some(object) => Ok(object),
+            None => self.find_created(handle),
+        }
+    }
+
+    #[inline(never)]
+    fn find_created<T: Object>(&self, handle: Handle) -> Result<&T> {
+        let (object, used) = T::find(handle)?.into_parts();
+        self.push(Held::Object(used));
+        // SAFETY: the object lives as long as its use is held, which is until `&mut self`.
+        Ok(unsafe { object.as_ref() })
+    }
+
+    /// Holds a value that has something to drop.
+    pub fn keep<T: Send + 'static>(&self, value: T) -> &T {
+        let value = Box::new(value);
+        let address = NonNull::from(&*value);
+        self.push(Held::Other(value));
+        // SAFETY: the box is held until `&mut self`.
+        unsafe { address.as_ref() }
+    }
+
+    /// Uninitialized memory, aligned for any of our types.
+    #[inline(always)]
+    pub fn allocate_bytes(&self, bytes: usize) -> Result<*mut u8> {
+        let used = self.used.get();
+        if bytes > ROOM - used {
+            return self.allocate_block(bytes);
+        }
+        self.used.set(used + bytes.next_multiple_of(ALIGNMENT));
+        Ok(self.room.0.get().cast::<u8>().wrapping_add(used))
+    }
+
+    #[inline(never)]
+    fn allocate_block(&self, bytes: usize) -> Result<*mut u8> {
+        let mut block = Block::new(bytes)?;
+        let address = block.address();
+        self.push(Held::Memory(block));
+        Ok(address)
+    }
+
+    /// Holds an array whose entries are made from their indices.
+    #[inline(always)]
+    #[allow(clippy::mut_from_ref)] // Each is new memory.
+    pub fn array<T: Copy>(
+        &self,
+        length: usize,
+        mut entry: impl FnMut(usize) -> Result<T>,
+    ) -> Result<&mut [T]> {
+        const { assert!(align_of::<T>() <= ALIGNMENT) };
+        let start = self.allocate_bytes(length.saturating_mul(size_of::<T>()))?.cast::<T>();
+        for index in 0..length {
+            // SAFETY: the memory is aligned, and has room for them all.
+            unsafe { start.add(index).write(entry(index)?) };
+        }
+        // SAFETY: all are written, and the memory is held until `&mut self`.
+        Ok(unsafe { slice::from_raw_parts_mut(start, length) })
+    }
+
+    /// Holds a plain value at an address that does not change.
+    #[inline(always)]
+    pub fn store<T: Copy>(&self, value: T) -> Result<&T> {
+        Ok(&self.array(1, |_| Ok(value))?[0])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+
+    #[test]
+    fn arrays_stay_whole_within_the_room_and_beyond_it() {
+        let holdings = Holdings::new();
+        let arrays = [0, 1, 3, 100, 7, 5000, 2]
+            .map(|length| holdings.array(length, |at| Ok(length + at)).unwrap());
+        for array in arrays {
+            assert!(array.as_ptr().addr() % ALIGNMENT == 0);
+            assert!(array.iter().enumerate().all(|(at, &entry)| entry == array.len() + at));
+        }
+    }
+
+    #[test]
+    fn clearing_drops_what_was_kept() {
+        let (mut holdings, value) = (Holdings::new(), Arc::new(7));
+        assert_eq!(**holdings.keep(value.clone()), 7);
+        assert!(!holdings.is_empty());
+        holdings.clear();
+        assert!(holdings.is_empty() && Arc::strong_count(&value) == 1);
+    }
+}
