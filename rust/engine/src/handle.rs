@@ -170,15 +170,16 @@ impl<T: Object> Drop for Ref<T> {
     }
 }
 
-/// A [`Ref`] to an object of any kind, without the object.
+/// A [`Ref`] to an object of any kind, without the object. It must be ended, once.
+#[derive(Clone, Copy)]
 pub(crate) struct Use {
     handle: Handle,
     release: fn(Handle),
 }
 
-impl Drop for Use {
+impl Use {
     #[inline(always)]
-    fn drop(&mut self) {
+    pub fn end(self) {
         (self.release)(self.handle);
     }
 }

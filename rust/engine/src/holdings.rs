@@ -24,7 +24,6 @@ const ALIGNMENT: usize = 16;
 
 #[expect(dead_code)] // They are only dropped.
 enum Held {
-    Object(handle::Use),
     Memory(Block),
     Other(Box<dyn Send>),
 }
@@ -33,6 +32,7 @@ enum Held {
 struct Room(UnsafeCell<MaybeUninit<[u8; ROOM]>>);
 
 pub(crate) struct Holdings {
+    objects: UnsafeCell<Vec<handle::Use>>,
     held: UnsafeCell<Vec<Held>>,
     /// The bytes of the room that are taken.
     used: Cell<usize>,
@@ -53,7 +53,12 @@ impl Holdings {
     #[cold]
     fn allocate() -> Box<Self> {
         let room = Room(UnsafeCell::new(MaybeUninit::uninit()));
-        Box::new(Self { held: UnsafeCell::default(), used: Cell::new(0), room })
+        Box::new(Self {
+            objects: UnsafeCell::default(),
+            held: UnsafeCell::default(),
+            used: Cell::new(0),
+            room,
+        })
     }
 
     /// Lets go of everything, and keeps the empty shell for another call.
@@ -70,6 +75,9 @@ impl Holdings {
     #[inline(always)]
     pub fn clear(&mut self) {
         self.used.set(0);
+        while let Some(object) = self.objects.get_mut().pop() {
+            object.end();
+        }
         if !self.held.get_mut().is_empty() {
             Self::release(self.held.get_mut());
         }
@@ -82,7 +90,7 @@ impl Holdings {
 
     #[inline(always)]
     pub fn is_empty(&mut self) -> bool {
-        self.used.get() == 0 && self.held.get_mut().is_empty()
+        self.used.get() == 0 && self.objects.get_mut().is_empty() && self.held.get_mut().is_empty()
     }
 
     #[inline(always)]
@@ -103,7 +111,8 @@ impl Holdings {
     #[inline(never)]
     fn find_created<T: Object>(&self, handle: Handle) -> Result<&T> {
         let (object, used) = T::find(handle)?.into_parts();
-        self.push(Held::Object(used));
+        // SAFETY: as in `push`.
+        unsafe { &mut *self.objects.get() }.push(used);
         // SAFETY: the object lives as long as its use is held, which is until `&mut self`.
         Ok(unsafe { object.as_ref() })
     }
@@ -158,6 +167,12 @@ impl Holdings {
     #[inline(always)]
     pub fn store<T: Copy>(&self, value: T) -> Result<&T> {
         Ok(&self.array(1, |_| Ok(value))?[0])
+    }
+}
+
+impl Drop for Holdings {
+    fn drop(&mut self) {
+        self.clear();
     }
 }
 

@@ -3,6 +3,8 @@
 //! MPI allows one thread at a time on a request. A thread claims those that it is about to test by
 //! writing its ticket into them, and gives all of them up at once by ending the ticket.
 
+use std::num::NonZeroU64;
+
 use super::Request;
 use crate::{
     biased_lock::BiasedLock,
@@ -10,26 +12,57 @@ use crate::{
     sys::{self, Raw, ffi},
 };
 
+/// Each is greater than the last. The first is never live.
+type Ticket = NonZeroU64;
+
 /// What a test needs of a request. These lie close together, since one call may look at thousands.
 struct Head {
     raw: Raw<ffi::MPI_Request>,
-    ticket: u64,
+    ticket: Ticket,
 }
 
 struct Table {
     heads: Slab<Head>,
     /// The rest of each request, at the index of its head.
     requests: Vec<Option<Request>>,
-    last_ticket: u64,
-    live_tickets: Vec<u64>,
+    last_ticket: Ticket,
+    live_tickets: Vec<Ticket>,
 }
 
 static TABLE: BiasedLock<Table> = BiasedLock::new(Table {
     heads: Slab::new(Kind::Request),
     requests: Vec::new(),
-    last_ticket: 0,
+    last_ticket: Ticket::MIN,
     live_tickets: Vec::new(),
 });
+
+impl Table {
+    /// It is a function of its own so that its loop has the registers to itself.
+    #[inline(never)]
+    fn claim(&mut self, handles: &[Handle], raws: &mut [ffi::MPI_Request]) -> Claim {
+        self.last_ticket = self.last_ticket.saturating_add(1);
+        let (ticket, null) = (self.last_ticket, sys::REQUEST_NULL);
+        let oldest = self.live_tickets.first().copied().unwrap_or(ticket);
+        let (mut unheld, mut busy, mut any_gone) = (0, 0, false);
+        for (&handle, raw) in handles.iter().zip(raws) {
+            match self.heads.get(handle) {
+                Some(head)
+                    if head.ticket < oldest
+                        || head.ticket != ticket && !self.live_tickets.contains(&head.ticket) =>
+                {
+                    (head.ticket, *raw) = (ticket, head.raw.0);
+                    continue;
+                }
+                // With this ticket, it is named twice.
+                Some(head) => busy += usize::from(head.ticket != ticket),
+                None => any_gone |= handle != handle::NULL,
+            }
+            (*raw, unheld) = (null, unheld + 1);
+        }
+        self.live_tickets.push(ticket);
+        Claim { ticket, held: handles.len() - unheld, busy, any_gone }
+    }
+}
 
 /// Takes over a request that MPI has started.
 #[inline(always)]
@@ -37,9 +70,9 @@ pub fn register(raw: ffi::MPI_Request, mut request: Request) -> Handle {
     TABLE.with(
         #[inline(always)]
         |table| {
-            table.last_ticket += 1;
-            request.serial = table.last_ticket;
-            let handle = table.heads.insert(Head { raw: Raw(raw), ticket: 0 });
+            table.last_ticket = table.last_ticket.saturating_add(1);
+            request.serial = table.last_ticket.get();
+            let handle = table.heads.insert(Head { raw: Raw(raw), ticket: Ticket::MIN });
             match table.requests.get_mut(handle::index(handle)) {
                 // The place is vacant, so nothing is dropped under the lock.
                 Some(place) => std::mem::forget(place.replace(request)),
@@ -68,7 +101,7 @@ pub fn select<T>(choose: impl Fn(Handle, &Request) -> Option<T>) -> Vec<T> {
 
 /// The right to call MPI on some requests, until dropped.
 pub struct Claim {
-    ticket: u64,
+    ticket: Ticket,
     /// How many of them are unfinished.
     pub held: usize,
     /// How many others were wanted, and are claimed by another thread.
@@ -83,28 +116,7 @@ impl Claim {
     pub fn new(handles: &[Handle], raws: &mut [ffi::MPI_Request]) -> Self {
         TABLE.with(
             #[inline(always)]
-            |Table { heads, last_ticket, live_tickets, .. }| {
-                *last_ticket += 1;
-                let (ticket, null) = (*last_ticket, sys::REQUEST_NULL);
-                let oldest = live_tickets.first().copied().unwrap_or(ticket);
-                let (mut held, mut busy, mut any_gone) = (0, 0, false);
-                for (&handle, raw) in handles.iter().zip(raws) {
-                    *raw = null;
-                    match heads.get(handle) {
-                        // It is named twice.
-                        Some(head) if head.ticket == ticket => {}
-                        Some(head)
-                            if head.ticket >= oldest && live_tickets.contains(&head.ticket) =>
-                        {
-                            busy += 1
-                        }
-                        Some(head) => (head.ticket, *raw, held) = (ticket, head.raw.0, held + 1),
-                        None => any_gone |= handle != handle::NULL,
-                    }
-                }
-                live_tickets.push(ticket);
-                Self { ticket, held, busy, any_gone }
-            },
+            |table| table.claim(handles, raws),
         )
     }
 

@@ -115,6 +115,10 @@ public final class Side {
       frame.put(at + DATATYPE, Handles.NULL);
       return null;
     }
+    return describeGiven(frame, at, slot, guess, comm);
+  }
+
+  private Object describeGiven(Frame frame, int at, int slot, int guess, long comm) {
     Object memory = buffer;
     long shape = Storage.shape(memory);
     int start = 0;
