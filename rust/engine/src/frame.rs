@@ -191,7 +191,7 @@ pub(crate) struct Side {
     /// The bytes from the offset on that the caller has copied to this side's slot.
     pub cached: u32,
     /// The index in the underlying array of a view's first element.
-    pub start: u32,
+    start: u32,
     /// The element at which the first item starts.
     pub offset: isize,
     pub count: isize,
@@ -199,6 +199,14 @@ pub(crate) struct Side {
     pub counts: ListRange,
     pub displacements: ListRange,
     pub datatypes: ListRange,
+}
+
+impl Side {
+    #[inline(always)]
+    #[allow(clippy::cast_possible_wrap)] // An `isize` has 64 bits.
+    pub fn start(&self) -> isize {
+        self.start as isize
+    }
 }
 
 /// Small data that the caller is to copy from the slots to an array. It is written as one word,

@@ -10,10 +10,13 @@ use crate::{convert::View, raw::Reference};
 
 natives!(; anytime: call, allocate, view, grow_list, deliver, failure_class, failure_text);
 
-// SAFETY: the runtime passes only what `allocate` gave it, and frames are never freed.
-argument!(&'static OwnedFrame, "J", |_, address: i64| Ok(unsafe { &*(address as *const OwnedFrame) }),
-    // SAFETY: as above.
-    owner: unsafe { (*(address as *const OwnedFrame)).frame.owner });
+argument!(&'static OwnedFrame, "J", |_, address: i64| Ok(at(address)), owner: at(address).frame.owner);
+
+#[inline(always)]
+fn at(address: i64) -> &'static OwnedFrame {
+    // SAFETY: the runtime passes only what `allocate` gave it, and frames are never freed.
+    unsafe { &*(address as *const OwnedFrame) }
+}
 
 #[inline(always)]
 fn call(

@@ -202,14 +202,14 @@ impl<'f, M: Memory> Argument<'f, M> {
 
     #[inline(always)]
     fn storage(self) -> Storage {
-        Storage::new(self.side().shape, self.side().start as isize)
+        Storage::new(self.side().shape, self.side().start())
     }
 
     #[inline(always)]
     fn origin(self) -> Result<isize> {
         let (name, side, offset) = (self.name, self.side(), self.side().offset);
         ensure!(offset >= 0, Buffer, "the offset of {name} is negative: {offset}");
-        Ok((side.start as isize + offset.min(FARTHEST >> 3)) << side.shape.shift())
+        Ok((side.start() + offset.min(FARTHEST >> 3)) << side.shape.shift())
     }
 
     #[inline(always)]

@@ -258,10 +258,9 @@ impl<M: Memory> Reporter<'_, M> {
             let outcome = delivery.store(bytes, self.no_array, Shape(0));
             return outcome.map_or_else(|error| self.left.fail(error), |()| (Ending::Done, 0));
         } else if end <= 2 * SLOT_BYTES {
+            let slots = self.frame.slot(Role::Send);
             // SAFETY: the two slots follow each other, and have the room.
-            if let Some(order) =
-                unsafe { delivery.move_to_slots(bytes, self.frame.slot(Role::Send), self.used) }
-            {
+            if let Some(order) = unsafe { delivery.move_to_slots(bytes, slots, self.used) } {
                 self.used = end;
                 return (Ending::Done, order.0);
             }
