@@ -7,10 +7,16 @@ use crate::{
     buffer::Direction::{Load, Store},
     call::{Call, Lent},
     collective::{
+        Collective as C,
         Counts::{Alike, Typed, Varying},
-        Movement as M, Reduction as R, move_data, reduce,
+        Reduction as R, communicate, reduce,
     },
-    file::{self, Io, Pointer},
+    file::{
+        self,
+        Action::{Read, Write},
+        Coordination::{Independent, Together},
+        Pointer,
+    },
     frame::{Envelope, Frame},
     gate, observe,
     pack::{move_operand, pack},
@@ -89,10 +95,6 @@ macro_rules! operations {
     };
 }
 
-const fn io(writes: bool, pointer: Pointer, collective: bool) -> Io {
-    Io { writes, pointer, collective }
-}
-
 operations! {
     gated {
         SEND(One, None) = |call| send(call, Mode::Standard);
@@ -106,21 +108,21 @@ operations! {
         WAITSOME(None, None) = |call, workspace| complete(call, workspace, Until::Some);
         WAITALL(None, None) = |call, workspace| complete(call, workspace, Until::All);
 
-        BARRIER(None, None) = |call| move_data(call, M::Barrier, Alike);
-        BCAST(None, One) = |call| move_data(call, M::Bcast, Alike);
-        GATHER(One, Each) = |call| move_data(call, M::Gather, Alike);
-        GATHERV(One, Rest) = |call| move_data(call, M::Gather, Varying);
-        SCATTER(Each, One) = |call| move_data(call, M::Scatter, Alike);
-        SCATTERV(Rest, One) = |call| move_data(call, M::Scatter, Varying);
-        ALLGATHER(One, Each) = |call| move_data(call, M::Allgather, Alike);
-        ALLGATHERV(One, Rest) = |call| move_data(call, M::Allgather, Varying);
-        ALLTOALL(Each, Each) = |call| move_data(call, M::Alltoall, Alike);
-        ALLTOALLV(Rest, Rest) = |call| move_data(call, M::Alltoall, Varying);
-        ALLTOALLW(Rest, Rest) = |call| move_data(call, M::Alltoall, Typed);
-        NEIGHBOR_ALLGATHER(One, Rest) = |call| move_data(call, M::NeighborAllgather, Alike);
-        NEIGHBOR_ALLGATHERV(One, Rest) = |call| move_data(call, M::NeighborAllgather, Varying);
-        NEIGHBOR_ALLTOALL(Rest, Rest) = |call| move_data(call, M::NeighborAlltoall, Alike);
-        NEIGHBOR_ALLTOALLV(Rest, Rest) = |call| move_data(call, M::NeighborAlltoall, Varying);
+        BARRIER(None, None) = |call| communicate(call, C::Barrier, Alike);
+        BCAST(None, One) = |call| communicate(call, C::Bcast, Alike);
+        GATHER(One, Each) = |call| communicate(call, C::Gather, Alike);
+        GATHERV(One, Rest) = |call| communicate(call, C::Gather, Varying);
+        SCATTER(Each, One) = |call| communicate(call, C::Scatter, Alike);
+        SCATTERV(Rest, One) = |call| communicate(call, C::Scatter, Varying);
+        ALLGATHER(One, Each) = |call| communicate(call, C::Allgather, Alike);
+        ALLGATHERV(One, Rest) = |call| communicate(call, C::Allgather, Varying);
+        ALLTOALL(Each, Each) = |call| communicate(call, C::Alltoall, Alike);
+        ALLTOALLV(Rest, Rest) = |call| communicate(call, C::Alltoall, Varying);
+        ALLTOALLW(Rest, Rest) = |call| communicate(call, C::Alltoall, Typed);
+        NEIGHBOR_ALLGATHER(One, Rest) = |call| communicate(call, C::NeighborAllgather, Alike);
+        NEIGHBOR_ALLGATHERV(One, Rest) = |call| communicate(call, C::NeighborAllgather, Varying);
+        NEIGHBOR_ALLTOALL(Rest, Rest) = |call| communicate(call, C::NeighborAlltoall, Alike);
+        NEIGHBOR_ALLTOALLV(Rest, Rest) = |call| communicate(call, C::NeighborAlltoall, Varying);
 
         REDUCE(One, None) = |call| reduce(call, R::Reduce);
         ALLREDUCE(One, None) = |call| reduce(call, R::Allreduce);
@@ -136,18 +138,18 @@ operations! {
         GET_ACCUMULATE(None, None) = |call| window::access(call, Action::GetAccumulate);
         COMPARE_AND_SWAP(None, None) = |call| window::compare_and_swap(call);
 
-        READ_AT(None, None) = |call| file::transfer(call, io(false, Pointer::Explicit, false));
-        READ_AT_ALL(None, None) = |call| file::transfer(call, io(false, Pointer::Explicit, true));
-        READ(None, None) = |call| file::transfer(call, io(false, Pointer::Own, false));
-        READ_ALL(None, None) = |call| file::transfer(call, io(false, Pointer::Own, true));
-        READ_SHARED(None, One) = |call| file::transfer(call, io(false, Pointer::Shared, false));
-        READ_ORDERED(None, One) = |call| file::transfer(call, io(false, Pointer::Shared, true));
-        WRITE_AT(One, None) = |call| file::transfer(call, io(true, Pointer::Explicit, false));
-        WRITE_AT_ALL(One, None) = |call| file::transfer(call, io(true, Pointer::Explicit, true));
-        WRITE(One, None) = |call| file::transfer(call, io(true, Pointer::Own, false));
-        WRITE_ALL(One, None) = |call| file::transfer(call, io(true, Pointer::Own, true));
-        WRITE_SHARED(One, None) = |call| file::transfer(call, io(true, Pointer::Shared, false));
-        WRITE_ORDERED(One, None) = |call| file::transfer(call, io(true, Pointer::Shared, true));
+        READ_AT(None, None) = |call| file::transfer(call, (Read, Pointer::Explicit, Independent));
+        READ_AT_ALL(None, None) = |call| file::transfer(call, (Read, Pointer::Explicit, Together));
+        READ(None, None) = |call| file::transfer(call, (Read, Pointer::Own, Independent));
+        READ_ALL(None, None) = |call| file::transfer(call, (Read, Pointer::Own, Together));
+        READ_SHARED(None, One) = |call| file::transfer(call, (Read, Pointer::Shared, Independent));
+        READ_ORDERED(None, One) = |call| file::transfer(call, (Read, Pointer::Shared, Together));
+        WRITE_AT(One, None) = |call| file::transfer(call, (Write, Pointer::Explicit, Independent));
+        WRITE_AT_ALL(One, None) = |call| file::transfer(call, (Write, Pointer::Explicit, Together));
+        WRITE(One, None) = |call| file::transfer(call, (Write, Pointer::Own, Independent));
+        WRITE_ALL(One, None) = |call| file::transfer(call, (Write, Pointer::Own, Together));
+        WRITE_SHARED(One, None) = |call| file::transfer(call, (Write, Pointer::Shared, Independent));
+        WRITE_ORDERED(One, None) = |call| file::transfer(call, (Write, Pointer::Shared, Together));
     }
     local {
         PACK(One, None) = |call| pack(call, Load);

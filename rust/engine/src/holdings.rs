@@ -113,7 +113,7 @@ impl Holdings {
         let (object, used) = T::find(handle)?.into_parts();
         // SAFETY: as in `push`.
         unsafe { &mut *self.objects.get() }.push(used);
-        // SAFETY: the object lives as long as its use is held, which is until `&mut self`.
+        // SAFETY: the object lives as long as its use is held, and `clear` cannot run while `self` is borrowed.
         Ok(unsafe { object.as_ref() })
     }
 
@@ -122,7 +122,7 @@ impl Holdings {
         let value = Box::new(value);
         let address = NonNull::from(&*value);
         self.push(Held::Other(value));
-        // SAFETY: the box is held until `&mut self`.
+        // SAFETY: the box is held while `self` is borrowed.
         unsafe { address.as_ref() }
     }
 
@@ -159,7 +159,7 @@ impl Holdings {
             // SAFETY: the memory is aligned, and has room for them all.
             unsafe { start.add(index).write(entry(index)?) };
         }
-        // SAFETY: all are written, and the memory is held until `&mut self`.
+        // SAFETY: all are written, and the memory is held while `self` is borrowed.
         Ok(unsafe { slice::from_raw_parts_mut(start, length) })
     }
 

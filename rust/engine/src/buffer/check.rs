@@ -80,7 +80,17 @@ impl<'f, M: Memory> Argument<'f, M> {
             span: Span::NONE,
             is_contiguous: true,
         };
-        Buffer { frame, role, memory, storage, layout, access, must_stage: false, spare: 0 }
+        Buffer {
+            frame,
+            role,
+            memory,
+            storage,
+            layout,
+            access,
+            must_stage: false,
+            spare: 0,
+            is_run: false,
+        }
     }
 
     /// Checks the buffer as given.

@@ -179,6 +179,8 @@ pub(crate) struct Buffer<'f, M> {
     must_stage: bool,
     /// Bytes behind the data that the copy must have room for.
     spare: isize,
+    /// Whether the call uses only [`RawBuffer::run`].
+    is_run: bool,
 }
 
 impl<'f, M: Memory> Buffer<'f, M> {
@@ -218,10 +220,12 @@ impl<'f, M: Memory> Buffer<'f, M> {
         (self.must_stage, self.spare) = (true, 1);
     }
 
-    /// Makes MPI see the data as one run of bytes.
+    /// For a call that takes the data as one run of bytes. It is not given their datatype, so no
+    /// MPI call is made to create that.
     #[inline(always)]
-    pub fn stage_unless_contiguous(&mut self) {
+    pub fn show_as_run(&mut self) {
         self.must_stage |= !self.layout.is_contiguous;
+        self.is_run = true;
     }
 
     /// MPI forbids a call's buffers to overlap. If this one overlaps `receive`, MPI sees a copy.

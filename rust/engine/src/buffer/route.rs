@@ -13,7 +13,7 @@ use crate::{
     frame::{Role, SLOT_BYTES, flag},
     gate,
     holdings::Holdings,
-    sys::ffi,
+    sys::{self, ffi},
 };
 
 static PINNED: AtomicU64 = AtomicU64::new(0);
@@ -164,7 +164,7 @@ impl<'f, M: Memory> Buffer<'f, M> {
         let mut raw = RawBuffer {
             address: address.cast(),
             run: run.cast(),
-            datatype: raw_datatype(datatype, is_packed)?,
+            datatype: if self.is_run { sys::BYTE } else { raw_datatype(datatype, is_packed)? },
             counts: ptr::dangling(),
             displacements: ptr::dangling(),
             datatypes: ptr::dangling(),

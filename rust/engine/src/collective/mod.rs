@@ -1,10 +1,10 @@
 //! Collectives. One table says which sides a rank uses, and all forms share one preparation.
 
-mod movement;
+mod communication;
 mod neighbors;
 mod reduction;
 
-pub use movement::{Counts, Movement, move_data};
+pub use communication::{Collective, Counts, communicate};
 pub use reduction::{Reduction, reduce};
 
 use crate::{
@@ -52,7 +52,7 @@ impl Part {
 }
 
 /// The rest of a checked collective.
-trait Collective: Copy {
+trait Checked: Copy {
     /// Calls the library. The request is null unless the form is the non-blocking one.
     fn issue(
         self,
@@ -72,7 +72,7 @@ fn run<'f, M: Memory>(
     frame: &Frame,
     comm: &Comm,
     (mut send, receive): (Buffer<'f, M>, Buffer<'f, M>),
-    collective: impl Collective,
+    collective: impl Checked,
 ) -> Result<()> {
     if frame.form() != Form::Nonblocking {
         let bytes = receive.bytes();

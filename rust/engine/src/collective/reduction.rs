@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use super::{Collective, Part, run};
+use super::{Checked, Part, run};
 use crate::{
     Rank, Result,
     buffer::{Access, RawBuffer, per_block},
@@ -167,8 +167,8 @@ pub fn reduce<A: Lent>(call: &Call<'_, A>, reduction: Reduction) -> Result<()> {
     } else {
         result.unused()
     };
-    send.stage_unless_contiguous();
-    receive.stage_unless_contiguous();
+    send.show_as_run();
+    receive.show_as_run();
     let count = combination.in_units(got)?.min(most);
     let reducing = Reducing { reduction, count, shares, in_place, root: part.root, op, unit };
     run(frame, comm, (send, receive), reducing)?;
@@ -205,7 +205,7 @@ struct Reducing {
     unit: ffi::MPI_Datatype,
 }
 
-impl Collective for Reducing {
+impl Checked for Reducing {
     fn overlaps_receives(self, comm: &Comm, _: isize) -> bool {
         comm.remote_size() > 2
     }

@@ -11,7 +11,7 @@ use std::{
     },
 };
 
-pub(crate) use transfer::{Io, Pointer, transfer};
+pub(crate) use transfer::{Action, Coordination, Pointer, transfer};
 use view::View;
 
 use crate::{
@@ -238,21 +238,24 @@ impl File {
         }
     }
 
-    /// `MPI_File_seek`, or `MPI_File_seek_shared`. `whence` is 600, 602 or 604 for the start, the
-    /// current position or the end.
+    /// `MPI_File_seek`, or `MPI_File_seek_shared`.
     pub fn seek(&self, offset: i64, whence: i32, shared: bool) -> Result<()> {
+        // The numbers of Open MPI's API.
+        const SET: i32 = 600;
+        const CUR: i32 = 602;
+        const END: i32 = 604;
         self.ensure_seekable()?;
         let view = self.view();
         let (from, whence) = match whence {
-            600 => (0, sys::SEEK_SET),
-            602 if !shared => (self.position(false)?, sys::SEEK_SET),
+            SET => (0, sys::SEEK_SET),
+            CUR if !shared => (self.position(false)?, sys::SEEK_SET),
             // Libraries miscount the etypes before the end of a file whose view has gaps.
-            604 if !shared && view.filetype.size() > 0 => {
+            END if !shared && view.filetype.size() > 0 => {
                 let bytes = view.present(0, isize::MAX, self.size()?)?.unsigned_abs();
                 (bytes.div_ceil(view.etype.size().unsigned_abs()).try_into()?, sys::SEEK_SET)
             }
-            602 => (0, sys::SEEK_CUR),
-            604 => (0, sys::SEEK_END),
+            CUR => (0, sys::SEEK_CUR),
+            END => (0, sys::SEEK_END),
             _ => fail!(Arg, "{whence} is none of SEEK_SET, SEEK_CUR and SEEK_END"),
         };
         let to = offset.saturating_add(from);

@@ -25,23 +25,31 @@ pub(crate) enum Pointer {
     Shared,
 }
 
-/// A kind of transfer.
-#[derive(Clone, Copy)]
-pub(crate) struct Io {
-    pub writes: bool,
-    pub pointer: Pointer,
-    /// Whether all ranks take part.
-    pub collective: bool,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Action {
+    Read,
+    Write,
 }
+
+/// Whether a rank makes a transfer alone, or all ranks of the file take part.
+#[derive(Clone, Copy)]
+pub(crate) enum Coordination {
+    Independent,
+    Together,
+}
+
+/// A kind of transfer.
+type Io = (Action, Pointer, Coordination);
 
 /// Reads or writes, and reports the bytes moved, or starts to.
 #[inline(never)]
 pub(crate) fn transfer<A: Lent>(call: &Call<'_, A>, io: Io) -> Result<()> {
-    let (frame, is_shared) = (call.frame, io.pointer == Pointer::Shared);
+    let (writes, pointer) = (io.0 == Action::Write, io.1);
+    let (frame, is_shared) = (call.frame, pointer == Pointer::Shared);
     let file: &File = frame.find(frame.owner)?;
     let (offset, view) =
-        (if io.pointer == Pointer::Explicit { frame.position } else { 0 }, file.view());
-    if io.writes {
+        (if pointer == Pointer::Explicit { frame.position } else { 0 }, file.view());
+    if writes {
         file.ensure_writable()?;
     } else {
         ensure!(file.mode & WRITE_ONLY == 0, Access, "the file was opened with MODE_WRONLY");
@@ -50,8 +58,8 @@ pub(crate) fn transfer<A: Lent>(call: &Call<'_, A>, io: Io) -> Result<()> {
         file.ensure_seekable()?;
     }
     ensure!(offset >= 0, Arg, "the offset is negative: {offset}");
-    let role = if io.writes { Role::Send } else { Role::Receive };
-    let mut buffer = call.argument(role, "buf").check(match io.writes {
+    let role = if writes { Role::Send } else { Role::Receive };
+    let mut buffer = call.argument(role, "buf").check(match writes {
         true => Access::Read,
         // Where this will read is not known, so a staged copy must start as the buffer is.
         false if is_shared => Access::Update,
@@ -62,8 +70,8 @@ pub(crate) fn transfer<A: Lent>(call: &Call<'_, A>, io: Io) -> Result<()> {
     ensure!(wanted == 0 || view.filetype.size() > 0, Type, "the view's filetype is empty");
 
     let (mut bytes, mut count, mut etype) = (wanted, buffer.count()?, None);
-    if !io.writes && !is_shared && wanted > 0 {
-        let start = if io.pointer == Pointer::Own { file.position(false)? } else { offset };
+    if !writes && !is_shared && wanted > 0 {
+        let start = if pointer == Pointer::Own { file.position(false)? } else { offset };
         bytes = file.present(&view, start, wanted)?;
     }
     if bytes < wanted {
@@ -78,8 +86,8 @@ pub(crate) fn transfer<A: Lent>(call: &Call<'_, A>, io: Io) -> Result<()> {
         let (data, datatype) = etype.map_or((raw.address, raw.datatype), |etype| (raw.run, etype));
         issue(io, (file.raw.0, offset), (data, count, datatype), status)
     };
-    let expected = FileTransfer { bytes, writes: io.writes };
-    let may_hang = is_shared && !io.writes && library::has(Quirk::HangsReadingPastTheEnd);
+    let expected = FileTransfer { bytes, writes };
+    let may_hang = is_shared && !writes && library::has(Quirk::HangsReadingPastTheEnd);
     if frame.form() != Form::Nonblocking || may_hang {
         let mut status = sys::blank();
         let moved = buffer.lend(|raw| {
@@ -116,6 +124,7 @@ impl File {
 /// Makes the blocking call if there is a status to fill, and else the non-blocking one.
 #[rustfmt::skip]
 fn issue(io: Io, (file, at): (ffi::MPI_File, i64), (data, n, datatype): (*mut std::ffi::c_void, i32, ffi::MPI_Datatype), status: Option<&mut ffi::MPI_Status>) -> Result<ffi::MPI_Request> {
+    use {Action::{Read, Write}, Coordination::{Independent, Together}};
     macro_rules! transfer {
         ($blocking:ident $(| $starting:ident)?, $($at:ident)?) => {
             transfer!(@ $blocking $(| $starting)?, (file, $($at,)? data, n, datatype))
@@ -133,18 +142,18 @@ fn issue(io: Io, (file, at): (ffi::MPI_File, i64), (data, n, datatype): (*mut st
             }
         };
     }
-    match (io.writes, io.pointer, io.collective) {
-        (false, Pointer::Explicit, false) => transfer!(MPI_File_read_at | MPI_File_iread_at, at),
-        (false, Pointer::Explicit, true) => transfer!(MPI_File_read_at_all | MPI_File_iread_at_all, at),
-        (false, Pointer::Own, false) => transfer!(MPI_File_read | MPI_File_iread,),
-        (false, Pointer::Own, true) => transfer!(MPI_File_read_all | MPI_File_iread_all,),
-        (false, Pointer::Shared, false) => transfer!(MPI_File_read_shared | MPI_File_iread_shared,),
-        (false, Pointer::Shared, true) => transfer!(MPI_File_read_ordered,),
-        (true, Pointer::Explicit, false) => transfer!(MPI_File_write_at | MPI_File_iwrite_at, at),
-        (true, Pointer::Explicit, true) => transfer!(MPI_File_write_at_all | MPI_File_iwrite_at_all, at),
-        (true, Pointer::Own, false) => transfer!(MPI_File_write | MPI_File_iwrite,),
-        (true, Pointer::Own, true) => transfer!(MPI_File_write_all | MPI_File_iwrite_all,),
-        (true, Pointer::Shared, false) => transfer!(MPI_File_write_shared | MPI_File_iwrite_shared,),
-        (true, Pointer::Shared, true) => transfer!(MPI_File_write_ordered,),
+    match io {
+        (Read, Pointer::Explicit, Independent) => transfer!(MPI_File_read_at | MPI_File_iread_at, at),
+        (Read, Pointer::Explicit, Together) => transfer!(MPI_File_read_at_all | MPI_File_iread_at_all, at),
+        (Read, Pointer::Own, Independent) => transfer!(MPI_File_read | MPI_File_iread,),
+        (Read, Pointer::Own, Together) => transfer!(MPI_File_read_all | MPI_File_iread_all,),
+        (Read, Pointer::Shared, Independent) => transfer!(MPI_File_read_shared | MPI_File_iread_shared,),
+        (Read, Pointer::Shared, Together) => transfer!(MPI_File_read_ordered,),
+        (Write, Pointer::Explicit, Independent) => transfer!(MPI_File_write_at | MPI_File_iwrite_at, at),
+        (Write, Pointer::Explicit, Together) => transfer!(MPI_File_write_at_all | MPI_File_iwrite_at_all, at),
+        (Write, Pointer::Own, Independent) => transfer!(MPI_File_write | MPI_File_iwrite,),
+        (Write, Pointer::Own, Together) => transfer!(MPI_File_write_all | MPI_File_iwrite_all,),
+        (Write, Pointer::Shared, Independent) => transfer!(MPI_File_write_shared | MPI_File_iwrite_shared,),
+        (Write, Pointer::Shared, Together) => transfer!(MPI_File_write_ordered,),
     }
 }

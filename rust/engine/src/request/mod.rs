@@ -65,7 +65,7 @@ impl Drop for Request {
 }
 
 impl Frame {
-    /// Makes a request of the library's, with all that the call holds. The call must return at once.
+    /// Makes a request of the library's, and gives it all that the call holds so far.
     #[inline(always)]
     pub(crate) fn start_request(
         &self,
@@ -74,7 +74,8 @@ impl Frame {
         delivery: Option<&Delivery<'_>>,
     ) -> Handle {
         let delivery = delivery.map(|it| Raw(NonNull::from(it).cast()));
-        // SAFETY: the request lives until the caller has its handle, or is leaked by Finalize.
+        // SAFETY: the call's references outlast this, but not the request: nobody can complete it
+        // before the call has returned its handle, except Finalize, which leaks it.
         let holdings = unsafe { self.hand_over() };
         table::register(raw, Request { purpose, delivery, holdings, serial: 0 })
     }

@@ -37,14 +37,17 @@ public final class Call {
   private long matched;
   private long message;
 
+  /** The send of a virtual thread's Sendrecv, which goes on from a copy. */
+  private Request sendHalf;
+
   private Call() {}
 
   /** Begins a call on a communicator, window, file or message, whose error handler applies. */
   public static Call of(Operation operation, long owner) {
     Call call =
-        Lifecycle.isInitThread()
-            ? OF_INIT_THREAD
-            : Carriers.isVirtual() ? new Call() : OF_THREAD.get();
+        Carriers.isVirtual()
+            ? new Call()
+            : Lifecycle.isInitThread() ? OF_INIT_THREAD : OF_THREAD.get();
     // An exception may have cut the last description short.
     call.clear();
     if (call.operation != operation) {
@@ -312,6 +315,10 @@ public final class Call {
       matched = request.envelope;
       result = request.bytes << Dispatch.FLAG_BITS;
     }
+    if (sendHalf != null) {
+      Completion.await(sendHalf);
+      sendHalf.ensureSucceeded(Numbering.UNDEFINED);
+    }
     return conclude(called, result);
   }
 
@@ -344,6 +351,7 @@ public final class Call {
    * the description meanwhile, so nothing reads it afterwards.
    */
   private long execute(int form, Request request, Backoff backoff) {
+    Operation called = operation;
     long comm = owner;
     long source = from;
     Frame frame = Frame.take();
@@ -395,7 +403,7 @@ public final class Call {
         request.finishAtOnce(comm, matched, result >> Dispatch.FLAG_BITS);
       }
       if ((result & (Dispatch.BUFFERED | Dispatch.HEAVY)) != 0) {
-        frame.outstanding.attendTo(frame, result, comm);
+        attendTo(frame, result, called, comm);
       }
       if (reducer != null) {
         reducer.run(0);
@@ -404,7 +412,24 @@ public final class Call {
     } finally {
       frame.release();
       clear();
+      // The datatypes must not be collected, and so freed, before the engine has found them.
       Reference.reachabilityFence(this);
+    }
+  }
+
+  /** Does what the result of a call asks: takes over the send of a copy, or tests all requests. */
+  private void attendTo(Frame frame, long result, Operation called, long comm) {
+    if ((result & Dispatch.BUFFERED) != 0) {
+      Request copy = new Request();
+      copy.isBuffered = called == Operation.BSEND;
+      copy.begin(frame.get(Frame.BUFFERED), comm, 0, null, null, null);
+      frame.outstanding.add(copy);
+      if (called == Operation.SENDRECV) {
+        sendHalf = copy;
+      }
+    }
+    if ((result & Dispatch.HEAVY) != 0) {
+      frame.outstanding.sweep(true);
     }
   }
 }

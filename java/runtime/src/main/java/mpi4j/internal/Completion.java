@@ -129,11 +129,25 @@ final class Completion {
       }
 
       int reports = (int) (result >> Dispatch.FLAG_BITS);
-      for (int i = 0; i < reports; i++) {
-        int report = count + i * REPORT_WORDS;
-        int index = Frame.first(list.get(report + INDEX));
-        store(frame, list, report, many == null ? one : many[index], handles[index]);
-        found = found < 0 ? index : found;
+      // A request with more work to do may run a program's code, which must hold up no plain one.
+      for (int pass = 0, left = reports; left > 0; pass++) {
+        for (int i = 0; i < reports; i++) {
+          int report = count + i * REPORT_WORDS;
+          int index = Frame.first(list.get(report + INDEX));
+          if (handles[index] != Handles.NULL) {
+            Request request = many == null ? one : many[index];
+            if (request == null || request.handle() != handles[index]) {
+              // Another thread has changed the program's array meanwhile.
+              request = Outstanding.find(handles[index]);
+            }
+            if (pass > 0 || left == 1 || request.onComplete == null) {
+              handles[index] = Handles.NULL;
+              left--;
+              store(frame, list, report, request);
+              found = found < 0 ? index : Math.min(found, index);
+            }
+          }
+        }
       }
       if (goal == Goal.ALL ? reports == unfinished : found >= 0) {
         return goal == Goal.ALL ? NONE : found;
@@ -145,29 +159,29 @@ final class Completion {
   }
 
   /** Stores the report at a word of the list in its request. */
-  private static void store(
-      Frame frame, LongBuffer list, int report, Request request, long handle) {
-    if (request == null || request.handle() != handle) {
-      // Another thread has changed the program's array meanwhile.
-      request = Outstanding.find(handle);
-    }
+  private static void store(Frame frame, LongBuffer list, int report, Request request) {
     int ending = Frame.second(list.get(report + INDEX));
     long detail = list.get(report + DETAIL);
-    if (ending == DONE && detail != 0) {
-      frame.writeBack(detail, request.memory());
-    } else if (ending == UNDELIVERED) {
-      Object array = request.memory();
-      detail = Dispatch.deliver(frame.address, (int) detail, array, Storage.shape(array));
-      ending = detail < 0 ? DONE : ending;
-    }
-    if (ending == DONE) {
-      request.finish(list.get(report + ENVELOPE), list.get(report + BYTES));
-    } else if (ending == CANCELLED) {
-      request.cancelled();
-    } else {
-      request.fail(
-          Dispatch.failureClass(frame.address, (int) detail),
-          Dispatch.failureText(frame.address, (int) detail));
+    try {
+      if (ending == DONE && detail != 0) {
+        frame.writeBack(detail, request.memory());
+      } else if (ending == UNDELIVERED) {
+        Object array = request.memory();
+        detail = Dispatch.deliver(frame.address, (int) detail, array, Storage.shape(array));
+        ending = detail < 0 ? DONE : ending;
+      }
+      if (ending == DONE) {
+        request.finish(list.get(report + ENVELOPE), list.get(report + BYTES));
+      } else if (ending == CANCELLED) {
+        request.cancelled();
+      } else {
+        request.fail(
+            Dispatch.failureClass(frame.address, (int) detail),
+            Dispatch.failureText(frame.address, (int) detail));
+      }
+    } catch (VirtualMachineError e) {
+      // The engine has ended this request and the others of its batch, so they must finish here.
+      request.fail(e);
     }
   }
 }

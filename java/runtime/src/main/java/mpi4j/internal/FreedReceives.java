@@ -2,7 +2,9 @@ package mpi4j.internal;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Receives that the program has freed, and whose data still have to be copied to their arrays. It
@@ -19,6 +21,9 @@ final class FreedReceives {
 
   /** The first of each queue, or null if there is none, or {@link #CHANGED}. */
   private static volatile Request[] heads;
+
+  /** The threads that may be in a program's {@code readObject}, which can call MPI or take locks. */
+  private static final Set<Thread> DELIVERING = ConcurrentHashMap.newKeySet();
 
   private record Envelope(long comm, long sourceAndTag) {}
 
@@ -50,11 +55,27 @@ final class FreedReceives {
       if (found == Completion.PENDING) {
         return;
       } else if (found == Completion.BUSY) {
+        if (DELIVERING.stream().anyMatch(FreedReceives::mayWaitForThisThread)) {
+          return;
+        }
         Thread.yield();
       } else {
         findHeads();
       }
     }
+  }
+
+  /** Notes that this thread is about to run a request's last step, unless that cannot matter. */
+  static boolean noteDelivering() {
+    return arePending() && DELIVERING.add(Thread.currentThread());
+  }
+
+  static void forgetDelivering() {
+    DELIVERING.remove(Thread.currentThread());
+  }
+
+  private static boolean mayWaitForThisThread(Thread thread) {
+    return thread == Thread.currentThread() || thread.getState() != Thread.State.RUNNABLE;
   }
 
   private static void findHeads() {

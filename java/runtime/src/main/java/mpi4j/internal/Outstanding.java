@@ -36,21 +36,8 @@ public final class Outstanding {
     }
   }
 
-  /** Does what the result of a call says: takes over a buffered send, or tests all requests. */
-  void attendTo(Frame frame, long result, long comm) {
-    if ((result & Dispatch.BUFFERED) != 0) {
-      Request copy = new Request();
-      copy.isBuffered = true;
-      copy.begin(frame.get(Frame.BUFFERED), comm, 0, null, null, null);
-      add(copy);
-    }
-    if ((result & Dispatch.HEAVY) != 0) {
-      sweep(true);
-    }
-  }
-
   /** Tests the requests that have survived a sweep before, or all, and forgets the finished. */
-  private void sweep(boolean all) {
+  void sweep(boolean all) {
     Set<Request> left = unfinishedOf(List.of(this));
     List<Request> due = new ArrayList<>();
     for (Request request : left) {

@@ -117,6 +117,11 @@ public class Request {
     cancelled();
   }
 
+  final void fail(Throwable cause) {
+    failure = cause;
+    cancelled();
+  }
+
   final void finish(long envelope, long bytes) {
     this.envelope = envelope;
     this.bytes = bytes;
@@ -129,10 +134,14 @@ public class Request {
   }
 
   private void runOnComplete() {
+    boolean isNoted = FreedReceives.noteDelivering();
     try {
       onComplete.run(bytes);
     } catch (RuntimeException | Error e) {
       failure = failure == null ? e : failure;
+    }
+    if (isNoted) {
+      FreedReceives.forgetDelivering();
     }
     onComplete = null;
   }

@@ -219,6 +219,9 @@ public final class Requests {
 
   private static native void cancel0(long request);
 
-  /** Returns null if it has nothing to deliver, else its serial number, is short and is staged. */
+  /**
+   * Returns null if the request has nothing to deliver. Else it returns the fields of the engine's
+   * {@code Freed}: the serial number, 1 if the receive is short, and 1 if its data are staged.
+   */
   private static native long[] free0(long request);
 }

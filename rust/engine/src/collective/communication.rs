@@ -1,6 +1,6 @@
 //! The collectives that move data without combining them.
 
-use super::{Collective, Part, neighbors, run};
+use super::{Checked, Part, neighbors, run};
 use crate::{
     Error, Rank, Result,
     buffer::{Access, Argument, Blocks, Buffer, Memory, RawBuffer, per_block},
@@ -13,7 +13,7 @@ use crate::{
 
 /// Which collective. A broadcast's buffer is the receiving side, on the root too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Movement {
+pub enum Collective {
     Barrier,
     Bcast,
     Gather,
@@ -43,7 +43,7 @@ enum Share {
     Each(Rank),
 }
 
-impl Movement {
+impl Collective {
     /// What a rank sends and what it receives.
     #[inline(always)]
     fn shares(self, comm: &Comm, part: Part) -> Result<(Share, Share)> {
@@ -137,40 +137,44 @@ fn own_bytes<M: Memory>((buffer, count): (Buffer<'_, M>, i32), rank: Rank) -> is
 /// Runs or starts a collective. In place, a rank that is not the root has only its own block in the
 /// one buffer.
 #[inline(always)]
-pub fn move_data<A: Lent>(call: &Call<'_, A>, movement: Movement, counts: Counts) -> Result<()> {
-    use Movement::{Allgather, Alltoall, Bcast, Gather, NeighborAlltoall, Scatter};
+pub fn communicate<A: Lent>(
+    call: &Call<'_, A>,
+    collective: Collective,
+    counts: Counts,
+) -> Result<()> {
+    use Collective::{Allgather, Alltoall, Bcast, Gather, NeighborAlltoall, Scatter};
     let (frame, comm): (_, &Comm) = (call.frame, call.frame.find(call.frame.owner)?);
-    let in_place = matches!(movement, Gather | Scatter | Allgather) && call.is_in_place();
+    let in_place = matches!(collective, Gather | Scatter | Allgather) && call.is_in_place();
     ensure!(!in_place || !comm.is_inter(), Buffer, "an intercommunicator has no in-place form");
-    let has_root = matches!(movement, Bcast | Gather | Scatter);
+    let has_root = matches!(collective, Bcast | Gather | Scatter);
     let part = if has_root { Part::with_root(comm, frame.to.rank)? } else { Part::EVERY };
-    let (mut gives, mut gets) = movement.shares(comm, part)?;
+    let (mut gives, mut gets) = collective.shares(comm, part)?;
     let keeps_own_block = in_place && part.is_root;
-    match movement {
+    match collective {
         Scatter if keeps_own_block => gets = Share::Nothing,
         _ if keeps_own_block => gives = Share::Nothing,
         _ => {}
     }
-    let (send, receive) = match in_place || movement == Bcast {
+    let (send, receive) = match in_place || collective == Bcast {
         true => (call.argument(Role::Receive, "buf"), call.argument(Role::Receive, "buf")),
         false => (call.argument(Role::Send, "sendbuf"), call.argument(Role::Receive, "recvbuf")),
     };
 
     // MPI does not say when less has arrived. Only the root of a scatter knows that none will.
     let (from, to) = (send.side(), receive.side());
-    let is_filled = movement == Scatter
+    let is_filled = collective == Scatter
         && part.is_root
         && counts == Counts::Alike
         && (from.datatype, from.count) == (to.datatype, to.count);
     let access = if is_filled { Access::Write } else { Access::Update };
-    let (told, swapped) = match movement {
+    let (told, swapped) = match collective {
         NeighborAlltoall => neighbors::undo_swaps(frame.form(), comm, counts)?,
         _ => (counts, &[][..]),
     };
     let sent = check(send, gives, (counts, told, &[]), Access::Read)?;
     let got = check(receive, gets, (counts, told, swapped), access)?;
 
-    let has_own_block = matches!(movement, Gather | Allgather | Scatter | Alltoall);
+    let has_own_block = matches!(collective, Gather | Allgather | Scatter | Alltoall);
     if has_own_block && part.is_root && !in_place && !comm.is_inter() {
         let (sent, room) = (own_bytes(sent, comm.rank()), own_bytes(got, comm.rank()));
         ensure!(
@@ -180,16 +184,17 @@ pub fn move_data<A: Lent>(call: &Call<'_, A>, movement: Movement, counts: Counts
         );
     }
     let is_lone =
-        movement == Allgather && counts != Counts::Alike && comm.size() == 1 && !comm.is_inter();
-    let movement =
-        if is_lone && library::has(Quirk::MisplacesLoneBlock) { Gather } else { movement };
-    let moving = Moving { movement, counts: told, keeps_own_block, part, sent: sent.1, got: got.1 };
-    run(frame, comm, (sent.0, got.0), moving)
+        collective == Allgather && counts != Counts::Alike && comm.size() == 1 && !comm.is_inter();
+    let collective =
+        if is_lone && library::has(Quirk::MisplacesLoneBlock) { Gather } else { collective };
+    let arguments =
+        Arguments { collective, counts: told, keeps_own_block, part, sent: sent.1, got: got.1 };
+    run(frame, comm, (sent.0, got.0), arguments)
 }
 
 #[derive(Clone, Copy)]
-struct Moving {
-    movement: Movement,
+struct Arguments {
+    collective: Collective,
     counts: Counts,
     /// Whether MPI is given `MPI_IN_PLACE` for this rank's own block.
     keeps_own_block: bool,
@@ -198,13 +203,13 @@ struct Moving {
     got: i32,
 }
 
-impl Collective for Moving {
+impl Checked for Arguments {
     fn overlaps_receives(self, comm: &Comm, bytes: isize) -> bool {
-        match self.movement {
-            Movement::NeighborAllgather | Movement::NeighborAlltoall => true,
-            Movement::Alltoall => comm.remote_size() > 2 || comm.is_inter(),
+        match self.collective {
+            Collective::NeighborAllgather | Collective::NeighborAlltoall => true,
+            Collective::Alltoall => comm.remote_size() > 2 || comm.is_inter(),
             // Only large gathers take their blocks in two pieces.
-            Movement::Gather => {
+            Collective::Gather => {
                 comm.remote_size() > 2 && self.counts == Counts::Alike && bytes >= 128 << 10
             }
             _ => false,
@@ -214,16 +219,16 @@ impl Collective for Moving {
     #[inline(always)]
     #[rustfmt::skip]
     fn issue(self, comm: ffi::MPI_Comm, send: RawBuffer, receive: RawBuffer, form: Form) -> Result<ffi::MPI_Request> {
-        use {Counts::{Alike, Typed, Varying}, Movement::{Allgather, Alltoall, Barrier, Bcast, Gather, NeighborAllgather, NeighborAlltoall, Scatter}};
+        use {Counts::{Alike, Typed, Varying}, Collective::{Allgather, Alltoall, Barrier, Bcast, Gather, NeighborAllgather, NeighborAlltoall, Scatter}};
         let (mut s, sn, st, sc, sd) = (send.address, self.sent, send.datatype, send.counts, send.displacements);
         let (mut r, rn, rt, rc, rd) = (receive.address, self.got, receive.datatype, receive.counts, receive.displacements);
-        match self.movement {
+        match self.collective {
             Scatter if self.keeps_own_block => r = sys::IN_PLACE,
             _ if self.keeps_own_block => s = sys::IN_PLACE,
             _ => {}
         }
         let root = self.part.root;
-        match (self.movement, self.counts) {
+        match (self.collective, self.counts) {
             (Barrier, _) => either!(form, MPI_Barrier | MPI_Ibarrier(comm)),
             (Bcast, _) if self.part.is_root => either!(form, MPI_Bcast | MPI_Ibcast(s, sn, st, root, comm)),
             (Bcast, _) => either!(form, MPI_Bcast | MPI_Ibcast(r, rn, rt, root, comm)),
