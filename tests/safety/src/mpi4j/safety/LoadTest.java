@@ -1,14 +1,12 @@
 package mpi4j.safety;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assumptions.abort;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.stream.Stream;
 import mpi4j.support.Job;
+import mpi4j.support.Suite;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,14 +26,21 @@ class LoadTest {
     threads("Serial", 9).run().assertSuccess();
   }
 
+  @Test
+  void eightVirtualThreadsDoSoOnOneCarrier() {
+    Job job = threads("G1", 9).jdk(Suite.jdk(25));
+    Job.Result result = job.jvmOptions("-Djdk.virtualThreadScheduler.parallelism=1").run();
+    assertTrue(result.assertSuccess().stdout().contains("virtual threads too"), result::toString);
+  }
+
   @ParameterizedTest
   @Tag("stress")
   @CsvSource({
     "17, Serial", "17, Parallel", "17, G1", "17, Z",
     "25, Serial", "25, Parallel", "25, G1", "25, Z"
   })
-  void eightThreadsUnderEachCollector(int release, String collector) throws IOException {
-    Job.Result result = threads(collector, 30).jdk(jdk(release)).run().assertSuccess();
+  void eightThreadsUnderEachCollector(int release, String collector) {
+    Job.Result result = threads(collector, 30).jdk(Suite.jdk(release)).run().assertSuccess();
     assertEquals(release >= 21, result.stdout().contains("virtual threads too"), result::toString);
   }
 
@@ -54,24 +59,5 @@ class LoadTest {
     Job job = Job.of(Loads.class, "memory").ranks(2).timeoutSeconds(300);
     Job.Result result = job.jvmOptions("-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch").run();
     System.out.print(result.assertSuccess().stdout());
-  }
-
-  /** Finds a JDK: the one that -PjdkNN names, this one, or one installed beside this one. */
-  private static Path jdk(int release) throws IOException {
-    String named = System.getProperty("mpi4j.test.jdk" + release, "");
-    Path home = Path.of(System.getProperty("java.home"));
-    if (!named.isEmpty() || Runtime.version().feature() == release) {
-      return named.isEmpty() ? home : Path.of(named);
-    }
-    try (Stream<Path> installed = Files.list(home.getParent())) {
-      for (Path folder : installed.sorted().toList()) {
-        Path facts = folder.resolve("release");
-        if (Files.isRegularFile(facts)
-            && Files.readString(facts).contains("JAVA_VERSION=\"" + release)) {
-          return folder;
-        }
-      }
-    }
-    return abort("no JDK " + release + " is beside " + home + ": name one with -Pjdk" + release);
   }
 }

@@ -6,6 +6,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.Objects;
 import mpi4j.internal.loader.Mpiexec;
+import org.opentest4j.TestAbortedException;
 
 /** The facts of this run of a suite, as gradle/suite.gradle tells them. Ranks know them too. */
 public final class Suite {
@@ -67,6 +68,25 @@ public final class Suite {
   /** Returns the {@code java} program of this JVM. */
   public static Path java() {
     return Path.of(System.getProperty("java.home"), "bin", "java");
+  }
+
+  /**
+   * Returns the home of a JDK: the one that {@code -PjdkNN} names, this one, or one that
+   * tools/find-jdk finds. Without any, it skips the test.
+   */
+  public static Path jdk(int release) {
+    String named = System.getProperty("mpi4j.test.jdk" + release, "");
+    if (!named.isEmpty()) {
+      return Path.of(named);
+    }
+    if (Runtime.version().feature() == release) {
+      return Path.of(System.getProperty("java.home"));
+    }
+    Job.Result search = Job.command(root().resolve("tools/find-jdk"), release).run();
+    if (search.status() != 0) {
+      throw new TestAbortedException("found no JDK " + release + ": name one with -Pjdk" + release);
+    }
+    return Path.of(search.stdout().strip());
   }
 
   static String property(String name) {
