@@ -6,15 +6,21 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import javax.management.JMException;
+import javax.management.ObjectName;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
 import mpi.Request;
+import mpi4j.internal.Constants;
+import mpi4j.internal.Environment;
 
 /**
  * Makes random calls, valid and not, and checks each against an account of its own: a flawed one
@@ -27,21 +33,30 @@ final class Fuzzer {
   };
   private static final int DATA = 1;
   private static final int END = 2;
+  private static final Pattern OPTIMIZED_CALL =
+      Pattern.compile("^\\d+ 4 \\d+ mpi4j\\.internal\\.Call\\.");
 
   final Random random;
   private final ByteBuffer drain = ByteBuffer.allocateDirect(1 << 24);
   private final List<Object> notes = new ArrayList<>();
+  private final int slotBytes = (int) Constants.get("frame.SLOT_BYTES");
+  private final boolean favoursLarge;
   private long calls;
   private long refusals;
 
-  private Fuzzer(long seed) {
+  private Fuzzer(long seed, boolean favoursLarge) {
     random = new Random(seed);
+    this.favoursLarge = favoursLarge;
   }
 
-  /** Takes the seed and the number of calls with random arguments that each rank makes. */
-  public static void main(String[] args) {
+  /**
+   * Takes the seed, the number of calls with random arguments that each rank makes, and "pinned" if
+   * many of them are to have large arrays, which the run must then pin from optimized code.
+   */
+  public static void main(String[] args) throws JMException {
     Calls.init();
-    Fuzzer fuzzer = new Fuzzer(Long.parseLong(args[0]));
+    boolean pins = args.length > 2 && args[2].equals("pinned");
+    Fuzzer fuzzer = new Fuzzer(Long.parseLong(args[0]), pins);
     OwnCalls own = new OwnCalls(fuzzer);
     for (long step = 0; fuzzer.calls < Long.parseLong(args[1]); step++) {
       try {
@@ -52,6 +67,9 @@ final class Fuzzer {
     }
     own.close();
     Checks.assertJobGoesOn();
+    if (pins) {
+      fuzzer.assertPinnedFromOptimizedCode();
+    }
     System.out.println(fuzzer.calls + " calls, " + fuzzer.refusals + " refused");
     Calls.finish();
   }
@@ -82,12 +100,37 @@ final class Fuzzer {
 
   /** Returns a count: mostly small, at times large enough to be pinned, at times absurd. */
   int count() {
+    if (favoursLarge && random.nextBoolean()) {
+      return countAroundSlot();
+    }
     int kind = random.nextInt(1000);
     return kind < 60 ? wild(random) : random.nextInt(kind < 990 ? 6 : kind < 999 ? 500 : 5000);
   }
 
   Operand operand(Shape shape, int count, int blocks, boolean receives) {
     return note(new Operand(random, shape, count, blocks, receives));
+  }
+
+  /** Returns a count that fills the slot with some type of element, or is a little off, or more. */
+  private int countAroundSlot() {
+    Guarded.Element[] elements = Guarded.Element.values();
+    int fitting = slotBytes / elements[random.nextInt(elements.length)].bytes();
+    return fitting + (random.nextBoolean() ? random.nextInt(3) - 1 : random.nextInt(fitting));
+  }
+
+  private void assertPinnedFromOptimizedCode() throws JMException {
+    long[] transfers = Environment.largeTransfers();
+    String tally = transfers[0] + " pinned, " + transfers[1] + " copied";
+    System.out.println(tally);
+    assertTrue(transfers[0] > calls / 20 && transfers[0] > transfers[1], tally);
+
+    // Each line has a number, the tier, the state and the method. C2 is tier 4.
+    ObjectName commands = new ObjectName("com.sun.management:type=DiagnosticCommand");
+    Object compiled =
+        ManagementFactory.getPlatformMBeanServer().invoke(commands, "compilerCodelist", null, null);
+    assertTrue(
+        compiled.toString().lines().anyMatch(OPTIMIZED_CALL.asPredicate()),
+        "C2 has compiled no method of Call");
   }
 
   private void step(OwnCalls own) {
@@ -249,7 +292,8 @@ final class Fuzzer {
   private void packing(Shape shape) {
     Operand from = operand(shape, count(), 1, false);
     Operand to = operand(shape, from.count, 1, true);
-    Guarded packed = Guarded.target(Guarded.Form.ARRAY, Guarded.Element.BYTE, random.nextInt(200));
+    int length = random.nextInt(favoursLarge && from.count > 100 ? 8 * slotBytes : 200);
+    Guarded packed = Guarded.target(Guarded.Form.ARRAY, Guarded.Element.BYTE, length);
     byte[] bytes = (byte[]) packed.argument();
     int position = note(random.nextInt(4) == 0 ? wild(random) : 0);
     long end = position + (long) from.count * shape.map().length * shape.element().bytes();
