@@ -32,7 +32,12 @@ pub extern "system" fn Java_mpi4j_internal_Bridge_start<'local>(
 ) {
     use engine::dialect::Dialect;
     env.with_env(|env| {
-        env_logger::init_from_env(env_logger::Env::new().filter("MPI4J_LOG"));
+        env_logger::Builder::new()
+            .filter_level(log::LevelFilter::Error)
+            // It traces every argument that it converts.
+            .filter_module("jni", log::LevelFilter::Error)
+            .parse_env("MPI4J_LOG")
+            .init();
         if mpijava { Dialect::MpiJava } else { Dialect::OpenMpi { check_types } }.adopt();
         runtime::start(env, &bridge)
     })
