@@ -42,6 +42,11 @@ class TruncationTest {
   }
 
   @MpiTest
+  void ofAMessageToSelfByOneItemOrByte() {
+    Truncations.byOneItemOrByteToSelf();
+  }
+
+  @MpiTest
   void inCollectivesIntoCopiedArrays() {
     Truncations.inCollectives();
   }

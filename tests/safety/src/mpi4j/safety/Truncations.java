@@ -17,6 +17,7 @@ import mpi.MPI;
 import mpi.MPIException;
 import mpi.Prequest;
 import mpi.Request;
+import mpi4j.internal.Constants;
 import mpi4j.internal.Environment;
 import mpi4j.safety.Guarded.Element;
 import mpi4j.safety.Guarded.Form;
@@ -76,6 +77,29 @@ final class Truncations {
       Guarded shorter = Guarded.target(Form.ARRAY, Element.INT, sizes.room);
       truncate(ints(source, sizes.sent), ints(shorter.argument(), sizes.sent), peer());
       shorter.assertUntouchedExcept(index -> true);
+    }
+    Checks.assertJobGoesOn();
+  }
+
+  /** Messages to the rank itself, up to and just past the sizes that are copied through a slot. */
+  static void byOneItemOrByteToSelf() {
+    int slotBytes = (int) Constants.get("frame.SLOT_BYTES");
+    for (Element element : Element.values()) {
+      int fitting = slotBytes / element.bytes();
+      for (int room : new int[] {0, 1, 2, 7, 8, 64, fitting - 1, fitting, fitting + 1}) {
+        int bytes = room * element.bytes() + 1;
+        for (Form form : Form.values()) {
+          Object items = Guarded.source(form, element, room + 1).argument();
+          Object raw = Guarded.source(form, Element.BYTE, bytes).argument();
+          for (int slack : new int[] {0, 2}) {
+            Guarded target = Guarded.target(form, element, room + slack);
+            Side to = new Side(target.argument(), room, element.type());
+            truncate(new Side(items, room + 1, element.type()), to, Calls.rank());
+            truncate(new Side(raw, bytes, MPI.BYTE), to, Calls.rank());
+            target.assertUntouchedExcept(index -> index < room);
+          }
+        }
+      }
     }
     Checks.assertJobGoesOn();
   }
