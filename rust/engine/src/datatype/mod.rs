@@ -3,6 +3,8 @@
 
 mod construct;
 pub(crate) mod predefined;
+#[cfg(test)]
+mod tests;
 mod twins;
 
 use std::{
