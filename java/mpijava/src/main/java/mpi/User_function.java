@@ -1,6 +1,5 @@
 package mpi;
 
-
 /** The function of a user's reduction operation. */
 public abstract class User_function {
   /** For subclasses. */

@@ -22,7 +22,9 @@ final class FreedReceives {
   /** The first of each queue, or null if there is none, or {@link #CHANGED}. */
   private static volatile Request[] heads;
 
-  /** The threads that may be in a program's {@code readObject}, which can call MPI or take locks. */
+  /**
+   * The threads that may be in a program's {@code readObject}, which can call MPI or take locks.
+   */
   private static final Set<Thread> DELIVERING = ConcurrentHashMap.newKeySet();
 
   private record Envelope(long comm, long sourceAndTag) {}
