@@ -4,6 +4,7 @@ import mpi4j.internal.Errors;
 import mpi4j.internal.Requests;
 
 /** A send or receive under way. In an array of requests, null counts as an inactive one. */
+@SuppressWarnings("exports") // Its superclass has no member that a program could use.
 public class Request extends mpi4j.internal.Request {
   Request() {}
 

@@ -9,6 +9,7 @@ import mpi4j.internal.StatusFactory;
  * requests, Java's null counts as an inactive one. If requests of an array fail, the call throws
  * the first failure with the others suppressed, and all that finished are complete even so.
  */
+@SuppressWarnings("exports") // Its superclass has no member that a program could use.
 public class Request extends mpi4j.internal.Request implements Freeable, AutoCloseable {
   Request() {}
 

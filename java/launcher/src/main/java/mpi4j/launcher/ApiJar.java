@@ -31,6 +31,6 @@ enum ApiJar {
 
   /** Returns the resource by which this API shows that it is on a class path. */
   String marker() {
-    return "mpi4j/" + key + ".txt";
+    return "mpi4j/api-jar/" + key + ".txt";
   }
 }

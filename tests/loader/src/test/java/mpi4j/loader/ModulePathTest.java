@@ -55,7 +55,7 @@ class ModulePathTest {
         "openmpi",
         """
         sums[999] = MPI.COMM_WORLD.getRank() + 1;
-        MPI.COMM_WORLD.allReduce(sums, sums.length, MPI.INT, MPI.SUM);
+        MPI.COMM_WORLD.iAllReduce(sums, sums.length, MPI.INT, MPI.SUM).waitFor();
         parcels[0] = MPI.COMM_WORLD.bcastObject(new Parcel(MPI.COMM_WORLD.getRank()), 1);
         """);
   }
@@ -65,9 +65,7 @@ class ModulePathTest {
     String jars = jar("runtime") + ":" + jar(api);
     Path classes = folder.resolve("classes");
     Path descriptor = folder.resolve("module-info.java");
-    // An API is an automatic module, which cannot pass on the runtime to those that read it.
-    Files.writeString(
-        descriptor, "module app { requires " + module + "; requires mpi4j.runtime; }");
+    Files.writeString(descriptor, "module app { requires " + module + "; }");
     Path main = Files.writeString(folder.resolve("Main.java"), MAIN.formatted(calls));
     Job.command(Suite.java().resolveSibling("javac"), "-p", jars, "-d", classes, descriptor, main)
         .run()

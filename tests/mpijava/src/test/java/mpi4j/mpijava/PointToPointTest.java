@@ -174,6 +174,15 @@ class PointToPointTest {
   }
 
   @MpiTest(ranks = 1)
+  void detachDoesNotWaitForAStandardSendToTheRankItself() {
+    int[] got = new int[LARGE];
+    WORLD.Send(dataOf(0, LARGE), 0, LARGE, MPI.INT, 0, 0);
+    MPI.Buffer_detach();
+    WORLD.Recv(got, 0, LARGE, MPI.INT, 0, 0);
+    assertArrayEquals(dataOf(0, LARGE), got);
+  }
+
+  @MpiTest(ranks = 1)
   void nothingMovesToOrFromProcNull() {
     inEveryMode(
         (mode, base, count) -> {

@@ -55,6 +55,26 @@ class UserOperationsTest {
         commutes);
   }
 
+  @MpiTest(ranks = 2)
+  void aFunctionMayPackWithATypeThatTheLibraryHasNotSeen() {
+    Datatype evens = Datatype.Vector(2, 1, 2, MPI.INT);
+    evens.Commit();
+    Op sumOfEvens =
+        UserOperationsTest.<int[]>op(
+            true,
+            (in, inOut, offset, count) -> {
+              byte[] packed = new byte[2 * Integer.BYTES];
+              int[] pair = new int[2];
+              WORLD.Pack(in, offset, 1, evens, packed, 0);
+              WORLD.Unpack(packed, 0, pair, 0, 2, MPI.INT);
+              inOut[offset] += pair[0];
+              inOut[offset + 2] += pair[1];
+            });
+    int[] sums = new int[3];
+    WORLD.Allreduce(new int[] {rank() + 1, 0, 10}, 0, sums, 0, 3, MPI.INT, sumOfEvens);
+    assertArrayEquals(new int[] {3, 0, 20}, sums);
+  }
+
   private static int digit(int rank, int index) {
     return 1 + (rank + index) % 9;
   }

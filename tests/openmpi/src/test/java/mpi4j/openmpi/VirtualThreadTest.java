@@ -20,6 +20,11 @@ class VirtualThreadTest {
   }
 
   @Test
+  void sendRecvWaitsForItsSendToo() {
+    assertPasses("edge");
+  }
+
+  @Test
   void putsAndReductionsGiveTheRightResults() {
     assertPasses("results");
   }

@@ -10,6 +10,7 @@ import static mpi4j.openmpi.Fixtures.rank;
 import static mpi4j.openmpi.Fixtures.world;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.lang.management.ManagementFactory;
 import java.lang.management.PlatformManagedObject;
@@ -54,6 +55,7 @@ final class VirtualThreads {
     switch (args[0]) {
       case "messages" -> messages();
       case "collectives" -> collectives();
+      case "edge" -> start(VirtualThreads::sendRecvAtAnEdge).join();
       default -> results();
     }
     MPI.Finalize();
@@ -144,6 +146,24 @@ final class VirtualThreads {
     if (waiting != Waiting.SSEND) {
       world().send(sent, sent.length, INT, peer, tag);
     }
+  }
+
+  /** A long message moves only while its sender is in MPI, so the call must not leave it behind. */
+  private static void sendRecvAtAnEdge() throws InterruptedException {
+    int[] halo = new int[1 << 20];
+    long[] times = new long[1];
+    if (rank() == 0) {
+      world().sendRecv(halo, halo.length, INT, 1, 0, null, 0, INT, MPI.PROC_NULL, 0);
+    } else {
+      world().probe(0, 0);
+      Thread.sleep(50);
+      times[0] = System.nanoTime();
+      world().recv(halo, halo.length, INT, 0, 0);
+    }
+    // The ranks share a host, and so its clock.
+    long returned = System.nanoTime();
+    world().bcast(times, 1, MPI.LONG, 1);
+    assertTrue(returned > times[0]);
   }
 
   private static void collectives() throws Exception {

@@ -19,7 +19,8 @@ public final class Loader {
   /** Loads the libraries, unless they are loaded, and returns which MPI it is. */
   public static synchronized MpiLibrary load() {
     if (library == null) {
-      if (find("mpijava.txt") != null && find("openmpi.txt") != null) {
+      // The hyphen keeps the folder from counting as a package, which two modules cannot share.
+      if (find("api-jar/mpijava.txt") != null && find("api-jar/openmpi.txt") != null) {
         throw new LoadException(
             "both of mpi4j's APIs are on the class path, and each is package mpi: keep either"
                 + " mpi4j-mpijava (mpj.jar) or mpi4j-openmpi (mpi.jar), and remove the other",
