@@ -39,7 +39,8 @@ impl<'f, A: Lent> Call<'f, A> {
     /// One side's buffer, not yet checked.
     #[inline(always)]
     pub(crate) fn argument(&self, role: Role, name: &'static str) -> Argument<'_, A> {
-        Argument { name, frame: self.frame, role, memory: &self.arguments[role as usize] }
+        let (side, memory) = (&self.frame.sides[role as usize], &self.arguments[role as usize]);
+        Argument { name, frame: self.frame, role, side, memory }
     }
 
     /// Whether the call has one buffer, on the receiving side.

@@ -44,7 +44,7 @@ pub fn all() -> Vec<(String, i64)> {
     for (index, name) in (0..).zip(predefined::NAMES.split_whitespace()) {
         add("datatype", name, Kind::Datatype.predefined(index));
     }
-    Primitive::ALL.iter().for_each(|&it| add("element", it.name(), it as i64));
+    Primitive::ALL.iter().for_each(|&it| add("element", it.name(), Shape::of_element(it).0));
     Class::ALL.iter().for_each(|&(class, name)| add("error", name, class as i64));
     for (group, name, value) in [
         ("error", "ERR_INTERRUPTED", Class::Interrupted as i64),

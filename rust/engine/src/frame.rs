@@ -85,35 +85,42 @@ numbered! {
     }
 }
 
-/// The facts of a buffer's storage, in one word: its length in elements, its kind and its element.
+/// The facts of a buffer's storage, in one word. From the top: its length in elements, and a byte
+/// each for its kind, its element and the base-2 logarithm of the element's size.
 #[derive(Clone, Copy, Debug)]
 #[repr(transparent)]
 pub struct Shape(pub i64);
 
 #[allow(clippy::cast_possible_truncation, clippy::cast_sign_loss)] // Unpacking bit fields.
 impl Shape {
-    pub(crate) const KIND_SHIFT: u32 = 4;
-    pub(crate) const LENGTH_SHIFT: u32 = 8;
+    pub(crate) const KIND_SHIFT: u32 = 16;
+    pub(crate) const LENGTH_SHIFT: u32 = 24;
+
+    /// The bits for an element.
+    pub(crate) fn of_element(element: Primitive) -> Self {
+        Self((element as i64) << 8 | i64::from(element.shift()))
+    }
 
     #[inline(always)]
     pub(crate) fn element(self) -> Primitive {
-        Primitive::ALL[(self.0 & 7) as usize]
+        // SAFETY: the eight primitives are numbered from zero.
+        unsafe { mem::transmute::<u8, Primitive>((self.0 >> 8) as u8 & 7) }
     }
 
     #[inline(always)]
     pub(crate) fn kind(self) -> StorageKind {
-        StorageKind::from_ordinal(self.0 as u8 >> Self::KIND_SHIFT)
+        StorageKind::from_ordinal((self.0 >> Self::KIND_SHIFT) as u8)
     }
 
     /// The base-2 logarithm of an element's size.
     #[inline(always)]
     pub(crate) fn shift(self) -> u32 {
-        self.element().shift()
+        self.0 as u32 & 63
     }
 
     #[inline(always)]
     fn is(self, kind: StorageKind) -> bool {
-        self.0 as u8 >> Self::KIND_SHIFT == kind as u8
+        (self.0 >> Self::KIND_SHIFT) as u8 == kind as u8
     }
 
     #[inline(always)]

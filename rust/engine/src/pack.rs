@@ -20,8 +20,7 @@ fn check_packed<M: Memory>(
     bytes: isize,
     access: Access,
 ) -> Result<Buffer<'_, M>> {
-    let (name, position, length) =
-        (packed.name, packed.side().offset, packed.side().shape.length());
+    let (name, position, length) = (packed.name, packed.side.offset, packed.side.shape.length());
     ensure!(position >= 0, Arg, "position {position} is negative");
     ensure!(
         position <= length - bytes,
@@ -54,7 +53,7 @@ pub(crate) fn pack<A: Lent>(call: &Call<'_, A>, direction: Direction) -> Result<
         unsafe { ptr::copy::<u8>(from.run.cast(), to.run.cast(), bytes.unsigned_abs()) };
         Ok(bytes)
     })?;
-    call.frame.report(packed.side().offset + bytes);
+    call.frame.report(packed.side.offset + bytes);
     Ok(())
 }
 

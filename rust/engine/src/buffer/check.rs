@@ -6,7 +6,7 @@ use crate::{
     datatype::{Base, Datatype, FARTHEST, Primitive},
     dialect::Dialect,
     error::Class,
-    frame::{Shape, StorageKind},
+    frame::{Shape, Side, StorageKind},
 };
 
 /// The first entries of an array, one for each block.
@@ -41,17 +41,24 @@ impl Span {
     }
 }
 
+impl Side {
+    #[inline(always)]
+    fn storage(&self) -> Storage {
+        Storage::new(self.shape, self.start())
+    }
+}
+
 impl<'f, M: Memory> Argument<'f, M> {
     /// The datatype that was given.
     #[inline(always)]
     pub fn datatype(self) -> Result<&'f Datatype> {
-        self.frame.committed(self.side().datatype)
+        self.frame.committed(self.side.datatype)
     }
 
     /// The count that was given.
     #[inline(always)]
     pub fn count(self) -> Result<isize> {
-        let (name, count) = (self.name, self.side().count);
+        let (name, count) = (self.name, self.side.count);
         ensure!(count >= 0, Count, "the count of {name} is negative: {count}");
         Ok(count)
     }
@@ -70,7 +77,7 @@ impl<'f, M: Memory> Argument<'f, M> {
         origin: isize,
         access: Access,
     ) -> Buffer<'f, M> {
-        let Self { frame, role, memory, .. } = self;
+        let Self { frame, role, side, memory, .. } = self;
         let layout = Layout {
             datatype,
             count: 0,
@@ -83,6 +90,7 @@ impl<'f, M: Memory> Argument<'f, M> {
         Buffer {
             frame,
             role,
+            side,
             memory,
             storage,
             layout,
@@ -110,7 +118,11 @@ impl<'f, M: Memory> Argument<'f, M> {
     ) -> Result<Buffer<'f, M>> {
         let buffer =
             self.lay_out(datatype, count.saturating_mul(ranks.unwrap_or(1) as isize), access)?;
-        if buffer.fits() { Ok(buffer) } else { Err(self.overrun(count, ranks, buffer.layout.span)) }
+        if buffer.fits() {
+            Ok(buffer)
+        } else {
+            Err(overrun(self.name, self.side, count, ranks, buffer.layout.span))
+        }
     }
 
     /// Checks the buffer of a point-to-point receive. In an array the count may exceed the room:
@@ -122,7 +134,8 @@ impl<'f, M: Memory> Argument<'f, M> {
             let Layout { datatype, origin, span, .. } = buffer.layout;
             // Part of one more item may fit. It is staged, and checked when it has arrived.
             let has_parts = !datatype.is_single_element();
-            let count = self.fitting(datatype, origin, span)? + isize::from(has_parts);
+            let count =
+                fitting(self.name, self.side, datatype, origin, span)? + isize::from(has_parts);
             buffer.fill(count);
             buffer.must_stage |= has_parts;
             buffer.layout.is_contiguous &= !has_parts;
@@ -130,26 +143,13 @@ impl<'f, M: Memory> Argument<'f, M> {
         Ok(buffer)
     }
 
-    /// The whole items of a receive that fit into its array.
-    #[cold]
-    fn fitting(self, datatype: &Datatype, origin: isize, span: Span) -> Result<isize> {
-        let Storage { shape, span: Span { end, .. }, .. } = self.storage();
-        if shape.kind() != StorageKind::Array
-            || span.start < 0
-            || origin > end
-            || datatype.extent() <= 0
-        {
-            return Err(self.overrun(self.side().count, None, span));
-        }
-        Ok(((end - origin - datatype.data().end).div_euclid(datatype.extent()) + 1).max(0))
-    }
-
     /// Checks a buffer with a count and a displacement for each rank.
     #[inline(always)]
     pub fn check_blocks(self, mut blocks: Blocks<'f>, access: Access) -> Result<Buffer<'f, M>> {
         let has_own_types = !blocks.datatypes.is_empty();
         let common = if has_own_types { self.frame.byte } else { self.datatype()? };
-        let (name, storage, origin) = (self.name, self.storage(), self.origin()?);
+        let (name, side, storage, origin) =
+            (self.name, self.side, self.side.storage(), self.origin()?);
         let (mut bytes, mut whole) = (0, Span { start: FARTHEST, end: -FARTHEST });
         let (mut is_dense, mut is_misread, mut has_empty_items) = (true, false, false);
         for rank in 0..blocks.counts.len() {
@@ -169,7 +169,7 @@ impl<'f, M: Memory> Argument<'f, M> {
                 storage.span.holds(span),
                 Buffer,
                 "{}, for block {rank}",
-                self.overrun(count, None, span)
+                overrun(name, side, count, None, span)
             );
             bytes = FARTHEST.min(bytes + datatype.within_reach(count) * datatype.size());
             whole = Span { start: whole.start.min(span.start), end: whole.end.max(span.end) };
@@ -201,7 +201,7 @@ impl<'f, M: Memory> Argument<'f, M> {
         count: isize,
         access: Access,
     ) -> Result<Buffer<'f, M>> {
-        let mut buffer = self.empty(self.storage(), datatype, self.origin()?, access);
+        let mut buffer = self.empty(self.side.storage(), datatype, self.origin()?, access);
         buffer.fill(count);
         if buffer.bytes() > 0 {
             self.check_type(datatype, access)?;
@@ -211,20 +211,15 @@ impl<'f, M: Memory> Argument<'f, M> {
     }
 
     #[inline(always)]
-    fn storage(self) -> Storage {
-        Storage::new(self.side().shape, self.side().start())
-    }
-
-    #[inline(always)]
     fn origin(self) -> Result<isize> {
-        let (name, side, offset) = (self.name, self.side(), self.side().offset);
+        let (name, side, offset) = (self.name, self.side, self.side.offset);
         ensure!(offset >= 0, Buffer, "the offset of {name} is negative: {offset}");
         Ok((side.start() + offset.min(FARTHEST >> 3)) << side.shape.shift())
     }
 
     #[inline(always)]
     fn check_type(self, datatype: &Datatype, access: Access) -> Result<()> {
-        let (shape, base) = (self.side().shape, datatype.base());
+        let (shape, base) = (self.side.shape, datatype.base());
         if shape.is_writable() && base == Base::Of(shape.element())
             || shape.is_byte_buffer() && base != Base::Object
         {
@@ -232,27 +227,46 @@ impl<'f, M: Memory> Argument<'f, M> {
         }
         check_unusual(self.name, shape, base, access)
     }
+}
 
-    /// Says how the span of a count of items, perhaps for each of so many ranks, leaves the storage.
-    #[cold]
-    fn overrun(self, count: isize, ranks: Option<i32>, span: Span) -> Error {
-        let (name, offset, Storage { shape, span: room, .. }) =
-            (self.name, self.side().offset, self.storage());
-        let (element, size) = (shape.element().name(), shape.element().size());
-        let items = ranks
-            .map_or_else(|| format!("{count} items"), |ranks| format!("{ranks} ranks x {count}"));
-        let message = if span.start < room.start {
-            let index = (span.start - room.start).div_euclid(size);
-            format!("{items} reach back to index {index} of {name}")
-        } else {
-            let need = (span.end - room.start + size - 1) / size - offset;
-            let room = (shape.length() - offset).max(0);
-            format!(
-                "{name} has room for {room} {element}s after offset {offset}, but {items} need {need}"
-            )
-        };
-        Error::new(Class::Buffer, format_args!("{message}"))
+/// The whole items of a receive that fit into its array.
+#[cold]
+fn fitting(
+    name: &str,
+    side: &Side,
+    datatype: &Datatype,
+    origin: isize,
+    span: Span,
+) -> Result<isize> {
+    let Storage { shape, span: Span { end, .. }, .. } = side.storage();
+    if shape.kind() != StorageKind::Array
+        || span.start < 0
+        || origin > end
+        || datatype.extent() <= 0
+    {
+        return Err(overrun(name, side, side.count, None, span));
     }
+    Ok(((end - origin - datatype.data().end).div_euclid(datatype.extent()) + 1).max(0))
+}
+
+/// Says how the span of a count of items, perhaps for each of so many ranks, leaves the storage.
+#[cold]
+fn overrun(name: &str, side: &Side, count: isize, ranks: Option<i32>, span: Span) -> Error {
+    let (offset, Storage { shape, span: room, .. }) = (side.offset, side.storage());
+    let (element, size) = (shape.element().name(), shape.element().size());
+    let items =
+        ranks.map_or_else(|| format!("{count} items"), |ranks| format!("{ranks} ranks x {count}"));
+    let message = if span.start < room.start {
+        let index = (span.start - room.start).div_euclid(size);
+        format!("{items} reach back to index {index} of {name}")
+    } else {
+        let need = (span.end - room.start + size - 1) / size - offset;
+        let room = (shape.length() - offset).max(0);
+        format!(
+            "{name} has room for {room} {element}s after offset {offset}, but {items} need {need}"
+        )
+    };
+    Error::new(Class::Buffer, format_args!("{message}"))
 }
 
 impl<M: Memory> Buffer<'_, M> {
@@ -261,9 +275,14 @@ impl<M: Memory> Buffer<'_, M> {
     fn fill(&mut self, count: isize) {
         let Layout { datatype, origin, .. } = self.layout;
         let bytes = datatype.within_reach(count) * datatype.size();
-        let span = if bytes > 0 { Span::of(datatype, origin, count) } else { Span::NONE };
-        self.must_stage = datatype.is_misread();
-        let is_contiguous = datatype.is_contiguous() && !self.must_stage;
+        let start = origin + datatype.data().start;
+        let (mut span, mut is_contiguous) = (Span { start, end: start + bytes }, true);
+        if !datatype.is_plain() {
+            self.must_stage = datatype.is_misread();
+            is_contiguous = datatype.is_contiguous() && !self.must_stage;
+            span = Span::of(datatype, origin, count.max(1));
+        }
+        let span = if bytes > 0 { span } else { Span::NONE };
         self.layout = Layout { count, bytes, span, is_contiguous, ..self.layout };
     }
 

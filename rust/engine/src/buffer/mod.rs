@@ -156,14 +156,8 @@ pub(crate) struct Argument<'f, M> {
     pub name: &'static str,
     pub frame: &'f Frame,
     pub role: Role,
+    pub side: &'f Side,
     pub memory: &'f M,
-}
-
-impl<'f, M> Argument<'f, M> {
-    #[inline(always)]
-    pub fn side(&self) -> &'f Side {
-        &self.frame.sides[self.role as usize]
-    }
 }
 
 /// A buffer whose type and bounds have been checked.
@@ -171,6 +165,7 @@ impl<'f, M> Argument<'f, M> {
 pub(crate) struct Buffer<'f, M> {
     frame: &'f Frame,
     role: Role,
+    side: &'f Side,
     memory: &'f M,
     storage: Storage,
     layout: Layout<'f>,

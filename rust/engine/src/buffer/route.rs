@@ -99,68 +99,106 @@ fn pins<M: Memory>(memory: &M, must_stage: bool, may_pin: Option<bool>) -> Resul
     Ok(pins)
 }
 
+/// A buffer on its route.
+#[derive(Clone, Copy)]
+struct Routed {
+    route: Route,
+    /// As in [`RawBuffer`]. They mean nothing until an array that is to be pinned has been.
+    address: *mut u8,
+    run: *mut u8,
+    /// Whether MPI sees the data without the gaps of their datatype.
+    is_packed: bool,
+}
+
 impl<'f, M: Memory> Buffer<'f, M> {
+    /// Chooses the route, and fills its copy if the call reads that. The `slot` is that of the
+    /// buffer's part in the call, which in place is not always its own.
     #[inline(always)]
-    fn route(&self, duration: Use<'_>) -> Result<Route> {
+    fn route(&self, duration: Use<'_>, slot: Role) -> Result<Routed> {
         let room = (self.bytes() + self.spare).unsigned_abs();
         let must_stage = self.must_stage || self.access == Access::Discard;
-        Ok(match duration {
-            _ if room == 0 => Route::Empty,
-            _ if self.storage.shape.is_direct() && !must_stage => Route::Direct,
-            Use::DuringRequest => Route::Held,
-            Use::DuringCall(may_pin) if room > SLOT_BYTES => {
+        if room == 0 {
+            // Libraries take null or equal addresses for mistakes. This one is never touched.
+            let unused = self.frame.slot(slot);
+            return Ok(Routed {
+                route: Route::Empty,
+                address: unused,
+                run: unused,
+                is_packed: false,
+            });
+        } else if self.storage.shape.is_direct() && !must_stage {
+            return Ok(self.in_storage(Route::Direct, self.storage.address));
+        } else if let Use::DuringCall(may_pin) = duration {
+            // Scattered data are packed from the caller's copy, which is in the slot itself.
+            if room <= SLOT_BYTES && self.layout.is_contiguous {
+                let run = match self.cache() {
+                    Some(cache) if slot == self.role => {
+                        cache.wrapping_offset(self.layout.span.start)
+                    }
+                    _ => self.load(self.frame.slot(slot))?,
+                };
+                return Ok(self.in_copy(Route::Slot, run));
+            } else if room > SLOT_BYTES {
                 let pins = pins(self.memory, must_stage, *may_pin)?;
                 *may_pin = if must_stage { *may_pin } else { Some(pins) };
-                if pins { Route::Pinned } else { Route::Held }
+                if pins {
+                    return Ok(self.in_storage(Route::Pinned, ptr::null_mut()));
+                }
             }
-            // Scattered data are packed from the caller's copy, which is in the slot itself.
-            Use::DuringCall(_) if !self.layout.is_contiguous => Route::Held,
-            Use::DuringCall(_) => Route::Slot,
+        }
+        let run = self.load(self.frame.held().allocate_bytes(room)?)?;
+        Ok(match self.layout.is_contiguous {
+            true => self.in_copy(Route::Held, run),
+            false => Routed { route: Route::Held, address: run, run, is_packed: true },
         })
     }
 
-    /// Returns the copy that a route needs, or null, and fills it if the call reads it. The `slot`
-    /// is that of the buffer's part in the call, which in place is not always its own.
     #[inline(always)]
-    fn load(&self, route: Route, slot: Role) -> Result<*mut u8> {
-        let Layout { origin, span, bytes, .. } = self.layout;
-        let reads = matches!(self.access, Access::Read | Access::Update);
+    fn in_storage(&self, route: Route, base: *mut u8) -> Routed {
+        let Layout { origin, span, is_contiguous, .. } = self.layout;
+        let run = if is_contiguous { base.wrapping_offset(span.start) } else { ptr::null_mut() };
+        Routed { route, address: base.wrapping_offset(origin), run, is_packed: false }
+    }
+
+    /// For a copy of the span.
+    #[inline(always)]
+    fn in_copy(&self, route: Route, run: *mut u8) -> Routed {
+        let address = run.wrapping_offset(self.layout.origin - self.layout.span.start);
+        Routed { route, address, run, is_packed: false }
+    }
+
+    #[inline(always)]
+    fn is_read(&self) -> bool {
+        matches!(self.access, Access::Read | Access::Update)
+    }
+
+    /// If the call reads the data and the caller has copied them all to its slot: where the storage
+    /// would start, had it copied all of that.
+    #[inline(always)]
+    fn cache(&self) -> Option<*mut u8> {
+        let Layout { origin, span, .. } = self.layout;
         #[allow(clippy::cast_possible_wrap)] // It is no larger than a slot.
-        let cached =
-            (self.frame.sides[self.role as usize].cached as usize).min(SLOT_BYTES) as isize;
-        let is_cached = reads && origin <= span.start && span.end <= origin + cached;
-        // Where the storage would start, if the caller had copied all of it.
-        let cache = self.frame.slot(self.role).wrapping_offset(-origin);
-        let staged = match route {
-            Route::Slot if is_cached && slot == self.role => {
-                return Ok(cache.wrapping_offset(span.start));
-            }
-            Route::Slot => self.frame.slot(slot),
-            Route::Held => self.frame.held().allocate_bytes((bytes + self.spare).unsigned_abs())?,
-            _ => return Ok(ptr::null_mut()),
-        };
-        if reads {
-            let place =
-                if is_cached { Place::Address(cache) } else { self.storage.place(self.memory) };
+        let cached = (self.side.cached as usize).min(SLOT_BYTES) as isize;
+        let is_cached = self.is_read() && origin <= span.start && span.end <= origin + cached;
+        is_cached.then(|| self.frame.slot(self.role).wrapping_offset(-origin))
+    }
+
+    /// Fills a copy that has room for the data, if the call reads them, and returns it.
+    #[inline(always)]
+    fn load(&self, staged: *mut u8) -> Result<*mut u8> {
+        if self.is_read() {
+            let place = self.cache().map_or(self.storage.place(self.memory), Place::Address);
             // SAFETY: the layout has been checked, has data, and the copy has room for them all.
-            unsafe { self.layout.copy((self.storage, place), (staged, bytes), Direction::Load) }?;
+            unsafe {
+                self.layout.copy((self.storage, place), (staged, self.bytes()), Direction::Load)
+            }?;
         }
         Ok(staged)
     }
 
-    /// Describes the staged copy if there is one, and else the storage that starts at `base`.
     #[inline(always)]
-    fn raw(&self, route: Route, slot: Role, staged: *mut u8, base: *mut u8) -> Result<RawBuffer> {
-        let Layout { datatype, blocks, origin, span, is_contiguous, .. } = self.layout;
-        let is_packed = route == Route::Held && !is_contiguous;
-        let (address, run) = match route {
-            // Libraries take null or equal addresses for mistakes. This one is never touched.
-            Route::Empty => (self.frame.slot(slot), self.frame.slot(slot)),
-            _ if is_packed => (staged, staged),
-            Route::Slot | Route::Held => (staged.wrapping_offset(origin - span.start), staged),
-            _ if is_contiguous => (base.wrapping_offset(origin), base.wrapping_offset(span.start)),
-            _ => (base.wrapping_offset(origin), ptr::null_mut()),
-        };
+    fn raw(&self, Routed { address, run, is_packed, .. }: Routed) -> Result<RawBuffer> {
+        let Layout { datatype, blocks, .. } = self.layout;
         let mut raw = RawBuffer {
             address: address.cast(),
             run: run.cast(),
@@ -189,20 +227,20 @@ impl<'f, M: Memory> Buffer<'f, M> {
 
     /// Pins the array if that is its route. No other call of its `Memory` may follow meanwhile.
     #[inline(always)]
-    fn base(&self, route: Route, pin: &mut Option<M::Pin>) -> Result<*mut u8> {
-        if route != Route::Pinned {
-            return Ok(self.storage.address);
+    fn pin(&self, routed: Routed, pin: &mut Option<M::Pin>) -> Result<Routed> {
+        if routed.route != Route::Pinned {
+            return Ok(routed);
         }
         let direction = if self.is_written() { Direction::Store } else { Direction::Load };
         // SAFETY: storage with data that is not direct is an array, and `lend` keeps the rule.
         let (base, held) = unsafe { self.memory.pin(direction) }?;
         *pin = Some(held);
-        Ok(base)
+        Ok(self.in_storage(Route::Pinned, base))
     }
 
     /// Writes back what has arrived in a staged copy.
     #[inline(always)]
-    fn store(&self, route: Route, staged: *mut u8, arrived: isize) -> Result<()> {
+    fn store(&self, Routed { route, run: staged, .. }: Routed, arrived: isize) -> Result<()> {
         let (bytes, start) = (arrived.min(self.bytes()), self.layout.span.start);
         if !matches!(route, Route::Slot | Route::Held) || !self.is_written() || bytes == 0 {
             return Ok(());
@@ -225,30 +263,28 @@ impl<'f, M: Memory> Buffer<'f, M> {
     /// the caller's runtime, which may be holding a pin.
     #[inline(always)]
     pub fn lend(self, call: impl FnOnce(RawBuffer) -> Result<isize>) -> Result<isize> {
-        let route = self.route(Use::DuringCall(&mut None))?;
-        let staged = self.load(route, self.role)?;
+        let routed = self.route(Use::DuringCall(&mut None), self.role)?;
         let arrived = {
             let mut pin = None;
-            call(self.raw(route, self.role, staged, self.base(route, &mut pin)?)?)?
+            call(self.raw(self.pin(routed, &mut pin)?)?)?
         };
-        self.store(route, staged, arrived).map(|()| arrived)
+        self.store(routed, arrived).map(|()| arrived)
     }
 
     /// Makes this fit for a call that returns before MPI is done with it, and says what is to be
     /// written back then. The caller keeps direct memory alive, and the request what the call holds.
     #[inline(always)]
     pub fn start(self, slot: Role) -> Result<(RawBuffer, Option<&'f Delivery<'f>>)> {
-        let route = self.route(Use::DuringRequest)?;
-        let staged = self.load(route, slot)?;
+        let routed = self.route(Use::DuringRequest, slot)?;
         let mut delivery = None;
-        if route == Route::Held && self.is_written() {
+        if routed.route == Route::Held && self.is_written() {
             delivery = Some(self.frame.held().store(Delivery {
-                staged,
+                staged: routed.run,
                 storage: self.storage,
                 layout: self.layout,
             })?);
         }
-        Ok((self.raw(route, slot, staged, self.storage.address)?, delivery))
+        Ok((self.raw(routed)?, delivery))
     }
 }
 
@@ -262,16 +298,12 @@ pub(crate) fn lend<'f, M: Memory>(
 ) -> Result<isize> {
     send.separate_from(&receive);
     let mut may_pin = None;
-    let outward = send.route(Use::DuringCall(&mut may_pin))?;
-    let outgoing = send.load(outward, Role::Send)?;
-    let inward = receive.route(Use::DuringCall(&mut may_pin))?;
-    let incoming = receive.load(inward, Role::Receive)?;
+    let outward = send.route(Use::DuringCall(&mut may_pin), Role::Send)?;
+    let inward = receive.route(Use::DuringCall(&mut may_pin), Role::Receive)?;
     let arrived = {
         let (mut read, mut written) = (None, None);
-        let from = send.raw(outward, Role::Send, outgoing, send.base(outward, &mut read)?)?;
-        let to =
-            receive.raw(inward, Role::Receive, incoming, receive.base(inward, &mut written)?)?;
-        call(from, to)?
+        let from = send.raw(send.pin(outward, &mut read)?)?;
+        call(from, receive.raw(receive.pin(inward, &mut written)?)?)?
     };
-    receive.store(inward, incoming, arrived).map(|()| arrived)
+    receive.store(inward, arrived).map(|()| arrived)
 }

@@ -73,7 +73,7 @@ fn blocks<'f, M: Memory>(
     (ranks, counts): (Rank, Counts),
     swapped: &[usize],
 ) -> Result<Blocks<'f>> {
-    let (Argument { frame, name, .. }, side) = (argument, argument.side());
+    let (Argument { frame, name, .. }, side) = (argument, argument.side);
     let mut blocks = Blocks { counts: &[], displacements: &[], datatypes: &[] };
     if counts == Counts::Alike {
         let (count, length) = (i32::try_from(argument.count()?)?, usize::try_from(ranks)?);
@@ -161,7 +161,7 @@ pub fn communicate<A: Lent>(
     };
 
     // MPI does not say when less has arrived. Only the root of a scatter knows that none will.
-    let (from, to) = (send.side(), receive.side());
+    let (from, to) = (send.side, receive.side);
     let is_filled = collective == Scatter
         && part.is_root
         && counts == Counts::Alike

@@ -127,11 +127,11 @@ pub fn reduce<A: Lent>(call: &Call<'_, A>, reduction: Reduction) -> Result<()> {
         Combination::predefined(op, datatype)?
     } else {
         let scatters = matches!(reduction, ReduceScatter | ReduceScatterBlock);
-        Combination::user(call, op, datatype, (!scatters).then_some(result.side().count))?
+        Combination::user(call, op, datatype, (!scatters).then_some(result.side.count))?
     };
     let (given, got, shares) = match reduction {
         ReduceScatter => {
-            let counts = frame.array::<i32>(result.side().counts);
+            let counts = frame.array::<i32>(result.side.counts);
             let counts = per_block("counts", result.name, counts, comm.size())?;
             let shares = frame.held().array(counts.len(), |rank| {
                 ensure!(counts[rank] >= 0, Count, "counts {counts:?} has a negative entry");

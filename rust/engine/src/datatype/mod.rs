@@ -31,6 +31,7 @@ pub(crate) const FARTHEST: isize = 1 << 60;
 /// A type of array element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
+#[repr(u8)]
 pub enum Primitive {
     Byte,
     Boolean,
@@ -195,6 +196,12 @@ impl Datatype {
         self.dense && self.extent() == self.size
     }
 
+    /// Whether any number of items is one run of bytes that every library finds.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self) -> bool {
+        self.is_contiguous() && !self.over_reversed
+    }
+
     /// Whether this type, or one that it is made of, has a negative extent.
     #[inline]
     fn is_reversed(&self) -> bool {
@@ -244,7 +251,7 @@ impl Datatype {
     /// is beyond any storage either way.
     #[inline(always)]
     pub(crate) fn within_reach(&self, count: isize) -> isize {
-        count.min(self.most).max(-self.most)
+        if count >= 0 { count.min(self.most) } else { count.max(-self.most) }
     }
 
     /// The bytes that `count` items touch, for a positive count, from the start of the first.

@@ -46,7 +46,7 @@ impl Datatype {
     /// lets ranks that stage and ranks that do not cut a collective into the same segments.
     #[inline(never)]
     pub(crate) fn packed(&self) -> Result<ffi::MPI_Datatype> {
-        if self.is_contiguous() && self.data.start == 0 && !self.is_reversed() {
+        if self.is_plain() && self.data.start == 0 {
             return self.raw();
         }
         self.packed.get_or_try_init(|| self.packed_form().create()).map(Owned::get)

@@ -84,7 +84,7 @@ impl Op {
     }
 
     /// The index of the predefined type on whose items this works, in data of a datatype.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn operand(self, datatype: &Datatype) -> Result<usize> {
         let atom = datatype.atom().filter(|atom| *atom >= TWINS.start);
         let operand = match (self, atom) {

@@ -37,7 +37,7 @@ impl<'d> Items<'d> {
     #[inline(always)]
     fn of<M: Memory>(argument: Argument<'d, M>, access: Access) -> Result<Self> {
         use StorageKind::{Array, Heap, Hidden};
-        let (name, side) = (argument.name, argument.side());
+        let (name, side) = (argument.name, argument.side);
         ensure!(
             side.shape.is_direct()
                 || !matches!(side.shape.kind(), Array | Heap | Hidden)

@@ -362,11 +362,11 @@ public final class Call {
           send.buffer() == Storage.IN_PLACE
               ? Math.max(sendGuess, operation.receiveGuess)
               : operation.receiveGuess;
-      Object outgoing = send.describe(frame, Side.SEND, 0, sendGuess, comm);
-      Object incoming = receive.describe(frame, Side.RECEIVE, Frame.SLOT_BYTES, receiveGuess, comm);
+      Object outgoing = send.describe(frame, frame.send, 0, sendGuess, comm);
+      Object incoming = receive.describe(frame, frame.receive, Frame.SLOT_BYTES, receiveGuess, comm);
       Object third = null;
       if (hasTarget) {
-        third = target.describe(frame, Side.TARGET, 0, Side.GUESS_NONE, comm);
+        third = target.describe(frame, frame.target, 0, Side.GUESS_NONE, comm);
       } else if (op != null && op.combiner() != null) {
         reducer = new Reducer(op.combiner(), receive.type());
         third = reducer;

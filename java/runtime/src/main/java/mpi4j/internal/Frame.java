@@ -41,6 +41,11 @@ final class Frame {
   final long address = Dispatch.allocate();
   final Elements slots;
 
+  // The words of each side. Constant indices into these need the fewest checks.
+  final LongBuffer send;
+  final LongBuffer receive;
+  final LongBuffer target;
+
   /** The requests that were started with this frame. */
   final Outstanding outstanding = new Outstanding();
 
@@ -59,9 +64,16 @@ final class Frame {
   private Frame() {
     ByteBuffer memory = Dispatch.view(address).order(ByteOrder.nativeOrder());
     words = memory.asLongBuffer();
+    send = wordsFrom("frame.SEND");
+    receive = wordsFrom("frame.RECEIVE");
+    target = wordsFrom("frame.TARGET");
     slots = new Elements(memory.slice(Constants.small("frame.SLOTS"), 2 * SLOT_BYTES));
     growList(FIRST_LIST_WORDS);
     ALL.add(this);
+  }
+
+  private LongBuffer wordsFrom(String offset) {
+    return words.duplicate().position(Constants.word(offset)).slice();
   }
 
   /** Returns a frame that the caller has to itself until {@link #release}. */

@@ -1,13 +1,10 @@
 package mpi4j.internal;
 
 import java.nio.Buffer;
+import java.nio.LongBuffer;
 
 /** One of a call's buffers, as the program gave it. */
 public final class Side {
-  static final int SEND = Constants.word("frame.SEND");
-  static final int RECEIVE = Constants.word("frame.RECEIVE");
-  static final int TARGET = Constants.word("frame.TARGET");
-
   private static final int SHAPE = Constants.word("frame.side.SHAPE");
   private static final int CACHED = Constants.word("frame.side.CACHED");
   private static final int OFFSET = Constants.word("frame.side.OFFSET");
@@ -106,19 +103,19 @@ public final class Side {
   }
 
   /**
-   * Writes this into a frame from a word on, and returns the array or buffer that holds the data. A
+   * Writes this into its words of a frame, and returns the array or buffer that holds the data. A
    * small array goes to the slot at a byte too, as far as the engine guesses that it will read it.
    */
-  Object describe(Frame frame, int at, int slot, int guess, long comm) {
+  Object describe(Frame frame, LongBuffer words, int slot, int guess, long comm) {
     if (!isGiven) {
-      frame.put(at + SHAPE, Storage.NULL);
-      frame.put(at + DATATYPE, Handles.NULL);
+      words.put(SHAPE, Storage.NULL);
+      words.put(DATATYPE, Handles.NULL);
       return null;
     }
-    return describeGiven(frame, at, slot, guess, comm);
+    return describeGiven(frame, words, slot, guess, comm);
   }
 
-  private Object describeGiven(Frame frame, int at, int slot, int guess, long comm) {
+  private Object describeGiven(Frame frame, LongBuffer words, int slot, int guess, long comm) {
     Object memory = buffer;
     long shape = Storage.shape(memory);
     int start = 0;
@@ -136,15 +133,15 @@ public final class Side {
         cached = (int) elements << shift;
       }
     }
-    frame.put(at + SHAPE, shape);
-    frame.put(at + CACHED, Frame.pair(cached, start));
-    frame.put(at + OFFSET, offset);
-    frame.put(at + COUNT, count);
-    frame.put(at + DATATYPE, Datatype.handle(type));
+    words.put(SHAPE, shape);
+    words.put(CACHED, Frame.pair(cached, start));
+    words.put(OFFSET, offset);
+    words.put(COUNT, count);
+    words.put(DATATYPE, Datatype.handle(type));
     if (hasBlocks) {
-      frame.put(at + COUNTS, frame.add(counts));
-      frame.put(at + DISPLACEMENTS, frame.add(displacements));
-      frame.put(at + DATATYPES, frame.add(types));
+      words.put(COUNTS, frame.add(counts));
+      words.put(DISPLACEMENTS, frame.add(displacements));
+      words.put(DATATYPES, frame.add(types));
     }
     return memory;
   }

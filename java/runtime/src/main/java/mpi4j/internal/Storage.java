@@ -43,15 +43,6 @@ final class Storage {
   private static final int FLOAT = Constants.small("element.float");
   private static final int DOUBLE = Constants.small("element.double");
 
-  /** The base-2 logarithm of each element's size, in four bits each. */
-  private static final int SHIFTS =
-      1 << 4 * CHAR
-          | 1 << 4 * SHORT
-          | 2 << 4 * INT
-          | 2 << 4 * FLOAT
-          | 3 << 4 * LONG
-          | 3 << 4 * DOUBLE;
-
   private Storage() {}
 
   private static int kind(String name) {
@@ -60,7 +51,7 @@ final class Storage {
 
   /** Returns the base-2 logarithm of the size of a shape's elements. */
   static int shift(long shape) {
-    return SHIFTS >> 4 * ((int) shape & ELEMENT_BITS) & 3;
+    return (int) shape & 3;
   }
 
   static long length(long shape) {
