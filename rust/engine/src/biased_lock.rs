@@ -122,9 +122,14 @@ impl<T> BiasedLock<T> {
     #[inline(always)]
     pub fn with<R>(&self, work: impl FnOnce(&mut T) -> R) -> R {
         let alone = Section::enter();
-        let _turn = if alone.is_none() { Some(lock(&self.0)) } else { None };
+        let turn = if alone.is_none() { Some(lock(&self.0)) } else { None };
         // SAFETY: the section or the mutex keeps other threads out, and neither admits this one twice.
-        work(unsafe { &mut *self.1.get() })
+        let result = work(unsafe { &mut *self.1.get() });
+        // Left to itself, the compiler calls the option's destructor also when there is no turn.
+        if let Some(turn) = turn {
+            drop(turn);
+        }
+        result
     }
 }
 

@@ -376,16 +376,15 @@ impl Frame {
         datatype.ensure_committed().map(|()| datatype)
     }
 
-    /// Takes what the call holds, unless that is nothing.
+    /// Takes what the call holds.
     ///
     /// # Safety
     ///
     /// References into it are valid only while the result lives.
     #[inline(always)]
-    pub(crate) unsafe fn hand_over(&self) -> Option<Box<Holdings>> {
+    pub(crate) unsafe fn hand_over(&self) -> Box<Holdings> {
         // SAFETY: as the caller promises.
-        let holdings = unsafe { &mut *self.holdings.get() };
-        (!holdings.is_empty()).then(|| mem::replace(holdings, Holdings::new()))
+        mem::replace(unsafe { &mut *self.holdings.get() }, Holdings::new())
     }
 
     /// # Safety

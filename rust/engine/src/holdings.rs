@@ -31,11 +31,14 @@ enum Held {
 #[repr(align(16))]
 struct Room(UnsafeCell<MaybeUninit<[u8; ROOM]>>);
 
+#[repr(C)] // A small call then touches few cache lines.
 pub(crate) struct Holdings {
     objects: UnsafeCell<Vec<handle::Use>>,
     held: UnsafeCell<Vec<Held>>,
     /// The bytes of the room that are taken.
     used: Cell<usize>,
+    /// Where the request that takes these over keeps its own state, which so is never moved.
+    pub header: MaybeUninit<[usize; 6]>,
     room: Room,
 }
 
@@ -57,6 +60,7 @@ impl Holdings {
             objects: UnsafeCell::default(),
             held: UnsafeCell::default(),
             used: Cell::new(0),
+            header: MaybeUninit::uninit(),
             room,
         })
     }
@@ -86,11 +90,6 @@ impl Holdings {
     #[inline(never)]
     fn release(held: &mut Vec<Held>) {
         held.clear();
-    }
-
-    #[inline(always)]
-    pub fn is_empty(&mut self) -> bool {
-        self.used.get() == 0 && self.objects.get_mut().is_empty() && self.held.get_mut().is_empty()
     }
 
     #[inline(always)]
@@ -166,7 +165,10 @@ impl Holdings {
     /// Holds a plain value at an address that does not change.
     #[inline(always)]
     pub fn store<T: Copy>(&self, value: T) -> Result<&T> {
-        Ok(&self.array(1, |_| Ok(value))?[0])
+        const { assert!(align_of::<T>() <= ALIGNMENT) };
+        let place = self.allocate_bytes(size_of::<T>())?.cast::<MaybeUninit<T>>();
+        // SAFETY: the memory is aligned and large enough, and is held while `self` is borrowed.
+        Ok(unsafe { &mut *place }.write(value))
     }
 }
 
@@ -197,8 +199,8 @@ mod tests {
     fn clearing_drops_what_was_kept() {
         let (mut holdings, value) = (Holdings::new(), Arc::new(7));
         assert_eq!(**holdings.keep(value.clone()), 7);
-        assert!(!holdings.is_empty());
+        assert_eq!(Arc::strong_count(&value), 2);
         holdings.clear();
-        assert!(holdings.is_empty() && Arc::strong_count(&value) == 1);
+        assert_eq!(Arc::strong_count(&value), 1);
     }
 }

@@ -313,6 +313,7 @@ pub(crate) fn complete<A: Lent>(
                 &handles[first..end],
                 tries,
                 until,
+                #[inline(always)]
                 |index, request, outcome, raw| {
                     reporter.add(first + index, request.judge(outcome, raw), request);
                 },

@@ -5,7 +5,11 @@ pub mod complete;
 mod status;
 mod table;
 
-use std::{mem, ptr::NonNull};
+use std::{
+    mem::{self, ManuallyDrop},
+    ops::{Deref, DerefMut},
+    ptr::NonNull,
+};
 
 pub use complete::Workspace;
 pub(crate) use status::{FileTransfer, OBJECT_MARK, PostedReceive, Status};
@@ -18,7 +22,7 @@ use crate::{
     handle::Handle,
     holdings::Holdings,
     progress,
-    sys::{self, Raw, ffi},
+    sys::{self, ffi},
 };
 
 /// Libraries send this many bytes in one piece, without waiting for the receiver.
@@ -44,23 +48,41 @@ pub(crate) enum Purpose {
     Other,
 }
 
-/// An operation that MPI has started.
-pub(crate) struct Request {
+/// An operation that MPI has started: whatever MPI may use meanwhile, with a [`State`] as header.
+pub(crate) struct Request(ManuallyDrop<Box<Holdings>>);
+
+#[derive(Clone, Copy)]
+pub(crate) struct State {
     purpose: Purpose,
     /// It lies in the holdings, as does all that it refers to.
-    delivery: Option<Raw<NonNull<Delivery<'static>>>>,
-    /// Whatever MPI may use meanwhile.
-    holdings: Option<Box<Holdings>>,
+    delivery: Option<NonNull<Delivery<'static>>>,
     /// Grows from each request to the next.
     serial: u64,
+}
+
+impl Deref for Request {
+    type Target = State;
+
+    #[inline(always)]
+    fn deref(&self) -> &State {
+        // SAFETY: `new` has written it.
+        unsafe { &*self.0.header.as_ptr().cast() }
+    }
+}
+
+impl DerefMut for Request {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut State {
+        // SAFETY: `new` has written it.
+        unsafe { &mut *self.0.header.as_mut_ptr().cast() }
+    }
 }
 
 impl Drop for Request {
     #[inline(always)]
     fn drop(&mut self) {
-        if let Some(holdings) = self.holdings.take() {
-            holdings.recycle();
-        }
+        // SAFETY: the field is not used again.
+        unsafe { ManuallyDrop::take(&mut self.0) }.recycle();
     }
 }
 
@@ -73,11 +95,10 @@ impl Frame {
         purpose: Purpose,
         delivery: Option<&Delivery<'_>>,
     ) -> Handle {
-        let delivery = delivery.map(|it| Raw(NonNull::from(it).cast()));
         // SAFETY: the call's references outlast this, but not the request: nobody can complete it
         // before the call has returned its handle, except Finalize, which leaks it.
         let holdings = unsafe { self.hand_over() };
-        table::register(raw, Request { purpose, delivery, holdings, serial: 0 })
+        table::register(raw, Request::new(holdings, purpose, delivery))
     }
 }
 
@@ -85,17 +106,29 @@ impl Frame {
 pub(crate) fn start_keeping(raw: ffi::MPI_Request, value: impl Send + 'static) -> Handle {
     let holdings = Holdings::new();
     holdings.keep(value);
-    table::register(
-        raw,
-        Request { purpose: Purpose::Other, delivery: None, holdings: Some(holdings), serial: 0 },
-    )
+    table::register(raw, Request::new(holdings, Purpose::Other, None))
 }
 
 impl Request {
     #[inline(always)]
+    fn new(mut holdings: Box<Holdings>, purpose: Purpose, delivery: Option<&Delivery<'_>>) -> Self {
+        assert!(size_of::<State>() <= size_of_val(&holdings.header));
+        let delivery = delivery.map(|it| NonNull::from(it).cast());
+        // SAFETY: the header has the room, and is aligned as a word is.
+        unsafe {
+            holdings.header.as_mut_ptr().cast::<State>().write(State {
+                purpose,
+                delivery,
+                serial: 0,
+            })
+        };
+        Self(ManuallyDrop::new(holdings))
+    }
+
+    #[inline(always)]
     fn delivery(&self) -> Option<&Delivery<'_>> {
         // SAFETY: it lives as long as the holdings.
-        self.delivery.map(|it| unsafe { it.0.as_ref() })
+        self.delivery.map(|it| unsafe { it.as_ref() })
     }
 
     /// Turns what the library says of the finished request into its status, or `None` if it was
@@ -153,7 +186,8 @@ pub struct Freed {
 /// Notes that the program has given up a request, and so leaves a send to Finalize. Returns `None`
 /// for a send, and for a request that has finished.
 pub fn free(handle: Handle) -> Option<Freed> {
-    table::with(handle, |Request { purpose, delivery, serial, .. }| {
+    table::with(handle, |request| {
+        let State { purpose, delivery, serial } = &mut **request;
         if let Purpose::Send(send) = purpose {
             send.is_freed = true;
             return None;

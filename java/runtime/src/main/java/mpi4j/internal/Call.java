@@ -363,7 +363,8 @@ public final class Call {
               ? Math.max(sendGuess, operation.receiveGuess)
               : operation.receiveGuess;
       Object outgoing = send.describe(frame, frame.send, 0, sendGuess, comm);
-      Object incoming = receive.describe(frame, frame.receive, Frame.SLOT_BYTES, receiveGuess, comm);
+      Object incoming =
+          receive.describe(frame, frame.receive, Frame.SLOT_BYTES, receiveGuess, comm);
       Object third = null;
       if (hasTarget) {
         third = target.describe(frame, frame.target, 0, Side.GUESS_NONE, comm);
