@@ -82,10 +82,14 @@ final class Data {
         floats[i] = value;
       }
     } else {
-      DoubleBuffer doubles = (DoubleBuffer) buffer;
-      for (int i = 0; i < end; i += CACHE_LINE_BYTES / Double.BYTES) {
-        doubles.put(i, value);
-      }
+      rewrite((DoubleBuffer) buffer, end, value);
+    }
+  }
+
+  /** As part of the long method above, this loop is several times slower on JDK 25. */
+  private static void rewrite(DoubleBuffer doubles, int end, double value) {
+    for (int i = 0; i < end; i += CACHE_LINE_BYTES / Double.BYTES) {
+      doubles.put(i, value);
     }
   }
 

@@ -45,8 +45,8 @@ pub(crate) fn pack<A: Lent>(call: &Call<'_, A>, direction: Direction) -> Result<
         let to = output.check(Access::Write)?;
         (check_packed(input, to.bytes(), Access::Read)?, to, input)
     };
-    from.show_as_run();
-    to.show_as_run();
+    from.show_briefly();
+    to.show_briefly();
     let bytes = from.bytes();
     lend(from, to, |from, to| {
         // SAFETY: both are runs of so many bytes.
@@ -64,7 +64,7 @@ pub(crate) fn move_operand<A: Lent>(call: &Call<'_, A>, direction: Direction) ->
     let stores = direction == Direction::Store;
     let operand = call.argument(if stores { Role::Receive } else { Role::Send }, "the operand");
     let mut operand = operand.check(if stores { Access::Write } else { Access::Read })?;
-    operand.show_as_run();
+    operand.show_briefly();
     let (packed, bytes) = (call.frame.position as *mut u8, operand.bytes());
     let copy = |raw: RawBuffer| {
         let (from, to) = if stores { (packed, raw.run.cast()) } else { (raw.run.cast(), packed) };

@@ -121,8 +121,6 @@ struct ReceiveSpec {
     /// The bytes that MPI is told of, if the data are one run.
     told: isize,
     is_primitive: bool,
-    /// The layout in bytes, where the library needs that.
-    bytewise: Option<ffi::MPI_Datatype>,
 }
 
 /// A receive that MPI has started.
@@ -161,13 +159,15 @@ impl Origin {
             told += 1;
         }
         let datatype = buffer.datatype();
-        let needs_bytes = library::has(Quirk::AbortsInsideElements) && !datatype.is_contiguous();
+        if library::has(Quirk::AbortsInsideElements) && !datatype.is_contiguous() {
+            // The copy is one run, and so is received as bytes.
+            buffer.stage();
+        }
         Ok(ReceiveSpec {
             count: buffer.count()?,
             room,
             told,
             is_primitive: datatype.base() != Base::Object,
-            bytewise: if needs_bytes { Some(datatype.bytewise()?) } else { None },
         })
     }
 
@@ -175,11 +175,8 @@ impl Origin {
     #[inline(always)]
     fn post(self, frame: &Frame, raw: RawBuffer, spec: ReceiveSpec) -> Result<Posted> {
         let (address, mut count, mut datatype) = match i32::try_from(spec.told) {
-            _ if raw.run.is_null() => {
-                (raw.address, spec.count, spec.bytewise.unwrap_or(raw.datatype))
-            }
-            Ok(bytes) => (raw.run, bytes, sys::BYTE),
-            Err(_) => (raw.address, spec.count, raw.datatype),
+            Ok(bytes) if !raw.run.is_null() => (raw.run, bytes, sys::BYTE),
+            _ => (raw.address, spec.count, raw.datatype),
         };
         if job::has_outsiders() && library::has(Quirk::OverrunsReceives) {
             (count, datatype) = (1, guard_type(frame, address, count, datatype)?);

@@ -98,6 +98,7 @@ impl<'f, M: Memory> Argument<'f, M> {
             must_stage: false,
             spare: 0,
             is_run: false,
+            is_brief: false,
         }
     }
 

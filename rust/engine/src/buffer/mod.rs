@@ -176,6 +176,8 @@ pub(crate) struct Buffer<'f, M> {
     spare: isize,
     /// Whether the call uses only [`RawBuffer::run`].
     is_run: bool,
+    /// Whether the call only copies the data, so that a pin never waits for another rank.
+    is_brief: bool,
 }
 
 impl<'f, M: Memory> Buffer<'f, M> {
@@ -223,12 +225,21 @@ impl<'f, M: Memory> Buffer<'f, M> {
         self.is_run = true;
     }
 
+    /// As [`Self::show_as_run`], for a call that only copies the data.
+    #[inline(always)]
+    pub fn show_briefly(&mut self) {
+        self.show_as_run();
+        self.is_brief = true;
+    }
+
     /// MPI forbids a call's buffers to overlap. If this one overlaps `receive`, MPI sees a copy.
     #[inline(always)]
     pub fn separate_from(&mut self, receive: &Self) {
         let (ours, theirs) = (self.layout.span, receive.layout.span);
         let are_direct = !self.storage.address.is_null() && !receive.storage.address.is_null();
-        if are_direct || self.frame.order.same_array != 0 || self.role == receive.role {
+        let may_overlap =
+            are_direct || self.frame.order.same_array != 0 || self.role == receive.role;
+        if may_overlap && receive.access != Access::Discard {
             let distance = receive.storage.address as isize - self.storage.address as isize;
             self.must_stage |=
                 ours.start < theirs.end + distance && theirs.start + distance < ours.end;

@@ -139,7 +139,11 @@ impl<'f, M: Memory> Buffer<'f, M> {
                 };
                 return Ok(self.in_copy(Route::Slot, run));
             } else if room > SLOT_BYTES {
-                let pins = pins(self.memory, must_stage, *may_pin)?;
+                let pins = if self.is_brief {
+                    !must_stage
+                } else {
+                    pins(self.memory, must_stage, *may_pin)?
+                };
                 *may_pin = if must_stage { *may_pin } else { Some(pins) };
                 if pins {
                     return Ok(self.in_storage(Route::Pinned, ptr::null_mut()));

@@ -142,7 +142,6 @@ impl Datatype {
             committed: AtomicBool::new(Dialect::is_mpijava()),
             raw: OnceCell::new(),
             packed: OnceCell::new(),
-            bytewise: OnceCell::new(),
         }
     }
 

@@ -143,7 +143,6 @@ pub struct Datatype {
     committed: AtomicBool,
     raw: OnceCell<Owned<ffi::MPI_Datatype>>,
     packed: OnceCell<Owned<ffi::MPI_Datatype>>,
-    bytewise: OnceCell<Owned<ffi::MPI_Datatype>>,
 }
 
 impl Object for Datatype {

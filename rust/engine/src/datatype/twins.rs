@@ -34,12 +34,7 @@ impl Datatype {
 
     #[cold]
     fn create_raw(&self) -> Result<ffi::MPI_Datatype> {
-        self.raw.get_or_try_init(|| self.create(Self::raw)).map(Owned::get)
-    }
-
-    /// A committed type of the same layout that has bytes in place of all primitives.
-    pub(crate) fn bytewise(&self) -> Result<ffi::MPI_Datatype> {
-        self.bytewise.get_or_try_init(|| self.create(Self::bytewise)).map(Owned::get)
+        self.raw.get_or_try_init(|| self.create()).map(Owned::get)
     }
 
     /// A committed type of the same size without gaps, for staged data. Keeping the size of an item
@@ -67,16 +62,12 @@ impl Datatype {
         library::has(Quirk::MisreadsReversedTypes) && self.is_reversed()
     }
 
-    /// `twin` gives the library's type for a part of this one.
     #[cold]
-    fn create(
-        &self,
-        twin: fn(&Self) -> Result<ffi::MPI_Datatype>,
-    ) -> Result<Owned<ffi::MPI_Datatype>> {
+    fn create(&self) -> Result<Owned<ffi::MPI_Datatype>> {
         let raw = match &self.map {
             Map::Strided { count, stride, block } if self.size > 0 => {
                 let (count, length) = (i32::try_from(*count)?, i32::try_from(block.length)?);
-                let old = twin(&block.old)?;
+                let old = block.old.raw()?;
                 match count {
                     1 => query!(MPI_Type_contiguous(length, old))?,
                     _ if *stride == -1 && library::has(Quirk::MisreadsStrideOfMinusOne) => {
@@ -92,7 +83,7 @@ impl Datatype {
                 for block in blocks {
                     lengths.push(i32::try_from(block.length)?);
                     starts.push(aint(block.at));
-                    olds.push(twin(&block.old)?);
+                    olds.push(block.old.raw()?);
                 }
                 let count = i32::try_from(blocks.len())?;
                 let (lengths, starts) = (lengths.as_ptr(), starts.as_ptr());
