@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 
 class PagesTest {
   private static final String SETTING =
-      "(?:getenv|getOrDefault|getProperty|getBoolean|getInteger|getLong|var|var_os|filter)"
+      "(?:getenv|getOrDefault|getProperty|getBoolean|getInteger|getLong|var|var_os|parse_env)"
           + "\\(\\s*\"(MPI4J_\\w+|mpi4j\\.[\\w.]+)\"";
 
   @Test
