@@ -6,8 +6,9 @@ import static org.junit.jupiter.api.Assertions.*;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.Serializable;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import mpi.MPI;
+import mpi.Status;
 import mpi4j.junit.MpiTest;
 
 /** The objects of a freed receive are read inside some other call, and may do anything there. */
@@ -32,9 +33,16 @@ class ReadObjectTest {
   }
 
   @MpiTest(ranks = 1)
-  void theyMayWaitForAThreadThatCallsMpi() {
-    onRead = () -> CompletableFuture.runAsync(() -> assertNull(WORLD.Iprobe(0, 1))).join();
+  void theyMayWaitForAThreadThatCallsMpi() throws Exception {
+    FutureTask<Status> probe = new FutureTask<>(() -> WORLD.Iprobe(0, 1));
+    Thread prober = new Thread(probe);
+    onRead =
+        () -> {
+          prober.start();
+          assertDoesNotThrow(() -> prober.join());
+        };
     assertInstanceOf(Parcel.class, receiveFreed());
+    assertNull(probe.get());
   }
 
   private static Object receiveFreed() {
