@@ -13,6 +13,7 @@ use crate::{
     error::Class,
     frame::{Frame, Role, SLOT_BYTES, Shape, flag, numbered},
     handle::Handle,
+    progress,
     sys::{self, ffi},
 };
 
@@ -147,8 +148,7 @@ impl Workspace {
         let left = &mut self.left;
         let (request, bytes) = left.deliveries[number].take()?;
         let error = request.delivery()?.store(bytes, &array, shape).err()?;
-        left.failures.push(error);
-        Some(left.failures.len() - 1)
+        Some(left.keep(error))
     }
 }
 
@@ -159,12 +159,11 @@ fn test_some(
     indices: &mut [i32],
     statuses: &mut [ffi::MPI_Status],
 ) -> (usize, Result<()>) {
-    let (mut done, statuses) = (0, statuses.as_mut_ptr());
     if let [raw] = raws {
         indices[0] = 0;
-        let outcome = call!(MPI_Test(raw, &mut done, statuses));
-        return (usize::from(done != 0 || outcome.is_err()), outcome);
+        return progress::test(raw, &mut statuses[0]).map_or((0, Ok(())), |outcome| (1, outcome));
     }
+    let (mut done, statuses) = (0, statuses.as_mut_ptr());
     #[allow(clippy::cast_possible_truncation, clippy::cast_possible_wrap)] // `grow` has checked it.
     let count = raws.len() as i32;
     let outcome =
@@ -271,10 +270,15 @@ impl<M: Memory> Reporter<'_, M> {
 }
 
 impl Left {
+    /// Returns the failure's number.
     #[cold]
-    fn fail(&mut self, error: Error) -> (Ending, u64) {
+    fn keep(&mut self, error: Error) -> usize {
         self.failures.push(error);
-        (Ending::Failed, self.failures.len() as u64 - 1)
+        self.failures.len() - 1
+    }
+
+    fn fail(&mut self, error: Error) -> (Ending, u64) {
+        (Ending::Failed, self.keep(error) as u64)
     }
 }
 

@@ -9,12 +9,17 @@ final class Blocking {
   private Blocking() {}
 
   static <T> T call(Supplier<T> call) {
-    boolean isVirtual = begin();
+    boolean isVirtual = Carriers.isVirtual();
+    if (isVirtual) {
+      Carriers.enter();
+    }
     T result;
     try {
       result = call.get();
     } finally {
-      end(isVirtual);
+      if (isVirtual) {
+        Carriers.leave();
+      }
     }
     FreedReceives.deliver();
     return result;
@@ -27,19 +32,5 @@ final class Blocking {
           call.run();
           return null;
         });
-  }
-
-  private static boolean begin() {
-    boolean isVirtual = Carriers.isVirtual();
-    if (isVirtual) {
-      Carriers.enter();
-    }
-    return isVirtual;
-  }
-
-  private static void end(boolean isVirtual) {
-    if (isVirtual) {
-      Carriers.leave();
-    }
   }
 }

@@ -129,25 +129,9 @@ final class Completion {
       }
 
       int reports = (int) (result >> Dispatch.FLAG_BITS);
-      // A request with more work to do may run a program's code, which must hold up no plain one.
-      for (int pass = 0, left = reports; left > 0; pass++) {
-        for (int i = 0; i < reports; i++) {
-          int report = count + i * REPORT_WORDS;
-          int index = Frame.first(list.get(report + INDEX));
-          if (handles[index] != Handles.NULL) {
-            Request request = many == null ? one : many[index];
-            if (request == null || request.handle() != handles[index]) {
-              // Another thread has changed the program's array meanwhile.
-              request = Outstanding.find(handles[index]);
-            }
-            if (pass > 0 || left == 1 || request.onComplete == null) {
-              handles[index] = Handles.NULL;
-              left--;
-              store(frame, list, report, request);
-              found = found < 0 ? index : Math.min(found, index);
-            }
-          }
-        }
+      if (reports > 0) {
+        int least = storeAll(frame, list, reports, many, one);
+        found = found < 0 ? least : Math.min(found, least);
       }
       if (goal == Goal.ALL ? reports == unfinished : found >= 0) {
         return goal == Goal.ALL ? NONE : found;
@@ -156,6 +140,38 @@ final class Completion {
     } finally {
       frame.release();
     }
+  }
+
+  /**
+   * Stores the reports that follow the handles in the list, and returns the least of their indices.
+   * A request with more work to do may run a program's code, so the plain ones go first.
+   */
+  private static int storeAll(
+      Frame frame, LongBuffer list, int reports, Request[] many, Request one) {
+    int count = many == null ? 1 : many.length;
+    long[] handles = frame.handles(count);
+    int least = count;
+    for (int pass = 0, left = reports; left > 0; pass++) {
+      for (int i = 0; i < reports; i++) {
+        int report = count + i * REPORT_WORDS;
+        int index = Frame.first(list.get(report + INDEX));
+        if (handles[index] == Handles.NULL) {
+          continue;
+        }
+        Request request = many == null ? one : many[index];
+        if (request == null || request.handle() != handles[index]) {
+          // Another thread has changed the program's array meanwhile.
+          request = Outstanding.find(handles[index]);
+        }
+        if (pass > 0 || left == 1 || request.onComplete == null) {
+          handles[index] = Handles.NULL;
+          left--;
+          store(frame, list, report, request);
+          least = Math.min(least, index);
+        }
+      }
+    }
+    return least;
   }
 
   /** Stores the report at a word of the list in its request. */
