@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
-import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import mpi.Intracomm;
@@ -12,6 +11,7 @@ import mpi.MPI;
 import mpi4j.internal.Environment;
 import mpi4j.internal.Library;
 import mpi4j.internal.Lifecycle;
+import mpi4j.internal.Settings;
 import mpi4j.internal.loader.Mpiexec;
 
 /** {@code mpi4j doctor}. The ranks of a real job report what they find. */
@@ -19,8 +19,6 @@ public final class Doctor {
   private static final int RANKS = 2;
   private static final int INTS_IN_A_MEBIBYTE = 1 << 18;
   private static final int SECONDS_TO_FINISH = 60;
-  private static final List<String> THREAD_LEVELS =
-      List.of("single", "funneled", "serialized", "multiple");
 
   private Doctor() {}
 
@@ -53,7 +51,7 @@ public final class Doctor {
       show("Library", Library.load().path());
       show("Version", Environment.libraryVersion().split("[,\n]")[0].replaceAll("\\s+", " "));
       show("ABI", Library.load().abi());
-      show("Thread level", THREAD_LEVELS.get(Lifecycle.threadLevel()));
+      show("Thread level", Settings.THREAD_LEVELS.get(Lifecycle.threadLevel()));
       show(
           "Collector",
           ManagementFactory.getGarbageCollectorMXBeans().stream()

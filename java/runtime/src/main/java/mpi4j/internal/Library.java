@@ -13,15 +13,14 @@ public final class Library {
   /** Loads MPI and the engine, unless they are loaded, and returns which MPI it is. */
   public static synchronized MpiLibrary load() {
     if (library == null) {
+      Settings.check();
       MpiLibrary found;
       try {
         found = Loader.load();
       } catch (LoadException e) {
         throw failure(e.getMessage(), e.getCause());
       }
-      Bridge.start(
-          Api.current().isMpiJava(),
-          !"false".equalsIgnoreCase(System.getProperty("mpi4j.checkTypes")));
+      Bridge.start(Api.current().isMpiJava(), Settings.checkTypes());
       library = found;
     }
     return library;

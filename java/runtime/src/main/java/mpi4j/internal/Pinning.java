@@ -17,8 +17,7 @@ public final class Pinning {
       Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
   private static volatile boolean enabled =
-      !"false".equalsIgnoreCase(System.getProperty("mpi4j.pin"))
-          && ModuleLayer.boot().findModule("java.management").isPresent();
+      Settings.pin() && ModuleLayer.boot().findModule("java.management").isPresent();
 
   private static volatile Census census;
 

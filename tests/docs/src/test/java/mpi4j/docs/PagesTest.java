@@ -17,8 +17,8 @@ import org.junit.jupiter.api.Test;
 
 class PagesTest {
   private static final String SETTING =
-      "(?:getenv|getOrDefault|getProperty|getBoolean|getInteger|getLong|var|var_os|parse_env)"
-          + "\\(\\s*\"(MPI4J_\\w+|mpi4j\\.[\\w.]+)\"";
+      "(?:(?:getenv|getOrDefault|getProperty|getBoolean|getInteger|getLong|var|var_os|parse_env)"
+          + "\\(|String \\w+ =)\\s*\"(MPI4J_\\w+|mpi4j\\.\\w+)\"";
 
   @Test
   void linksLeadSomewhere() throws IOException {
@@ -48,7 +48,7 @@ class PagesTest {
               .flatMap(file -> Page.matches(SETTING, Page.read(file)))
               .collect(toCollection(TreeSet::new));
     }
-    assertTrue(settings.containsAll(Set.of("MPI4J_LOG", "mpi4j.tmpdir")), settings::toString);
+    assertTrue(settings.containsAll(Set.of("MPI4J_LOG", "mpi4j.pin")), settings::toString);
     Page.matches("`(?:-D)?([\\w.]+)`", Page.named("docs/settings.md").text())
         .forEach(settings::remove);
     assertEquals(Set.of(), settings);

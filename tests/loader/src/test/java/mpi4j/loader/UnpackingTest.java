@@ -67,7 +67,10 @@ class UnpackingTest {
   void aMissingFolderIsNamedWithTheSetting() {
     Path missing = folder.resolve("missing");
     Job.Result result = Job.of(CountRanks.class).jvmOptions("-Dmpi4j.tmpdir=" + missing).run();
-    assertNamesTheSetting(result, missing);
+    assertEquals(1, result.status(), result::toString);
+    assertTrue(
+        result.stderr().contains("-Dmpi4j.tmpdir must be a folder that exists, but is '" + missing),
+        result::toString);
   }
 
   @Test

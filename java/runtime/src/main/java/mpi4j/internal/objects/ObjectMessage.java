@@ -7,6 +7,7 @@ import java.nio.ByteOrder;
 import mpi4j.internal.Constants;
 import mpi4j.internal.ErrorClass;
 import mpi4j.internal.Errors;
+import mpi4j.internal.Settings;
 
 /**
  * The encoded form of objects: a header, then rows of primitives or one serialization stream.
@@ -17,7 +18,7 @@ import mpi4j.internal.Errors;
  */
 final class ObjectMessage {
   /** The longest message, header and padding included. */
-  static final int LONGEST = Integer.getInteger("mpi4j.maxObjectBytes", 1280 << 20);
+  static final int LONGEST = Settings.maxObjectBytes();
 
   /** Starts a message. The engine knows it, and so tells objects from primitives. */
   private static final long MESSAGE_MARK = Constants.get("objects.MARK");
