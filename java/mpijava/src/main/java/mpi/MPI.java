@@ -2,11 +2,13 @@ package mpi;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import mpi4j.internal.Environment;
 import mpi4j.internal.Handles;
 import mpi4j.internal.Lifecycle;
 import mpi4j.internal.Numbering;
 import mpi4j.internal.Requests;
+import mpi4j.internal.Settings;
 import mpi4j.internal.loader.Host;
 
 /** Starts and ends MPI, and holds its constants. */
@@ -95,6 +97,9 @@ public class MPI {
   /** MPJ Express's launcher, and ours in its place, put this many arguments in front. */
   private static final int LAUNCHER_ARGUMENTS = 3;
 
+  /** What MPJ Express's guide has users type in their place under a plain mpirun. */
+  private static final List<String> NATIVE_ARGUMENTS = List.of("0", "0", "native");
+
   private static final double NANOSECOND = 1e-9;
 
   private static volatile byte[] attached;
@@ -103,20 +108,27 @@ public class MPI {
   public MPI() {}
 
   /**
-   * Starts MPI for any number of threads, and returns the program's own arguments ({@code
-   * MPI_Init_thread}).
+   * Starts MPI, and returns the program's own arguments ({@code MPI_Init_thread}). Any number of
+   * threads may call MPI at once, unless {@code -Dmpi4j.threadLevel} asks for less.
    */
   public static String[] Init(String[] args) throws MPIException {
-    Lifecycle.init(Numbering.THREAD_MULTIPLE);
+    Lifecycle.init(Settings.threadLevel());
     if (args == null) {
       return new String[0];
     }
-    boolean prefixed =
-        Boolean.getBoolean("mpi4j.mpjArguments") && args.length >= LAUNCHER_ARGUMENTS;
-    return Arrays.copyOfRange(args, prefixed ? LAUNCHER_ARGUMENTS : 0, args.length);
+    return Arrays.copyOfRange(args, isPrefixed(args) ? LAUNCHER_ARGUMENTS : 0, args.length);
   }
 
-  /** Acts as {@link #Init}, whatever the levels are. */
+  private static boolean isPrefixed(String[] args) {
+    return args.length >= LAUNCHER_ARGUMENTS
+        && (Settings.mpjArguments()
+            || NATIVE_ARGUMENTS.equals(Arrays.asList(args).subList(0, LAUNCHER_ARGUMENTS)));
+  }
+
+  /**
+   * Acts as {@link #Init}, whatever the levels are. MPJ Express does not hold a program to the
+   * level that it names, so its threads may call MPI at once all the same.
+   */
   public static String[] initThread(int required, int provided, String[] args) throws MPIException {
     return Init(args);
   }
