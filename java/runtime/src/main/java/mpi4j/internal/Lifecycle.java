@@ -3,6 +3,7 @@ package mpi4j.internal;
 import mpi4j.internal.loader.Boot;
 import mpi4j.internal.loader.Launcher;
 import mpi4j.internal.loader.MpiLibrary;
+import mpi4j.internal.output.WholeLines;
 
 /** Init, Finalize and Abort. */
 public final class Lifecycle {
@@ -33,6 +34,7 @@ public final class Lifecycle {
     worldSize = Communicators.size(Handles.WORLD);
     mainThread = Thread.currentThread();
     UncaughtHandler.install();
+    WholeLines.install();
     if (worldSize == 1 && Launcher.announcedRanks() > 1) {
       throw Library.failure(
           "the launcher started "
@@ -50,6 +52,7 @@ public final class Lifecycle {
   public static void finish() {
     if (!held) {
       ensureRunning();
+      WholeLines.flush();
       Outstanding.testAll();
       try {
         Environment.finish();
