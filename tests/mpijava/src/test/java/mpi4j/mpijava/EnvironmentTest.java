@@ -1,12 +1,15 @@
 package mpi4j.mpijava;
 
+import static java.lang.invoke.MethodType.methodType;
 import static mpi4j.mpijava.World.*;
 import static org.junit.jupiter.api.Assertions.*;
 
 import java.io.IOException;
+import java.lang.invoke.MethodHandles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
 import mpi4j.junit.MpiTest;
@@ -43,6 +46,19 @@ class EnvironmentTest {
     double seconds = MPI.Wtime() - start;
     assertTrue(seconds > 0.019 && seconds < (System.nanoTime() - outer) / 1e9 + 1e-6, "" + seconds);
     assertTrue(MPI.Wtick() > 0 && MPI.Wtick() < 0.001);
+  }
+
+  /** A method handle links by the whole descriptor, as a class file does. */
+  @MpiTest(ranks = 1)
+  void callsCompiledAgainstMpjExpressLinkAndWork() throws Throwable {
+    MethodHandles.Lookup lookup = MethodHandles.publicLookup();
+    MPI.Buffer_attach(new byte[8]);
+    lookup.findStatic(MPI.class, "Buffer_detach", methodType(void.class)).invokeExact();
+    assertNull(MPI.Buffer_detach());
+
+    var get = lookup.findVirtual(Intracomm.class, "Attr_get", methodType(Object.class, int.class));
+    Object limit = get.invokeExact(MPI.COMM_WORLD, MPI.TAG_UB);
+    assertEquals(Integer.valueOf(MPI.COMM_WORLD.Attr_get(MPI.TAG_UB)), limit);
   }
 
   @MpiTest(ranks = 1)

@@ -7,6 +7,8 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -77,6 +79,25 @@ class SurfaceTest {
         }
       }
     }
+  }
+
+  @Test
+  void theShippedJarHasMpjsReturnTypesHiddenFromCompilers() throws Exception {
+    Set<String> hidden = new TreeSet<>();
+    try (URLClassLoader jar = new URLClassLoader(new URL[] {JAR.toUri().toURL()}, null)) {
+      for (String name : listedClasses()) {
+        for (Method method : jar.loadClass(name).getDeclaredMethods()) {
+          if (method.isSynthetic() && Modifier.isPublic(method.getModifiers())) {
+            hidden.add(method.toString());
+          }
+        }
+      }
+    }
+    assertEquals(
+        Set.of(
+            "public java.lang.Object mpi.Comm.Attr_get(int) throws mpi.MPIException",
+            "public static void mpi.MPI.Buffer_detach() throws mpi.MPIException"),
+        hidden);
   }
 
   @Test
