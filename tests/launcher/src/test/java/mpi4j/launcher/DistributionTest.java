@@ -37,6 +37,14 @@ class DistributionTest {
   }
 
   @Test
+  void theCommandsForMpjsDaemonsSucceedInSilence() {
+    for (String name :
+        List.of("mpjboot", "mpjhalt", "mpjdaemon", "mpjstatus", "mpjinfo", "mpjclean")) {
+      assertEquals("", Commands.command(name, "-m", "machines").run().assertSuccess().output());
+    }
+  }
+
+  @Test
   void asmsLicenceIsInTheFolderAndInTheJar() throws IOException {
     String licence = Files.readString(Suite.dist().resolve("LICENSE-ASM"));
 
