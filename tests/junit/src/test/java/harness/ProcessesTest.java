@@ -75,6 +75,13 @@ class ProcessesTest {
   }
 
   @Test
+  void badSettingFailsTheTestByName() {
+    Console console = new Console(folder, "Endless").options("-Dmpi4j.pin=maybe");
+    assertEquals(1, console.job().run().status());
+    assertHas(console.verdicts(0).get("waits[2]").text(), "-Dmpi4j.pin must be one of true, false");
+  }
+
+  @Test
   void ranksThatCannotStartShowWhy() {
     Console console = new Console(folder, "Endless");
     Path library = folder.resolve("libnone.so");

@@ -17,7 +17,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import mpi4j.internal.Settings;
 import mpi4j.internal.loader.Mpiexec;
+import mpi4j.internal.loader.RankEnvironment;
 import org.junit.platform.engine.TestEngine;
 import org.junit.platform.launcher.Launcher;
 
@@ -39,8 +41,15 @@ final class RankCommand {
   private RankCommand() {}
 
   static ProcessBuilder of(int ranks, Class<?> testClass, Path folder) throws IOException {
-    List<String> command = new ArrayList<>(Mpiexec.find().command(ranks));
-    command.addAll(List.of("/bin/sh", "-c", REDIRECT, folder.toString()));
+    String objection = Settings.objection(System.getProperties());
+    if (objection != null) {
+      throw new IOException(objection);
+    }
+    Mpiexec mpiexec = Settings.launcher();
+    List<String> command = new ArrayList<>(mpiexec.command(ranks));
+    command.addAll(RankEnvironment.options(mpiexec, List.of()));
+    String script = RankEnvironment.script(List.of()) + REDIRECT;
+    command.addAll(List.of("/bin/sh", "-c", script, folder.toString()));
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("@" + writeOptions(testClass, folder.resolve("options")));
     command.addAll(List.of(RankMain.class.getName(), folder.toString()));

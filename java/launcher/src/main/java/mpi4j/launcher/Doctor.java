@@ -12,7 +12,6 @@ import mpi4j.internal.Environment;
 import mpi4j.internal.Library;
 import mpi4j.internal.Lifecycle;
 import mpi4j.internal.Settings;
-import mpi4j.internal.loader.Mpiexec;
 
 /** {@code mpi4j doctor}. The ranks of a real job report what they find. */
 public final class Doctor {
@@ -26,7 +25,7 @@ public final class Doctor {
   static int examine() throws IOException, InterruptedException {
     show("mpi4j", Installation.version() + " in " + Installation.starter().getParent());
     show("JVM", Runtime.version() + " in " + System.getProperty("java.home"));
-    show("Launcher", Mpiexec.find().executable());
+    show("Launcher", Settings.launcher().executable());
 
     Launch launch = new Launch();
     launch.ranks = RANKS;

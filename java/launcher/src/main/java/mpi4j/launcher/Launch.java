@@ -5,8 +5,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Properties;
 import java.util.Set;
+import mpi4j.internal.Settings;
 import mpi4j.internal.loader.Mpiexec;
+import mpi4j.internal.loader.RankEnvironment;
 
 /**
  * A job as the user asks for it, and the command that starts it.
@@ -73,6 +76,10 @@ final class Launch {
   final List<String> arguments = new ArrayList<>();
 
   private final List<String> jvmOptions = new ArrayList<>();
+
+  /** The ranks' system properties. This JVM has those of {@code JAVA_TOOL_OPTIONS} too. */
+  private final Properties properties = new Properties(System.getProperties());
+
   private String userClassPath = System.getenv("CLASSPATH");
   private Path folder = Path.of("").toAbsolutePath();
   private boolean namesJar;
@@ -92,6 +99,8 @@ final class Launch {
       default -> {
         if (option.matches("(--class-path|-Djava\\.class\\.path)=.*")) {
           userClassPath = option.substring(option.indexOf('=') + 1);
+        } else if (option.startsWith("-D")) {
+          readProperty(option);
         } else if (JVM_OPTIONS_WITH_VALUE.contains(option)) {
           jvmOptions.addAll(List.of(option, words.valueOf(option)));
         } else {
@@ -99,6 +108,16 @@ final class Launch {
         }
       }
     }
+  }
+
+  private void readProperty(String option) {
+    String[] parts = option.substring("-D".length()).split("=", 2);
+    String value = parts.length == 2 ? parts[1] : "";
+    properties.setProperty(parts[0], value);
+    if (parts[0].equals(Mpiexec.PROPERTY)) {
+      System.setProperty(Mpiexec.PROPERTY, value);
+    }
+    jvmOptions.add(option);
   }
 
   /** Reads the program, and its arguments to the end of the line. */
@@ -110,8 +129,12 @@ final class Launch {
 
   /** Runs the job, and returns its exit status. */
   int run() throws IOException, InterruptedException {
+    String objection = Settings.objection(properties);
+    if (objection != null) {
+      throw new UsageException(objection);
+    }
     ranks = ranks > 0 ? ranks : Scheduler.defaultRanks();
-    List<String> command = command(Mpiexec.find());
+    List<String> command = command(Settings.launcher());
     if (!runs) {
       System.out.println(Shell.join(command));
       return 0;
@@ -133,6 +156,7 @@ final class Launch {
     command.addAll(
         mpiexec.exporting(
             System.getenv().keySet().stream().filter(name -> name.startsWith("MPI4J_")).toList()));
+    command.addAll(RankEnvironment.options(mpiexec, launcherOptions));
     command.addAll(launcherOptions);
     command.addAll(Shell.running(rankScript(mpiexec)));
     return command;
@@ -143,12 +167,12 @@ final class Launch {
    * told its share of the host's, unless the user binds the ranks to cores.
    */
   private String rankScript(Mpiexec mpiexec) throws IOException {
-    String setUp = "";
+    String setUp = RankEnvironment.script(launcherOptions);
     String java = Shell.join(List.of(Installation.jdkTool("java").toString()));
     if (machines == null && launcherOptions.isEmpty() && !Scheduler.hasAllocation()) {
       java += CORES + Math.max(1, Runtime.getRuntime().availableProcessors() / ranks);
     } else if (!userBinds()) {
-      setUp = "share=$((" + CORES_OF_HOST + " / " + RANKS_ON_HOST + ")); " + YIELD_IF_CROWDED;
+      setUp += "share=$((" + CORES_OF_HOST + " / " + RANKS_ON_HOST + ")); " + YIELD_IF_CROWDED;
       java += CORES + "$((share > 0 ? share : 1))";
     }
     java += " " + javaArguments();

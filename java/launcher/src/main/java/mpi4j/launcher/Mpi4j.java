@@ -41,7 +41,7 @@ public final class Mpi4j {
         }
         case "--api" -> launch.api = ApiJar.named(words.valueOf(option));
         case "--hostfile" -> launch.machines = Machines.read(Path.of(words.valueOf(option)));
-        case LAUNCHER -> System.setProperty(Mpiexec.PROPERTY, words.valueOf(option));
+        case LAUNCHER -> chooseLauncher(words.valueOf(option));
         case "-L", "--launcher-option" -> launch.launcherOptions.add(words.valueOf(option));
         default -> launch.readOption(option, words);
       }
@@ -57,10 +57,16 @@ public final class Mpi4j {
         case "-h", "-help", "--help" -> {
           return Command.help(NAME);
         }
-        case LAUNCHER -> System.setProperty(Mpiexec.PROPERTY, words.valueOf(option));
+        case LAUNCHER -> chooseLauncher(words.valueOf(option));
         default -> throw new UsageException("doctor has no option " + option);
       }
     }
     return Doctor.examine();
+  }
+
+  private static void chooseLauncher(String name) throws IOException {
+    System.setProperty(Mpiexec.PROPERTY, name);
+    // A later search would blame the property, which the user has not set.
+    Mpiexec.find();
   }
 }

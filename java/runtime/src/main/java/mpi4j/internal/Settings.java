@@ -1,8 +1,10 @@
 package mpi4j.internal;
 
 import java.io.File;
+import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Properties;
 import mpi4j.internal.loader.Mpiexec;
 
 /** The system properties {@code mpi4j.*}: their names, allowed values and defaults. */
@@ -44,6 +46,20 @@ public final class Settings {
     return Boolean.parseBoolean(value(CHECK_TYPES, "true"));
   }
 
+  /** As {@link Mpiexec#find}, whose failure names the property if that has chosen the launcher. */
+  public static Mpiexec launcher() throws IOException {
+    try {
+      return Mpiexec.find();
+    } catch (IOException missing) {
+      String named = System.getProperty(Mpiexec.PROPERTY, "");
+      if (named.isEmpty()) {
+        throw missing;
+      }
+      String rule = mustBe(Mpiexec.PROPERTY, "a program on PATH or the path of one", named);
+      throw new IOException("cannot find the MPI launcher " + named + ": " + rule, missing);
+    }
+  }
+
   /** Returns the length of the longest message of objects. */
   public static int maxObjectBytes() {
     return Integer.parseInt(value(MAX_OBJECT_BYTES, Integer.toString(DEFAULT_OBJECT_BYTES)));
@@ -81,8 +97,19 @@ public final class Settings {
     }
   }
 
-  /** Returns why a property cannot have a value on any host, or null if it can. */
-  public static String objection(String name, String value) {
+  /** For launchers: returns why a rank on any host would refuse these properties, or null. */
+  public static String objection(Properties properties) {
+    for (String name : NAMES) {
+      String value = properties.getProperty(name);
+      String objection = value == null ? null : objection(name, value);
+      if (objection != null) {
+        return objection;
+      }
+    }
+    return null;
+  }
+
+  private static String objection(String name, String value) {
     return switch (name) {
       case CHECK_TYPES, MPJ_ARGUMENTS, PIN -> unlessOneOf(BOOLEANS, name, value);
       case THREAD_LEVEL -> unlessOneOf(THREAD_LEVELS, name, value);
