@@ -2,8 +2,8 @@
 
 use crate::cell::Primitive;
 
-/// A number of any NetCDF type, without loss.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// A number of any NetCDF type, without loss. Only those of one variant are to be compared.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Number {
     Signed(i64),
     Unsigned(u64),
@@ -16,8 +16,23 @@ pub enum Number {
     reason = "these are Java's casts"
 )]
 impl Number {
+    /// What NetCDF puts in cells that were never written.
+    pub fn default_fill(primitive: Primitive) -> Self {
+        match primitive {
+            Primitive::I8 => Self::Signed(-127),
+            Primitive::U8 => Self::Unsigned(u8::MAX.into()),
+            Primitive::I16 => Self::Signed(-32_767),
+            Primitive::U16 => Self::Unsigned(u16::MAX.into()),
+            Primitive::I32 => Self::Signed(-2_147_483_647),
+            Primitive::U32 => Self::Unsigned(u32::MAX.into()),
+            Primitive::I64 => Self::Signed(i64::MIN + 2),
+            Primitive::U64 => Self::Unsigned(u64::MAX - 1),
+            Primitive::F32 | Primitive::F64 => Self::Floating(9.969_209_968_386_869e36),
+        }
+    }
+
     #[inline(always)]
-    fn read(primitive: Primitive, bytes: &[u8]) -> Self {
+    pub fn read(primitive: Primitive, bytes: &[u8]) -> Self {
         macro_rules! read {
             ($variant:ident, $type:ty) => {
                 Self::$variant(<$type>::from_ne_bytes(bytes.try_into().expect("one cell")).into())
@@ -38,7 +53,7 @@ impl Number {
     }
 
     #[inline(always)]
-    fn write(self, primitive: Primitive, bytes: &mut [u8]) {
+    pub fn write(self, primitive: Primitive, bytes: &mut [u8]) {
         match primitive {
             Primitive::I8 | Primitive::U8 => bytes[0] = self.int().to_le_bytes()[0],
             Primitive::I16 | Primitive::U16 => {
@@ -103,7 +118,8 @@ impl Number {
             let fits = (-values / 2..values).contains(&whole);
             u64::try_from(whole.rem_euclid(values)).ok().filter(|_| fits).map(Self::Unsigned)
         } else {
-            i64::try_from(whole).ok().map(Self::Signed)
+            let fits = (-values / 2..values / 2).contains(&whole);
+            i64::try_from(whole).ok().filter(|_| fits).map(Self::Signed)
         }
     }
 }
@@ -115,6 +131,8 @@ pub struct Decoder {
     pub to: Primitive,
     /// The stored values that stand for none.
     pub missing: Vec<Number>,
+    /// The least and the greatest stored value that are not missing.
+    pub valid: [Option<Number>; 2],
     /// The scale and the offset.
     pub packing: Option<(f64, f64)>,
 }
@@ -122,7 +140,16 @@ pub struct Decoder {
 impl Decoder {
     /// Integers have no NaN, so where one can be missing, a byte after each says whether it is.
     pub fn is_flagged(&self) -> bool {
-        !self.to.is_floating() && (self.from.is_floating() || !self.missing.is_empty())
+        let marks_some = !self.missing.is_empty() || self.valid != [None; 2];
+        !self.to.is_floating() && (self.from.is_floating() || marks_some)
+    }
+
+    #[inline(always)]
+    fn is_missing(&self, raw: Number) -> bool {
+        let [least, greatest] = self.valid;
+        self.missing.contains(&raw)
+            || least.is_some_and(|it| raw < it)
+            || greatest.is_some_and(|it| raw > it)
     }
 
     pub fn decode(&self, stored: &[u8]) -> Vec<u8> {
@@ -134,7 +161,7 @@ impl Decoder {
         {
             let raw = Number::read(self.from, stored);
             let value = match self.packing {
-                _ if self.missing.contains(&raw) => Number::Floating(f64::NAN),
+                _ if self.is_missing(raw) => Number::Floating(f64::NAN),
                 Some((scale, offset)) => Number::Floating(raw.double() * scale + offset),
                 None => raw,
             };

@@ -1,12 +1,13 @@
-//! A variable as a grid sees it: the conventions for packing, missing values and coordinates.
+//! A variable as a grid sees it: the conventions for packing and missing values.
 
 use std::path::Path;
 
 use crate::{
+    axis::{self, Kind},
     cell::{Layout, Primitive},
     decode::{Decoder, Number},
     error::Result,
-    source::{Attribute, File, Variable},
+    source::{self, Attribute, Variable},
 };
 
 const MOST_DIMENSIONS: usize = 4;
@@ -17,39 +18,58 @@ pub struct Values {
     decoder: Option<Decoder>,
 }
 
-/// A variable, and the coordinates of those of its dimensions that have any.
+/// A variable, and the coordinates of each of its dimensions.
 pub struct Field {
     pub values: Values,
-    pub coordinates: Vec<Option<Values>>,
+    pub coordinates: Vec<(Kind, Option<Values>)>,
+}
+
+/// Which of a variable's attributes apply to its numbers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Conventions {
+    Raw,
+    /// All but the valid range, which files often state as -180 to 180 for longitudes up to 360.
+    Coordinates,
+    All,
 }
 
 impl Field {
     /// Opens a variable of scalars to be read as `to`, or with no such type, one of records.
-    pub fn open(path: &Path, name: &str, to: Option<Primitive>, raw: bool) -> Result<Self> {
-        let file = File::open(path)?;
-        let variable = file.variable(name)?;
-        let rank = variable.dimensions.len();
+    pub fn open(
+        path: &Path,
+        name: &str,
+        to: Option<Primitive>,
+        conventions: Conventions,
+    ) -> Result<Self> {
+        let (file, name) = (source::open(path)?, &source::join("", name));
+        let Some(dimensions) = file.dimensions(name)? else {
+            let names = file.variables()?;
+            let names = if names.is_empty() { "none".into() } else { names.join(", ") };
+            fail!(Variable, "the file has no such variable; it has {names}");
+        };
+        let rank = dimensions.len();
         if !(1..=MOST_DIMENSIONS).contains(&rank) {
             fail!(Dimensions, "it has {rank} dimensions, and a grid has 1 to {MOST_DIMENSIONS}");
         }
+        let variable = file.variable(name, dimensions)?;
         let mut coordinates = Vec::new();
         for dimension in &variable.dimensions {
             if !(1..=i32::MAX.unsigned_abs().into()).contains(&dimension.length) {
-                let (name, length) = (&dimension.name, dimension.length);
+                let (name, length) = (dimension.name(), dimension.length);
                 fail!(Dimensions, "dimension {name} has {length} cells, not 1 to {}", i32::MAX);
             }
-            let found = file.coordinates(name, dimension)?;
-            coordinates
-                .push(found.map(|it| Values::new(it, Some(Primitive::F64), false)).transpose()?);
+            let (kind, found) = axis::coordinates(&*file, name, &variable, dimension)?;
+            let as_doubles = |it| Values::new(it, Some(Primitive::F64), Conventions::Coordinates);
+            coordinates.push((kind, found.map(as_doubles).transpose()?));
         }
-        Ok(Self { values: Values::new(variable, to, raw)?, coordinates })
+        Ok(Self { values: Values::new(variable, to, conventions)?, coordinates })
     }
 }
 
 impl Values {
-    fn new(variable: Variable, to: Option<Primitive>, raw: bool) -> Result<Self> {
+    fn new(variable: Variable, to: Option<Primitive>, conventions: Conventions) -> Result<Self> {
         let decoder = match (to, variable.layout.is_record()) {
-            (Some(to), false) => Some(decoder(&variable, to, raw)?),
+            (Some(to), false) => Some(decoder(&variable, to, conventions)?),
             (None, true) => None,
             (Some(_), true) => {
                 fail!(Record, "it holds records: open it with type(CellType.RECORD)")
@@ -81,30 +101,68 @@ impl Values {
     }
 }
 
-fn decoder(variable: &Variable, to: Primitive, raw: bool) -> Result<Decoder> {
+fn decoder(variable: &Variable, to: Primitive, conventions: Conventions) -> Result<Decoder> {
     let declared = variable.layout.members[0].primitive;
-    let from = match variable.attributes.get("_Unsigned") {
-        Some(Attribute::Text(text)) if text.trim().eq_ignore_ascii_case("true") => {
-            declared.unsigned()
-        }
-        _ => declared,
-    };
-    let (mut missing, mut packing) = (Vec::new(), None);
-    if !raw {
-        missing = numbers(variable, "_FillValue").unwrap_or_default();
-        if missing.is_empty() {
-            missing.extend(default_fill(declared));
-        }
-        // Text such as "none" marks no cell.
-        missing.extend(numbers(variable, "missing_value").unwrap_or_default());
+    let is_unsigned = variable.text("_Unsigned").is_some_and(|it| it.eq_ignore_ascii_case("true"));
+    let from = if is_unsigned { declared.unsigned() } else { declared };
+    let mut decoder = Decoder { from, to, missing: Vec::new(), valid: [None; 2], packing: None };
+    if conventions != Conventions::Raw {
         let first = |name| numbers(variable, name).map(|all| all.first().map(|it| it.double()));
         let factors = (first("scale_factor")?.unwrap_or(1.0), first("add_offset")?.unwrap_or(0.0));
-        packing = Some(factors).filter(|&factors| factors != (1.0, 0.0));
+        decoder.packing = Some(factors).filter(|&factors| factors != (1.0, 0.0));
+        let missing = missing(variable, declared)?;
+        decoder.missing = missing.iter().filter_map(|it| it.as_stored_in(from)).collect();
+        decoder.missing.dedup();
     }
-    let mut missing: Vec<_> = missing.iter().filter_map(|it| it.as_stored_in(from)).collect();
-    missing.dedup();
-    let keeps_unsigned = to == Primitive::I8 && from == Primitive::U8 && packing.is_none();
-    Ok(Decoder { from, to: if keeps_unsigned { from } else { to }, missing, packing })
+    if conventions == Conventions::All {
+        decoder.valid = valid_range(variable, declared, &decoder)?;
+    }
+    if to == Primitive::I8 && from == Primitive::U8 && decoder.packing.is_none() {
+        decoder.to = from;
+    }
+    Ok(decoder)
+}
+
+fn missing(variable: &Variable, declared: Primitive) -> Result<Vec<Number>> {
+    let mut missing = marks(variable, "_FillValue")?;
+    // Like `ncdump`, we take every byte for data.
+    if missing.is_empty() && declared.size() > 1 {
+        missing.push(Number::default_fill(declared));
+    }
+    missing.extend(marks(variable, "missing_value")?);
+    Ok(missing)
+}
+
+fn valid_range(
+    variable: &Variable,
+    declared: Primitive,
+    decoder: &Decoder,
+) -> Result<[Option<Number>; 2]> {
+    let bounds = |name| -> Result<Vec<_>> {
+        Ok(marks(variable, name)?.into_iter().map(|it| bound(it, declared, decoder)).collect())
+    };
+    Ok(match bounds("valid_range")?[..] {
+        [least @ Some(_), greatest @ Some(_)] => [least, greatest],
+        _ => [bounds("valid_min")?.pop().flatten(), bounds("valid_max")?.pop().flatten()],
+    })
+}
+
+/// An end of the valid range as a stored value. The conventions give it the stored type, so one
+/// that the type cannot hold, or a float for packed integers, is in other units and bounds nothing.
+fn bound(end: Number, declared: Primitive, decoder: &Decoder) -> Option<Number> {
+    let stored = end.as_stored_in(decoder.from)?;
+    let is_marked_unsigned = declared != decoder.from;
+    let is_unpacked =
+        matches!(end, Number::Floating(_)) && decoder.packing.is_some() && !declared.is_floating();
+    ((stored.double() == end.double() || is_marked_unsigned) && !is_unpacked).then_some(stored)
+}
+
+/// The numbers of an attribute that marks cells as missing. Text such as "none" marks no cell.
+fn marks(variable: &Variable, name: &str) -> Result<Vec<Number>> {
+    match variable.text(name) {
+        Some(text) => Ok(parse(text).into_iter().collect()),
+        None => numbers(variable, name),
+    }
 }
 
 /// An attribute's numbers, which some writers give as text. None if it is absent.
@@ -112,23 +170,16 @@ fn numbers(variable: &Variable, name: &str) -> Result<Vec<Number>> {
     match variable.attributes.get(name) {
         None => Ok(Vec::new()),
         Some(Attribute::Numbers(numbers)) => Ok(numbers.clone()),
-        Some(Attribute::Text(text)) => match text.trim().trim_end_matches(['f', 'F']).parse() {
-            Ok(number) => Ok(vec![Number::Floating(number)]),
-            Err(_) => fail!(Variable, "attribute {name} is \"{text}\", which is not a number"),
+        Some(Attribute::Text(text)) => match parse(text) {
+            Some(number) => Ok(vec![number]),
+            None => fail!(Variable, "attribute {name} is \"{text}\", which is not a number"),
         },
+        Some(Attribute::Unreadable(cause)) => {
+            fail!(Variable, "attribute {name} cannot be read as a number: {cause}")
+        }
     }
 }
 
-/// What NetCDF puts in cells that were never written. Like `ncdump`, we take every byte for data.
-fn default_fill(primitive: Primitive) -> Option<Number> {
-    Some(match primitive {
-        Primitive::I8 | Primitive::U8 => return None,
-        Primitive::I16 => Number::Signed(-32_767),
-        Primitive::U16 => Number::Unsigned(u16::MAX.into()),
-        Primitive::I32 => Number::Signed(-2_147_483_647),
-        Primitive::U32 => Number::Unsigned(u32::MAX.into()),
-        Primitive::I64 => Number::Signed(i64::MIN + 2),
-        Primitive::U64 => Number::Unsigned(u64::MAX - 1),
-        Primitive::F32 | Primitive::F64 => Number::Floating(9.969_209_968_386_869e36),
-    })
+fn parse(text: &str) -> Option<Number> {
+    text.trim().trim_end_matches(['f', 'F']).parse().ok().map(Number::Floating)
 }

@@ -2,6 +2,7 @@
 
 #[macro_use]
 mod error;
+mod axis;
 mod cell;
 mod decode;
 mod field;
@@ -27,7 +28,7 @@ use jni::{
 use crate::{
     cell::Primitive,
     error::{Error, Result},
-    field::Field,
+    field::{Conventions, Field},
 };
 
 /// The open fields by handle. No handle is used twice, and a read outlives a close.
@@ -74,8 +75,9 @@ fn describe(field: &Field) -> Vec<u8> {
     let counts = [dimensions.len(), layout.members.len(), layout.size].map(|it| it as u64);
     let mut bytes: Vec<_> = counts.iter().flat_map(|count| count.to_be_bytes()).collect();
     bytes.push(field.values.is_flagged().into());
-    for (it, coordinates) in dimensions.iter().zip(&field.coordinates).rev() {
-        put(&mut bytes, &it.name, &[it.length, it.chunk, coordinates.is_some().into()]);
+    for (index, it) in dimensions.iter().enumerate().rev() {
+        let (chunk, kind) = (field.values.variable.chunk[index], field.coordinates[index].0);
+        put(&mut bytes, it.name(), &[it.length, chunk, kind as u64]);
     }
     for it in &layout.members {
         put(&mut bytes, &it.name, &[it.primitive as u64, it.offset as u64, it.count as u64]);
@@ -104,7 +106,8 @@ pub extern "system" fn Java_mpi4j_grid_Variable_open<'local>(
     run(env, &class, |env| {
         let to = usize::try_from(primitive).ok().map(|index| Primitive::ALL[index]);
         let (path, name) = (path.try_to_string(env)?, name.try_to_string(env)?);
-        let field = Field::open(Path::new(&path), &name, to, raw)?;
+        let conventions = if raw { Conventions::Raw } else { Conventions::All };
+        let field = Field::open(Path::new(&path), &name, to, conventions)?;
         let handle = NEXT.fetch_add(1, Ordering::Relaxed);
         fields().insert(handle, Arc::new(field));
         Ok(handle)
@@ -134,7 +137,7 @@ pub extern "system" fn Java_mpi4j_grid_Variable_read<'local>(
     run(env, &class, |env| {
         let field = field(handle)?;
         let values = match usize::try_from(axis) {
-            Ok(axis) => field.coordinates.iter().rev().nth(axis).and_then(Option::as_ref),
+            Ok(axis) => field.coordinates.iter().rev().nth(axis).and_then(|it| it.1.as_ref()),
             Err(_) => Some(&field.values),
         };
         let Some(values) = values else { fail!(Dimensions, "axis {axis} has no coordinates") };

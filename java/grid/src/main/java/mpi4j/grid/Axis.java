@@ -10,30 +10,51 @@ final class Axis {
   /** How far off its place rounding may put a coordinate of an even axis, at most, in steps. */
   private static final double MOST_ROUNDING = 0.01;
 
+  /** The degrees after which longitudes repeat. */
+  private static final double TURN = 360;
+
+  /** Ends that are fewer steps apart than this, across the seam, have no cell missing between. */
+  private static final double WIDEST_SEAM = 1.5;
+
   final int count;
   private final double first;
   private final double step;
 
-  /** The count as a double if the axis is even, else 0: the limit of the quick formula. */
-  private final double evenCount;
+  private final boolean isEven;
+
+  // The quick formula holds for results from the one to the other. On an uneven axis, for none.
+  private final double quickFrom;
+  private final double quickTo;
 
   /** The file's coordinates times {@link #sign}, so that they rise. Null for 0, 1, 2 and so on. */
   private final double[] rising;
 
   private final double sign;
 
+  /** Whether positions that differ by whole turns are the same. */
+  private final boolean wraps;
+
+  /** The way from the last cell on to the first, if the axis goes all round. Else infinite. */
+  private final double seam;
+
   /** Makes the axis with the coordinates 0, 1, 2 and so on. */
   Axis(int count) {
-    this(count, 0, 1, null);
+    this(count, 0, 1, null, false);
   }
 
-  private Axis(int count, double first, double step, double[] coordinates) {
+  private Axis(int count, double first, double step, double[] coordinates, boolean wraps) {
     this.count = count;
     this.first = first;
     this.step = count == 1 ? Double.POSITIVE_INFINITY : step;
+    this.wraps = wraps;
     sign = Math.signum(step);
-    evenCount = coordinates == null || isEven(coordinates, step) ? count : 0;
     rising = coordinates == null ? null : Arrays.stream(coordinates).map(c -> c * sign).toArray();
+    seam = wraps ? seam(rising) : Double.POSITIVE_INFINITY;
+    // Across a narrow seam, the cell at one end is nearest to a part of the other's half step.
+    boolean isNarrow = seam > 0 && seam < (1 - MOST_ROUNDING) * Math.abs(step);
+    isEven = coordinates == null || isEven(coordinates, step);
+    quickFrom = isNarrow ? 0.5 : 0;
+    quickTo = isEven ? count - quickFrom : 0;
   }
 
   /**
@@ -42,20 +63,51 @@ final class Axis {
    * @throws IllegalArgumentException unless they are finite, and all rise or all fall
    */
   static Axis of(double[] coordinates) {
+    return of(coordinates, false);
+  }
+
+  private static Axis of(double[] coordinates, boolean wraps) {
     int count = coordinates.length;
     if (count == 1) {
       return new Axis(1);
     }
-    double direction = Math.signum(coordinates[1] - coordinates[0]);
-    for (int i = 1; i < count; i++) {
-      double gap = (coordinates[i] - coordinates[i - 1]) * direction;
-      if (!(gap > 0 && Double.isFinite(gap))) {
-        throw new IllegalArgumentException(
-            "at index " + i + ", " + coordinates[i] + " follows " + coordinates[i - 1]);
-      }
+    int i = firstOutOfOrder(coordinates);
+    if (i < count) {
+      throw new IllegalArgumentException(
+          "at index " + i + ", " + coordinates[i] + " follows " + coordinates[i - 1]);
     }
     double step = (coordinates[count - 1] - coordinates[0]) / (count - 1);
-    return new Axis(count, coordinates[0], step, coordinates);
+    return new Axis(count, coordinates[0], step, coordinates, wraps);
+  }
+
+  /** As {@link #of}, for degrees that wrap. They may cross the seam, as 350, 0, 10 do. */
+  static Axis ofLongitudes(double[] degrees) {
+    double[] continued = degrees.clone();
+    for (int i = 1; i < degrees.length; i++) {
+      continued[i] -= TURN * Math.rint((degrees[i] - continued[i - 1]) / TURN);
+    }
+    boolean crossesSeam =
+        firstOutOfOrder(degrees) < degrees.length && firstOutOfOrder(continued) == degrees.length;
+    return of(crossesSeam ? continued : degrees, true);
+  }
+
+  /** Returns the index at which coordinates stop rising or falling, or their count. */
+  private static int firstOutOfOrder(double[] coordinates) {
+    for (int i = 1; i < coordinates.length; i++) {
+      double direction = Math.signum(coordinates[1] - coordinates[0]);
+      double gap = (coordinates[i] - coordinates[i - 1]) * direction;
+      if (!(gap > 0 && Double.isFinite(gap))) {
+        return i;
+      }
+    }
+    return coordinates.length;
+  }
+
+  private static double seam(double[] rising) {
+    int last = rising.length - 1;
+    double gap = TURN - (rising[last] - rising[0]);
+    double step = Math.max(rising[1] - rising[0], rising[last] - rising[last - 1]);
+    return gap < WIDEST_SEAM * step ? gap : Double.POSITIVE_INFINITY;
   }
 
   /** Returns whether the coordinates are equally spaced but for the rounding of their type. */
@@ -79,27 +131,29 @@ final class Axis {
    */
   int index(double position) {
     double cell = (position - first) / step + 0.5;
-    return cell >= 0 && cell < evenCount ? (int) cell : search(position, cell);
+    return cell >= quickFrom && cell < quickTo ? (int) cell : search(position);
   }
 
   /** Serves uneven axes, and what lies at or beyond the ends of any. */
-  private int search(double position, double guess) {
+  private int search(double position) {
     if (Double.isNaN(position)) {
       return ~0;
     } else if (count == 1) {
       return 0;
     }
-    double p = position * sign;
+    double p = along(position);
     int last = count - 1;
+    boolean isOnCircle = Double.isFinite(seam) && Double.isFinite(p);
     if (p <= at(0)) {
-      return p >= at(0) - 0.5 * endStep(0) ? 0 : ~0;
+      return isOnCircle || p >= at(0) - 0.5 * endStep(0) ? 0 : ~0;
     } else if (p >= at(last)) {
       // Far from zero, the two sums can round to the same number.
       double end = endStep(last - 1);
-      return p < at(last) + 0.5 * end || p <= at(last) + ALMOST_HALF * end ? last : ~last;
+      boolean isNear = p < at(last) + 0.5 * end || p <= at(last) + ALMOST_HALF * end;
+      return isOnCircle || isNear ? last : ~last;
     }
     // Axes that are nearly even are common, and there the guess is right.
-    int below = Math.max(0, Math.min(last - 1, (int) (guess - 0.5)));
+    int below = Math.max(0, Math.min(last - 1, (int) ((p - at(0)) / delta())));
     if (p < at(below) || p >= at(below + 1)) {
       int found = Arrays.binarySearch(rising, p);
       below = found >= 0 ? found : ~found - 1;
@@ -107,15 +161,37 @@ final class Axis {
     return p - at(below) < at(below + 1) - p ? below : below + 1;
   }
 
-  /** Returns the index on the other side of a position from its nearest, or that at an end. */
-  int opposite(double position, int nearest) {
-    int side = (int) Math.signum(position * sign - at(nearest));
-    return Math.max(0, Math.min(count - 1, nearest + side));
+  /**
+   * Returns a position as {@link #rising} has it. A longitude beyond the ends is moved by whole
+   * turns to where it is nearest to the middle of the axis.
+   */
+  private double along(double position) {
+    double p = position * sign;
+    if (!wraps || p >= at(0) && p <= at(count - 1) || Double.isInfinite(p)) {
+      return p;
+    }
+    double opposite = (at(0) + at(count - 1) - TURN) / 2;
+    double reduced = p % TURN;
+    return reduced - TURN * Math.floor((reduced - opposite) / TURN);
   }
 
-  /** Returns how far a position is along the way from one index to another, from 0 to 1. */
-  double fraction(double position, int from, int to) {
-    return from == to ? 0 : (position * sign - at(from)) / (at(to) - at(from));
+  /** Returns the index on the other side of a position from its nearest, or that at an open end. */
+  int opposite(double position, int nearest) {
+    double p = along(position);
+    int next = nearest + (int) Math.signum(p - at(nearest));
+    if (next >= 0 && next < count) {
+      return next;
+    }
+    return Double.isFinite(seam) && Double.isFinite(p) ? Math.floorMod(next, count) : nearest;
+  }
+
+  /** Returns how far a position is along the way from its nearest index to the opposite one. */
+  double fraction(double position, int nearest) {
+    int opposite = opposite(position, nearest);
+    double offset = along(position) - at(nearest);
+    double way = at(opposite) - at(nearest);
+    boolean crossesSeam = offset * way < 0;
+    return opposite == nearest ? 0 : crossesSeam ? Math.abs(offset) / seam : offset / way;
   }
 
   double min(ValuePosition values) {
@@ -145,7 +221,7 @@ final class Axis {
 
   /** Returns the width of the cell at an end, given the lower of the two indexes there. */
   private double endStep(int lower) {
-    return evenCount > 0 ? delta() : at(lower + 1) - at(lower);
+    return isEven ? delta() : at(lower + 1) - at(lower);
   }
 
   private double at(int index) {

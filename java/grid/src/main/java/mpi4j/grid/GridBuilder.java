@@ -2,8 +2,10 @@ package mpi4j.grid;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import mpi4j.Communicator;
 import mpi4j.grid.GridException.Reason;
 
@@ -16,6 +18,7 @@ public final class GridBuilder {
   private final List<Source> sources = new ArrayList<>();
   private final List<Tuning> tunings = new ArrayList<>();
   private final Tuning allLevels = new Tuning();
+  private final Set<Integer> indexedAxes = new HashSet<>();
   private StorageMode storage = StorageMode.FULL;
   private CellType type = CellType.FLOAT;
   private CellType arrayOf;
@@ -69,7 +72,7 @@ public final class GridBuilder {
     return this;
   }
 
-  /** Gives values as the file stores them: not unpacked, and with fill values as numbers. */
+  /** Gives values as the file stores them: not unpacked, and with missing values as numbers. */
   public GridBuilder rawValues() {
     raw = true;
     return this;
@@ -90,6 +93,12 @@ public final class GridBuilder {
   /** Names the axis of time, along which blocks are then one step long by default. -1 is none. */
   public GridBuilder timeAxis(int axis) {
     timeAxis = axis == -1 ? axis : requireAxis(axis);
+    return this;
+  }
+
+  /** Gives an axis the coordinates 0, 1, 2 and so on, instead of those in the file. */
+  public GridBuilder byIndex(int axis) {
+    indexedAxes.add(requireAxis(axis));
     return this;
   }
 
@@ -147,6 +156,7 @@ public final class GridBuilder {
             valuePosition,
             outOfRange,
             timeAxis,
+            Set.copyOf(indexedAxes),
             countsAccesses,
             pageBytes);
     Team team = comm == null ? new Solo() : new Ranks(comm);

@@ -17,7 +17,7 @@ public final class GridException extends RuntimeException {
     RECORD,
     /** The records of two levels differ. */
     RECORD_MISMATCH,
-    /** The coordinates of an axis neither rise nor fall throughout. */
+    /** The coordinates of an axis neither rise nor fall throughout, or do not fit it. */
     AXIS,
     /** An option does not suit the variable, or the ranks differ in their options or files. */
     OPTIONS,

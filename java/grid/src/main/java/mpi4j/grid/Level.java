@@ -211,7 +211,7 @@ final class Level {
       isOutside |= index < 0;
       near[axis] = clamp(index);
       far[axis] = axes[axis].opposite(position[axis], near[axis]);
-      fraction[axis] = axes[axis].fraction(position[axis], near[axis], far[axis]);
+      fraction[axis] = axes[axis].fraction(position[axis], near[axis]);
     }
     if (isOutside) {
       admitOutside(position, 0);

@@ -3,7 +3,9 @@ package mpi4j.grid;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.function.Function;
 import mpi4j.grid.GridException.Reason;
+import mpi4j.grid.Variable.Coordinates;
 
 /** A level that one rank has checked on its own, before the ranks allocate and load it together. */
 final class Plan {
@@ -28,6 +30,11 @@ final class Plan {
     }
     checkRecords();
     axes = new Axis[variable.dimensions.size()];
+    for (int axis : options.indexedAxes()) {
+      if (axis >= axes.length) {
+        throw noSuchAxis("byIndex", axis);
+      }
+    }
     Arrays.setAll(axes, this::axis);
     blocks = new Blocks(variable.shape(), blockSize(tuning));
     boolean isCached =
@@ -54,22 +61,37 @@ final class Plan {
 
   private Axis axis(int axis) {
     Variable.Dimension dimension = variable.dimensions.get(axis);
-    if (!dimension.hasCoordinates()) {
-      return new Axis(dimension.length());
-    }
+    return switch (options.indexedAxes().contains(axis)
+        ? Coordinates.NONE
+        : dimension.coordinates()) {
+      case NONE -> new Axis(dimension.length());
+      case PLAIN -> axis(axis, Axis::of);
+      case LONGITUDES -> axis(axis, Axis::ofLongitudes);
+      case AMBIGUOUS ->
+          throw badAxis(axis, "may be those of another unnamed dimension of the same length");
+      case MISCOUNTED -> throw badAxis(axis, "are not one for each of its cells");
+    };
+  }
+
+  private Axis axis(int axis, Function<double[], Axis> fromCoordinates) {
+    Variable.Dimension dimension = variable.dimensions.get(axis);
     long bytes = (long) Double.BYTES * dimension.length();
     if (bytes > HEAP / 4) {
       throw source.failure(
           Reason.MEMORY, "the coordinates of " + dimension.name() + " need " + overHeap(bytes));
     }
     try {
-      return Axis.of(variable.coordinates(axis));
+      return fromCoordinates.apply(variable.coordinates(axis));
     } catch (IllegalArgumentException e) {
-      throw source.failure(
-          Reason.AXIS,
-          "the coordinates of %s neither rise nor fall throughout: %s"
-              .formatted(dimension.name(), e.getMessage()));
+      throw badAxis(axis, "neither rise nor fall throughout: " + e.getMessage());
     }
+  }
+
+  private GridException badAxis(int axis, String fault) {
+    return source.failure(
+        Reason.AXIS,
+        "the coordinates of %s %s. With byIndex(%d), they are not used"
+            .formatted(variable.dimensions.get(axis).name(), fault, axis));
   }
 
   private int[] blockSize(Tuning tuning) {

@@ -13,12 +13,23 @@ final class Variable implements AutoCloseable {
   private static final int VALUES = -1;
   private static boolean loaded;
 
+  /** What coordinates the file gives an axis. */
+  enum Coordinates {
+    NONE,
+    PLAIN,
+    LONGITUDES,
+    /** Some that fit another dimension just as well. */
+    AMBIGUOUS,
+    /** More or fewer than there are cells. */
+    MISCOUNTED
+  }
+
   /**
    * An axis as the header describes it.
    *
    * @param chunk how many cells along it the file compresses together
    */
-  record Dimension(String name, int length, int chunk, boolean hasCoordinates) {}
+  record Dimension(String name, int length, int chunk, Coordinates coordinates) {}
 
   final Source source;
   final List<Dimension> dimensions = new ArrayList<>();
@@ -42,7 +53,8 @@ final class Variable implements AutoCloseable {
     boolean isFlagged = header.get() != 0;
     while (dimensions.size() < dimensionCount) {
       dimensions.add(
-          new Dimension(text(header), number(header), number(header), number(header) != 0));
+          new Dimension(
+              text(header), number(header), number(header), Coordinates.values()[number(header)]));
     }
     List<Member> members = new ArrayList<>();
     while (members.size() < memberCount) {

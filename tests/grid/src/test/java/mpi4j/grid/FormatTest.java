@@ -3,11 +3,15 @@ package mpi4j.grid;
 import static mpi4j.grid.Refusals.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import mpi4j.grid.GridException.Reason;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -83,6 +87,9 @@ class FormatTest {
       assertEquals(3, grid.getInt(new double[] {11, 6.5}));
     }
     assertRefused(Reason.VARIABLE, Grid.builder().level(file)::open, "it has x, sea/y, sea/z");
+    for (String path : List.of("sea", "", "x/z", "land/z")) {
+      assertRefused(Reason.VARIABLE, Grid.builder().level(file, path)::open, "no such variable");
+    }
   }
 
   @Test
@@ -94,6 +101,18 @@ class FormatTest {
     try (Grid grid = Grid.builder().level(file).open()) {
       assertEquals(7, grid.getFloat(new double[] {1}));
       assertEquals(Float.NaN, grid.getFloat(new double[] {3}));
+    }
+  }
+
+  @Test
+  void aStreamedFileHasAsManyRecordsAsItsLengthHolds(@TempDir Path folder) throws IOException {
+    String cdl = "dimensions: t = UNLIMITED; variables: short z(t); int y(t); data: z = 5, 6, 7;";
+    byte[] bytes = Files.readAllBytes(Samples.of("nc3", cdl));
+    int numberOfRecords = 4;
+    ByteBuffer.wrap(bytes).putInt(numberOfRecords, -1);
+    try (Grid grid = Grid.builder().level(Files.write(folder.resolve("z.nc"), bytes)).open()) {
+      assertEquals(3, grid.getCellCount(0));
+      assertEquals(7, grid.getInt(new double[] {2}));
     }
   }
 

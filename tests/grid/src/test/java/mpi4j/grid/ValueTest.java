@@ -127,6 +127,26 @@ class ValueTest {
   }
 
   @Test
+  void aCellOutsideTheValidRangeIsMissingEvenFromIntegers() {
+    GridBuilder builder = three("byte", "z:valid_range = 1b, 5b;", "0, 5, 6").type(CellType.INT);
+    try (Grid grid = builder.open();
+        Grid raw = builder.rawValues().open()) {
+      assertEquals(Float.NaN, grid.getFloat(FIRST));
+      assertEquals(5, grid.getInt(SECOND));
+      assertRefused(Reason.MISSING_VALUE, () -> grid.getInt(THIRD));
+      assertEquals(6, raw.getInt(THIRD));
+    }
+  }
+
+  @Test
+  void aValidRangeInUnpackedUnitsIsNotAppliedToPackedValues() {
+    String attributes = "z:valid_range = 150.f, 350.f; z:add_offset = 300.f;";
+    try (Grid grid = three("short", attributes, "-20, 0, 0").open()) {
+      assertEquals(280, grid.getFloat(FIRST));
+    }
+  }
+
+  @Test
   void aScaleThatIsNoNumberIsRefused() {
     GridBuilder builder = three("short", "z:scale_factor = \"tenth\";", "1, 2, 3");
     assertRefused(Reason.VARIABLE, builder::open, "scale_factor", "tenth");
