@@ -146,6 +146,28 @@ quirks! { |library|
     MindsUnreceivedMessages: library.is_like_mpich(),
     /// Over UCX the names of their ports exceed their own `MPI_MAX_PORT_NAME`.
     HasLongPortNames: library.has_ch4_ucx && !library.may_be_like_mpich_4(),
+    /// When a collective or a non-blocking write fails, Open MPI 4.1 and MPICH 4.0 report success,
+    /// hang or crash. No library is known to be free of that.
+    MishandlesFailedWrites: true,
+    /// MPICH's ROMIO keeps its lock on the file when a write with gaps fails, so that the other ranks
+    /// wait for ever.
+    KeepsLockAfterFailure: library.is_like_mpich(),
+    /// It keeps the shared position in a hidden file, and ends the job if it cannot write that.
+    AbortsWithoutPointerFile: library.is_like_mpich(),
+    /// It takes what a file's name has before a colon for the name of a driver, as in `ufs:data`.
+    TakesDriverFromName: library.is_like_mpich(),
+    /// It overlooks the padding of a pair such as `MPI_DOUBLE_INT` in another type, and ends the job
+    /// on the pair itself.
+    MisreadsPairsInFiles: library.is_like_mpich(),
+    /// It refuses a view that overlaps itself in a writable file, and the other ranks then wait for ever.
+    RefusesOverlapAlone: library.is_like_mpich(),
+    /// Open MPI refuses `MPI_File_sync` on a rank that has a request on any other file, and the other
+    /// ranks then wait for ever.
+    RefusesSyncBesideRequests: library.is_open_mpi(),
+    /// It takes a file's name of one letter for "/", and fails to open the file.
+    MisreadsOneLetterNames: library.is_open_mpi(),
+    /// Open MPI 4.1 copies a file's name, with a suffix, into 256 bytes of the stack.
+    OverrunsOnLongFileNames: library.is_open_mpi() && library.version < (5, 0),
 }
 
 static QUIRKS: AtomicU32 = AtomicU32::new(0);

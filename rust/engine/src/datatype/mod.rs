@@ -301,6 +301,26 @@ impl Datatype {
         })
     }
 
+    /// Visits the primitives of `count` items in message order, as the size and the number of those
+    /// that follow each other.
+    pub(crate) fn primitives(
+        &self,
+        count: isize,
+        visit: &mut impl FnMut(isize, isize) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        match (&self.map, self.scalar) {
+            _ if self.size == 0 => ControlFlow::Continue(()),
+            (_, Some(primitive)) => visit(primitive.size(), count * self.elements),
+            (Map::Leaf, None) => visit(self.size, count),
+            (Map::Strided { count: copies, block, .. }, None) => {
+                block.old.primitives(count * copies * block.length, visit)
+            }
+            (Map::Listed(blocks), None) => (0..count).try_for_each(|_| {
+                blocks.iter().try_for_each(|block| block.old.primitives(block.length, visit))
+            }),
+        }
+    }
+
     /// The number of primitives in the first `bytes` of a message, unless they end inside one.
     pub fn elements_in(&self, bytes: isize) -> Option<isize> {
         if self.size == 0 {

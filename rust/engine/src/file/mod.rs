@@ -1,47 +1,73 @@
-//! Files: opening and closing them, their views and their pointers.
+//! Files, and the calls on them that move no data.
 
+mod collective;
+mod disk;
+mod issue;
+mod mode;
+mod open;
+mod position;
+mod ranks;
+mod representation;
 mod transfer;
 mod view;
 
 use std::{
-    ffi::CString,
+    collections::BTreeMap,
+    mem,
     sync::{
-        Arc,
-        atomic::{AtomicBool, AtomicI64, Ordering},
+        Arc, Mutex,
+        atomic::{AtomicBool, AtomicI64, Ordering::Relaxed},
     },
 };
 
-pub(crate) use transfer::{Action, Coordination, Pointer, transfer};
+use disk::Disk;
+pub(crate) use issue::{Action, Coordination, Pointer};
+use mode::{READ_ONLY, SEQUENTIAL};
+use open::Opening;
+use ranks::{Ranks, Same};
+use representation::Representation;
+use transfer::Transfer;
 use view::View;
 
 use crate::{
-    Result,
+    Error, Result,
     biased_lock::BiasedLock,
+    call::{Call, Lent},
     communicator::Comm,
     datatype::{Datatype, Primitive, predefined},
+    frame::Form,
     group::Group,
     handle::{Handle, Kind, Object, Table},
     info::Info,
+    library::{self, Quirk},
+    os,
     seniority::Seniority,
-    sys::{self, Raw, ffi},
+    sys::{self, Raw, ffi, lock},
 };
 
-// Our numbers, which are Open MPI's.
-const CREATE: i32 = 1;
-const READ_ONLY: i32 = 2;
-const WRITE_ONLY: i32 = 4;
-const READ_WRITE: i32 = 8;
-const EXCLUSIVE: i32 = 64;
-const SEQUENTIAL: i32 = 256;
+/// Our number, which is Open MPI's.
 const DISPLACEMENT_CURRENT: i64 = -54_278_278;
 
 /// A file that the ranks of a communicator have opened.
+///
+/// A collective call takes as a `Result` each argument that its caller may have failed to find, so that
+/// the other ranks hear of that too.
 pub struct File {
     raw: Raw<ffi::MPI_File>,
     mode: i32,
+    ranks: Ranks,
+    disk: Disk,
     view: BiasedLock<Arc<View>>,
     /// A size that the file has had since the last call after which MPI lets it be smaller.
     known_size: AtomicI64,
+    /// In etypes, or negative if only the library knows it.
+    own_position: AtomicI64,
+    /// Whether the library is known to have a place for the shared position.
+    has_pointer_file: AtomicBool,
+    /// Those of the transfers whose requests only join the other ranks.
+    outcomes: Mutex<BTreeMap<Handle, Result<isize>>>,
+    /// What the caller has given to [`Self::fail_next`].
+    failure: Mutex<Option<Error>>,
     fatal: AtomicBool,
     pub(crate) seniority: Seniority,
 }
@@ -55,85 +81,108 @@ impl Object for File {
     }
 }
 
-/// Checks an access mode, and returns it in the library's numbering.
-fn library_mode(mode: i32) -> Result<i32> {
-    use sys::{
-        MODE_APPEND, MODE_CREATE, MODE_DELETE_ON_CLOSE, MODE_EXCL, MODE_RDONLY, MODE_RDWR,
-        MODE_SEQUENTIAL, MODE_UNIQUE_OPEN, MODE_WRONLY,
-    };
-    let valid = match mode & (READ_ONLY | WRITE_ONLY | READ_WRITE) {
-        READ_ONLY => mode & (CREATE | EXCLUSIVE) == 0,
-        READ_WRITE => mode & SEQUENTIAL == 0,
-        access => access == WRITE_ONLY,
-    };
-    ensure!(
-        valid && (0..2 * SEQUENTIAL).contains(&mode),
-        Amode,
-        "mode {mode} needs exactly one of MODE_RDONLY (without CREATE and EXCL), MODE_WRONLY and \
-         MODE_RDWR (without SEQUENTIAL)"
-    );
-    let modes = [
-        MODE_CREATE,
-        MODE_RDONLY,
-        MODE_WRONLY,
-        MODE_RDWR,
-        MODE_DELETE_ON_CLOSE,
-        MODE_UNIQUE_OPEN,
-        MODE_EXCL,
-        MODE_APPEND,
-        MODE_SEQUENTIAL,
-    ];
-    Ok(sys::translate_flags(mode, &modes))
-}
-
-fn path(name: &str) -> Result<CString> {
-    ensure!(!name.is_empty(), BadFile, "the file's name is empty");
-    Ok(CString::new(name)?)
+/// Reads or writes, and reports the bytes moved, or starts to.
+#[inline(never)]
+pub(crate) fn transfer<A: Lent>(call: &Call<'_, A>, io: issue::Io) -> Result<()> {
+    let (frame, (action, pointer, coordination)) = (call.frame, io);
+    let file: &File = frame.find(frame.owner)?;
+    let view = file.view();
+    if coordination == Coordination::Together {
+        if !matches!(file.ranks, Ranks::One) {
+            return file.transfer_together(call, &view, io);
+        }
+        file.take_failure()?;
+    }
+    let transfer = Transfer::check(call, (file, &view), (action, pointer))?;
+    if frame.form() == Form::Nonblocking && transfer.may_start(Coordination::Independent)? {
+        return transfer.start(Coordination::Independent);
+    }
+    transfer.run(Coordination::Independent).map(|bytes| frame.report(bytes))
 }
 
 impl File {
     /// `MPI_File_open`.
-    pub fn open(comm: &Comm, name: &str, mode: i32, info: &Info) -> Result<Self> {
+    pub fn open(comm: &Comm, name: Result<String>, mode: i32, info: Result<Info>) -> Result<Self> {
         comm.ensure_intra()?;
-        let (path, modes) = (path(name)?, library_mode(mode)?);
-        let seniority = Seniority::agree(comm)?;
-        let raw = query!(MPI_File_open(comm.raw(), path.as_ptr(), modes, info.raw()))
-            .map_err(|error| error.about(name))?;
+        let (seniority, ranks) = (Seniority::agree(comm)?, Ranks::of(comm)?);
+        let (name, info) = ranks.agree_on(name.and_then(|name| {
+            let info = info?;
+            let same = Opening { name: &name, mode, info: &info }.check()?;
+            Ok(((name, info), same))
+        }))?;
+        let (raw, mut disk) = Opening { name: &name, mode, info: &info }.open(comm, &ranks)?;
+        if let Ranks::Ours(_) = ranks {
+            disk.least_limit = !ranks.largest(Ok(((), [!os::file::size_limit()])))?.1[0];
+        }
         let byte = predefined::of(Primitive::Byte);
-        let view = View { displacement: 0, etype: byte.clone(), filetype: byte.clone() };
-        let (view, fatal) = (BiasedLock::new(view.into()), AtomicBool::new(false));
-        Ok(Self { raw: Raw(raw), mode, view, known_size: AtomicI64::new(0), fatal, seniority })
+        let (etype, filetype, representation) =
+            (byte.clone(), byte.clone(), Representation::Native);
+        let view = View { displacement: 0, etype, filetype, representation };
+        Ok(Self {
+            raw: Raw(raw),
+            mode,
+            ranks,
+            disk,
+            view: BiasedLock::new(view.into()),
+            known_size: AtomicI64::new(0),
+            own_position: AtomicI64::new(position::UNKNOWN),
+            has_pointer_file: AtomicBool::new(false),
+            outcomes: Mutex::default(),
+            failure: Mutex::default(),
+            fatal: AtomicBool::new(false),
+            seniority,
+        })
     }
 
     /// `MPI_File_delete`.
     pub fn delete(name: &str, info: &Info) -> Result<()> {
-        let path = path(name)?;
+        let path = open::c_name(name)?;
         call!(MPI_File_delete(path.as_ptr(), info.raw())).map_err(|error| error.about(name))
     }
 
     /// `MPI_File_close`, unless a request or another thread uses the file.
     pub fn free(handle: Handle) -> Result<()> {
-        Self::unregister_unused(handle)?.close()
+        let closed = Self::unregister_unused(handle)?.close();
+        closed.and(sys::reap())
     }
 
-    /// Collective. Nothing may follow it.
+    /// Collective. Nothing may follow it, also if it fails.
     pub(crate) fn close(&self) -> Result<()> {
-        call!(MPI_File_close(&mut { self.raw.0 }))
+        let unreported =
+            mem::take(&mut *lock(&self.outcomes)).into_values().try_for_each(|it| it.map(drop));
+        let closed = call!(MPI_File_close(&mut { self.raw.0 }));
+        self.ranks.agree(self.take_failure().and(unreported).and(closed))
+    }
+
+    /// Makes the next collective transfer, [`Self::sync`] or close fail on all ranks, with an error of
+    /// the class that has this number. It is for what only the caller knows to be wrong.
+    pub fn fail_next(&self, class: i32, message: &str) {
+        let class = ranks::class_numbered(class.into());
+        *lock(&self.failure) = Some(Error::new(class, format_args!("{message}")));
+    }
+
+    fn take_failure(&self) -> Result<()> {
+        lock(&self.failure).take().map_or(Ok(()), Err)
     }
 
     /// Whether errors end the job instead of being thrown.
     pub fn is_fatal(&self) -> bool {
-        self.fatal.load(Ordering::Relaxed)
+        self.fatal.load(Relaxed)
     }
 
     /// Sets what [`Self::is_fatal`] answers.
     pub fn set_fatal(&self, fatal: bool) {
-        self.fatal.store(fatal, Ordering::Relaxed);
+        self.fatal.store(fatal, Relaxed);
     }
 
     /// `MPI_File_get_amode`.
     pub fn mode(&self) -> i32 {
         self.mode
+    }
+
+    #[inline(always)]
+    fn view(&self) -> Arc<View> {
+        self.view.with(|view| view.clone())
     }
 
     fn ensure_writable(&self) -> Result<()> {
@@ -149,19 +198,54 @@ impl File {
 
     /// `MPI_File_get_size`.
     pub fn size(&self) -> Result<i64> {
-        query!(MPI_File_get_size(self.raw.0))
-            .inspect(|&size| self.known_size.store(size, Ordering::Relaxed))
+        query!(MPI_File_get_size(self.raw.0)).inspect(|&size| self.known_size.store(size, Relaxed))
     }
 
-    /// `MPI_File_set_size`, or `MPI_File_preallocate` if the file may only grow.
-    pub fn resize(&self, bytes: i64, only_grows: bool) -> Result<()> {
-        ensure!(bytes >= 0, Arg, "the size is negative: {bytes}");
-        self.ensure_writable()?;
-        self.ensure_seekable()?;
-        self.known_size.store(0, Ordering::Relaxed);
-        match only_grows {
-            true => call!(MPI_File_preallocate(self.raw.0, bytes)),
-            false => call!(MPI_File_set_size(self.raw.0, bytes)),
+    /// For a call after which MPI lets the file be smaller.
+    fn forget_size(&self) {
+        self.known_size.store(0, Relaxed);
+        self.disk.forget_room();
+    }
+
+    fn agree_on_size(&self, bytes: i64) -> Result<()> {
+        let check = || {
+            ensure!(bytes >= 0, Arg, "the size is negative: {bytes}");
+            self.ensure_writable()?;
+            self.ensure_seekable()?;
+            let limit = os::file::size_limit();
+            ensure!(
+                bytes <= limit || bytes <= self.size()?,
+                Io,
+                "files are limited to {limit} bytes (ulimit -f), but the size is {bytes}"
+            );
+            Ok(((), [Same::Number("sizes", bytes)]))
+        };
+        self.ranks.agree_on(check()).map(|()| self.forget_size())
+    }
+
+    /// `MPI_File_set_size`.
+    pub fn set_size(&self, bytes: i64) -> Result<()> {
+        self.agree_on_size(bytes)?;
+        let outcome = call!(MPI_File_set_size(self.raw.0, bytes));
+        self.ranks.agree(outcome.map_err(|error| self.disk.explain(error, 1)))
+    }
+
+    /// `MPI_File_preallocate`. Open MPI's overlooks a full disk, and overwrites what the file holds, so
+    /// the library's is called only where other programs expect it or we cannot reach the file.
+    pub fn preallocate(&self, bytes: i64) -> Result<()> {
+        self.agree_on_size(bytes)?;
+        let by_library = || {
+            call!(MPI_File_preallocate(self.raw.0, bytes))
+                .map_err(|it| self.disk.explain(it, bytes))
+        };
+        if self.ranks.is_mixed() {
+            return self.disk.reserve(0..bytes).and(by_library());
+        }
+        let done = if self.ranks.is_first() { self.disk.preallocate(bytes) } else { None };
+        let is_done = [done.is_some().into()];
+        match self.ranks.largest(done.transpose().map(|_| ((), is_done)))? {
+            ((), [0]) => self.ranks.agree(by_library()),
+            _ => Ok(()),
         }
     }
 
@@ -176,9 +260,10 @@ impl File {
     }
 
     /// `MPI_File_set_info`.
-    pub fn set_info(&self, info: &Info) -> Result<()> {
-        let info = info.or_empty()?;
-        call!(MPI_File_set_info(self.raw.0, info.raw()))
+    pub fn set_info(&self, info: Result<Info>) -> Result<()> {
+        let checked = info.and_then(|info| Ok((info.or_empty()?, [open::shared_hints(&info)?])));
+        let info = self.ranks.agree_on(checked)?;
+        self.ranks.agree(call!(MPI_File_set_info(self.raw.0, info.raw())))
     }
 
     /// `MPI_File_get_atomicity`.
@@ -188,91 +273,69 @@ impl File {
 
     /// `MPI_File_set_atomicity`.
     pub fn set_atomic(&self, atomic: bool) -> Result<()> {
+        self.ranks.agree_on(Ok(((), [Same::Coded("values of atomicity", atomic.into())])))?;
         call!(MPI_File_set_atomicity(self.raw.0, atomic.into()))
     }
 
     /// `MPI_File_sync`. Libraries refuse it on a read-only file, where it has nothing to write.
     pub fn sync(&self) -> Result<()> {
-        self.known_size.store(0, Ordering::Relaxed);
-        if self.mode & READ_ONLY == 0 { call!(MPI_File_sync(self.raw.0)) } else { Ok(()) }
+        self.forget_size();
+        let by_library = || call!(MPI_File_sync(self.raw.0)).map_err(|it| self.disk.explain(it, 1));
+        let outcome = if self.mode & READ_ONLY != 0 {
+            Ok(())
+        } else if library::has(Quirk::RefusesSyncBesideRequests) && !self.ranks.is_mixed() {
+            // All that Open MPI does is to wait for the other ranks, and to call `fsync`.
+            let ((), [lacks_descriptor]) =
+                self.ranks.largest(Ok(((), [(!self.disk.is_open()).into()])))?;
+            if lacks_descriptor == 1 { by_library() } else { self.disk.sync() }
+        } else {
+            by_library()
+        };
+        self.ranks.agree(self.take_failure().and(outcome))
     }
 
     /// `MPI_File_set_view`.
     pub fn set_view(
         &self,
         displacement: i64,
-        [etype, filetype]: [Arc<Datatype>; 2],
-        representation: &str,
-        info: &Info,
+        [etype, filetype]: [Result<Arc<Datatype>>; 2],
+        representation: Result<String>,
+        info: Result<Info>,
     ) -> Result<()> {
         let current = displacement == DISPLACEMENT_CURRENT;
-        ensure!(displacement >= 0 || current, Arg, "the displacement is negative: {displacement}");
-        ensure!(
-            current == (self.mode & SEQUENTIAL != 0),
-            Arg,
-            "DISPLACEMENT_CURRENT and MODE_SEQUENTIAL go only with each other"
-        );
-        ensure!(
-            ["native", "internal", "external32"].contains(&&*representation.to_lowercase()),
-            UnsupportedDatarep,
-            "\"{representation}\" is none of native, internal and external32"
-        );
-        let view = View { displacement, etype, filetype };
-        view.check()?;
-        // Libraries divide by the size of a filetype. Nothing is transferred through an empty one.
-        let tile = if view.filetype.size() == 0 { &view.etype } else { &view.filetype };
-        let at = if current { sys::DISPLACEMENT_CURRENT } else { displacement };
-        let (etype, tile, name) = (view.etype.raw()?, tile.raw()?, CString::new(representation)?);
-        call!(MPI_File_set_view(self.raw.0, at, etype, tile, name.as_ptr(), info.raw()))?;
-        let view = Arc::new(view);
-        drop(self.view.with(|current| std::mem::replace(current, view)));
-        Ok(())
-    }
-
-    /// `MPI_File_get_position`, or `MPI_File_get_position_shared`.
-    pub fn position(&self, shared: bool) -> Result<i64> {
-        self.ensure_seekable()?;
-        match shared {
-            true => query!(MPI_File_get_position_shared(self.raw.0)),
-            false => query!(MPI_File_get_position(self.raw.0)),
-        }
-    }
-
-    /// `MPI_File_seek`, or `MPI_File_seek_shared`.
-    pub fn seek(&self, offset: i64, whence: i32, shared: bool) -> Result<()> {
-        // The numbers of Open MPI's API.
-        const SET: i32 = 600;
-        const CUR: i32 = 602;
-        const END: i32 = 604;
-        self.ensure_seekable()?;
-        let view = self.view();
-        let (from, whence) = match whence {
-            SET => (0, sys::SEEK_SET),
-            CUR if !shared => (self.position(false)?, sys::SEEK_SET),
-            // Libraries miscount the etypes before the end of a file whose view has gaps.
-            END if !shared && view.filetype.size() > 0 => {
-                let bytes = view.present(0, isize::MAX, self.size()?)?.unsigned_abs();
-                (bytes.div_ceil(view.etype.size().unsigned_abs()).try_into()?, sys::SEEK_SET)
-            }
-            CUR => (0, sys::SEEK_CUR),
-            END => (0, sys::SEEK_END),
-            _ => fail!(Arg, "{whence} is none of SEEK_SET, SEEK_CUR and SEEK_END"),
+        let check = || {
+            let (etype, filetype, info) = (etype?, filetype?, info?);
+            ensure!(
+                displacement >= 0 || current,
+                Arg,
+                "the displacement is negative: {displacement}"
+            );
+            ensure!(
+                current == (self.mode & SEQUENTIAL != 0),
+                Arg,
+                "DISPLACEMENT_CURRENT and MODE_SEQUENTIAL go only with each other"
+            );
+            let representation = Representation::named(&representation?)?;
+            let view = View { displacement, etype, filetype, representation };
+            view.check(self.mode & READ_ONLY == 0)?;
+            let types = view.raw()?;
+            let same = Same::Coded("data representations", representation as i64);
+            let hints = open::shared_hints(&info)?;
+            Ok(((view, types, info), [same, hints]))
         };
-        let to = offset.saturating_add(from);
-        ensure!(
-            to >= 0 || whence != sys::SEEK_SET,
-            Arg,
-            "position {to} is before the file's start"
-        );
-        match shared {
-            true => call!(MPI_File_seek_shared(self.raw.0, to, whence)),
-            false => call!(MPI_File_seek(self.raw.0, to, whence)),
+        let (mut view, types, info) = self.ranks.agree_on(check())?;
+        let mut at = if current { sys::DISPLACEMENT_CURRENT } else { displacement };
+        if current && !self.ranks.is_mixed() {
+            at = self.shared_byte()?;
+            view.displacement = at;
         }
-    }
-
-    /// `MPI_File_get_byte_offset`.
-    pub fn byte_offset(&self, offset: i64) -> Result<i64> {
-        ensure!(offset >= 0, Arg, "the offset is negative: {offset}");
-        query!(MPI_File_get_byte_offset(self.raw.0, offset))
+        self.own_position.store(position::UNKNOWN, Relaxed);
+        let (etype, filetype, native) = (types.etype, types.filetype, c"native".as_ptr());
+        let outcome = call!(MPI_File_set_view(self.raw.0, at, etype, filetype, native, info.raw()));
+        if outcome.is_ok() {
+            let view = Arc::new(view);
+            drop(self.view.with(|current| mem::replace(current, view)));
+        }
+        self.ranks.agree(outcome)
     }
 }

@@ -1,5 +1,6 @@
 //! All that is particular to Linux and glibc.
 
+pub mod file;
 pub mod memory;
 pub mod process;
 pub mod thread;

@@ -20,11 +20,12 @@ import mpi4j.internal.Errors;
 import mpi4j.internal.Handles;
 
 /**
- * A file that the ranks of a communicator read and write together. It holds raw native bytes.
+ * A file that the ranks of a communicator read and write together. It holds raw native bytes, or
+ * big-endian ones through an {@code external32} view.
  *
  * <p>Offsets and positions are in etypes of the view. A read that meets the end of the file leaves
  * the rest of its buffer untouched, and its status has the count. A split collective does all its
- * work when it begins.
+ * work when it begins. A blocking collective call that fails on one rank throws on all.
  */
 public final class File implements AutoCloseable {
   private final mpi4j.internal.File file;
@@ -66,12 +67,12 @@ public final class File implements AutoCloseable {
 
   /** Cuts or extends the file to so many bytes ({@code MPI_File_set_size}). */
   public void setSize(long size) throws MPIException {
-    file.resize(size, false);
+    file.setSize(size);
   }
 
   /** Makes sure that the first bytes have room on the disk ({@code MPI_File_preallocate}). */
   public void preallocate(long size) throws MPIException {
-    file.resize(size, true);
+    file.preallocate(size);
   }
 
   /** Returns the ranks that opened the file ({@code MPI_File_get_group}). */
@@ -192,7 +193,7 @@ public final class File implements AutoCloseable {
 
   /** As the form for buffers, with arrays too. */
   public Request iReadAt(long offset, Object buf, int count, Datatype type) throws MPIException {
-    return file.read(READ_AT, offset, buf, count, type(type)).start(new Request());
+    return file.start(file.read(READ_AT, offset, buf, count, type(type)), new Request());
   }
 
   /** Reads at an offset, with all ranks ({@code MPI_File_read_at_all}). */
@@ -207,7 +208,7 @@ public final class File implements AutoCloseable {
 
   /** As the form for buffers, with arrays too. */
   public Request iReadAtAll(long offset, Object buf, int count, Datatype type) throws MPIException {
-    return file.read(READ_AT_ALL, offset, buf, count, type(type)).start(new Request());
+    return file.start(file.read(READ_AT_ALL, offset, buf, count, type(type)), new Request());
   }
 
   /** Begins {@link #readAtAll} ({@code MPI_File_read_at_all_begin}). */
@@ -233,7 +234,7 @@ public final class File implements AutoCloseable {
 
   /** As the form for buffers, with arrays too. */
   public Request iRead(Object buf, int count, Datatype type) throws MPIException {
-    return file.read(READ, 0, buf, count, type(type)).start(new Request());
+    return file.start(file.read(READ, 0, buf, count, type(type)), new Request());
   }
 
   /** Reads at this rank's position, with all ranks ({@code MPI_File_read_all}). */
@@ -248,7 +249,7 @@ public final class File implements AutoCloseable {
 
   /** As the form for buffers, with arrays too. */
   public Request iReadAll(Object buf, int count, Datatype type) throws MPIException {
-    return file.read(READ_ALL, 0, buf, count, type(type)).start(new Request());
+    return file.start(file.read(READ_ALL, 0, buf, count, type(type)), new Request());
   }
 
   /** Begins {@link #readAll} ({@code MPI_File_read_all_begin}). */
@@ -273,7 +274,7 @@ public final class File implements AutoCloseable {
 
   /** As the form for buffers, with arrays too. */
   public Request iReadShared(Object buf, int count, Datatype type) throws MPIException {
-    return file.read(READ_SHARED, 0, buf, count, type(type)).start(new Request());
+    return file.start(file.read(READ_SHARED, 0, buf, count, type(type)), new Request());
   }
 
   /** Reads at the shared position, all ranks in order ({@code MPI_File_read_ordered}). */
@@ -305,7 +306,7 @@ public final class File implements AutoCloseable {
 
   /** As the form for buffers, with arrays too. */
   public Request iWriteAt(long offset, Object buf, int count, Datatype type) throws MPIException {
-    return file.write(WRITE_AT, offset, buf, count, type(type)).start(new Request());
+    return file.start(file.write(WRITE_AT, offset, buf, count, type(type)), new Request());
   }
 
   /** Writes at an offset, with all ranks ({@code MPI_File_write_at_all}). */
@@ -322,7 +323,7 @@ public final class File implements AutoCloseable {
   /** As the form for buffers, with arrays too. */
   public Request iWriteAtAll(long offset, Object buf, int count, Datatype type)
       throws MPIException {
-    return file.write(WRITE_AT_ALL, offset, buf, count, type(type)).start(new Request());
+    return file.start(file.write(WRITE_AT_ALL, offset, buf, count, type(type)), new Request());
   }
 
   /** Begins {@link #writeAtAll} ({@code MPI_File_write_at_all_begin}). */
@@ -348,7 +349,7 @@ public final class File implements AutoCloseable {
 
   /** As the form for buffers, with arrays too. */
   public Request iWrite(Object buf, int count, Datatype type) throws MPIException {
-    return file.write(WRITE, 0, buf, count, type(type)).start(new Request());
+    return file.start(file.write(WRITE, 0, buf, count, type(type)), new Request());
   }
 
   /** Writes at this rank's position, with all ranks ({@code MPI_File_write_all}). */
@@ -363,7 +364,7 @@ public final class File implements AutoCloseable {
 
   /** As the form for buffers, with arrays too. */
   public Request iWriteAll(Object buf, int count, Datatype type) throws MPIException {
-    return file.write(WRITE_ALL, 0, buf, count, type(type)).start(new Request());
+    return file.start(file.write(WRITE_ALL, 0, buf, count, type(type)), new Request());
   }
 
   /** Begins {@link #writeAll} ({@code MPI_File_write_all_begin}). */
@@ -388,7 +389,7 @@ public final class File implements AutoCloseable {
 
   /** As the form for buffers, with arrays too. */
   public Request iWriteShared(Object buf, int count, Datatype type) throws MPIException {
-    return file.write(WRITE_SHARED, 0, buf, count, type(type)).start(new Request());
+    return file.start(file.write(WRITE_SHARED, 0, buf, count, type(type)), new Request());
   }
 
   /** Writes at the shared position, all ranks in order ({@code MPI_File_write_ordered}). */

@@ -14,6 +14,7 @@ public final class ErrorClass {
   public static final int ARG = 13;
   public static final int TRUNCATE = 15;
   public static final int OTHER = 16;
+  public static final int IO = 35;
   public static final int KEYVAL = 36;
   public static final int NO_MEM = 39;
   public static final int SPAWN = 50;

@@ -1,5 +1,8 @@
 package mpi4j.internal;
 
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
 /**
  * A file that the ranks of a communicator have opened. An info is keys and values in turn or null,
  * and modes have Open MPI's numbers.
@@ -9,6 +12,11 @@ public final class File implements AutoCloseable {
   private volatile boolean closed;
 
   private volatile Split split;
+
+  /** Requests that have failed after they were started. */
+  private final Queue<Failed> failed = new ConcurrentLinkedQueue<>();
+
+  private record Failed(Request request, boolean wasFreed) {}
 
   /** A split collective, which did all its work when it began. */
   private record Split(Operation operation, long bytes) {}
@@ -44,9 +52,14 @@ public final class File implements AutoCloseable {
     return Files.size(handle);
   }
 
-  /** {@code MPI_File_set_size}, or {@code MPI_File_preallocate} if the file may only grow. */
-  public void resize(long bytes, boolean onlyGrows) {
-    whenQuiet(() -> Files.resize(handle, bytes, onlyGrows));
+  /** {@code MPI_File_set_size}. */
+  public void setSize(long bytes) {
+    whenQuiet(() -> Files.setSize(handle, bytes));
+  }
+
+  /** {@code MPI_File_preallocate}. */
+  public void preallocate(long bytes) {
+    whenQuiet(() -> Files.preallocate(handle, bytes));
   }
 
   /** {@code MPI_File_get_group}. */
@@ -76,7 +89,11 @@ public final class File implements AutoCloseable {
 
   /** {@code MPI_File_sync}. */
   public void sync() {
-    whenQuiet(() -> Files.sync(handle));
+    whenQuiet(
+        () -> {
+          passOnUnseenFailure();
+          Files.sync(handle);
+        });
   }
 
   /** {@code MPI_File_set_view}. */
@@ -110,13 +127,50 @@ public final class File implements AutoCloseable {
     return Call.of(operation, handle).send(buf, 0, count, type).at(offset);
   }
 
+  /** {@code MPI_File_iread} and its kin, for a call from {@link #read} or {@link #write}. */
+  public <R extends Request> R start(Call call, R request) {
+    Request started = request;
+    started.isActive = true;
+    started.onComplete = bytes -> conclude(started, bytes);
+    return call.start(request);
+  }
+
+  /** Gives a request that the engine has finished its true outcome, and remembers a failure. */
+  private void conclude(Request request, long reported) {
+    if (request.handle() == Handles.NULL) {
+      return;
+    }
+    long bytes = -1;
+    try {
+      bytes = Files.outcome(handle, request.handle(), reported);
+      request.bytes = bytes;
+    } finally {
+      if (bytes < 0) {
+        failed.add(new Failed(request, !request.isActive));
+      }
+    }
+  }
+
+  /** Has the next sync or close throw the failure of a request that the program has not seen. */
+  private void passOnUnseenFailure() {
+    for (Failed next = failed.poll(); next != null; next = failed.poll()) {
+      try {
+        if (next.wasFreed || next.request.isActive) {
+          next.request.ensureSucceeded(Numbering.UNDEFINED);
+        }
+      } catch (RuntimeException e) {
+        String message = "a transfer that was not waited for has failed: " + e.getMessage();
+        Files.failNext(handle, ErrorClass.IO, message);
+      }
+    }
+  }
+
   /**
    * {@code MPI_File_read_all_begin} and its kin, for a call from {@link #read} or {@link #write}.
    */
   public void begin(Call call) {
     if (split != null) {
-      throw Errors.raise(
-          handle, ErrorClass.REQUEST, "another split collective has not ended", null);
+      Files.failNext(handle, ErrorClass.REQUEST, "another split collective has not ended");
     }
     split = new Split(call.operation(), call.run());
   }
@@ -139,8 +193,12 @@ public final class File implements AutoCloseable {
     if (!closed && !Lifecycle.isFinalized()) {
       whenQuiet(
           () -> {
-            Files.close(handle);
-            closed = true;
+            passOnUnseenFailure();
+            try {
+              Files.close(handle);
+            } finally {
+              closed = !Files.isOpen(handle);
+            }
           });
     }
   }

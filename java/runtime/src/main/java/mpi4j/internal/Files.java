@@ -14,13 +14,17 @@ final class Files {
 
   static native void close(long file);
 
+  static native boolean isOpen(long file);
+
   static native void setFatal(long file, boolean fatal);
 
   static native int mode(long file);
 
   static native long size(long file);
 
-  static native void resize(long file, long bytes, boolean onlyGrows);
+  static native void setSize(long file, long bytes);
+
+  static native void preallocate(long file, long bytes);
 
   static native long group(long file);
 
@@ -47,4 +51,10 @@ final class Files {
   static native void seek(long file, long offset, int whence, boolean shared);
 
   static native long byteOffset(long file, long offset);
+
+  /** Returns the bytes that a finished request has moved, or throws why it has not. */
+  static native long outcome(long file, long request, long reported);
+
+  /** Makes the next collective transfer, sync or close fail on all ranks. */
+  static native void failNext(long file, int errorClass, String message);
 }

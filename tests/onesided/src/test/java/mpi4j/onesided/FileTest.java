@@ -39,34 +39,9 @@ import mpi.MPIException;
 import mpi.Request;
 import mpi.Status;
 import mpi4j.junit.MpiTest;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 
 /** Files. Expected contents are read and written with Java's own I/O. */
-class FileTest {
-  private static final int READ_WRITE = MPI.MODE_RDWR | MPI.MODE_CREATE;
-
-  private String name;
-
-  @BeforeEach
-  void chooseName() throws IOException {
-    name =
-        COMM_WORLD.bcastObject(
-            rank() == 0 ? Files.createTempDirectory("io").resolve("data").toString() : "", 0);
-  }
-
-  @AfterEach
-  void removeFolder() throws IOException {
-    if (rank() == 0) {
-      Files.deleteIfExists(Path.of(name));
-      Path.of(name).getParent().toFile().delete();
-    }
-  }
-
-  private File open() {
-    return new File(COMM_WORLD, name, READ_WRITE);
-  }
-
+class FileTest extends InCommonFolder {
   /** Returns the file with the ints from 0 on, seen as ints. */
   private File openCounting(int count) throws IOException {
     COMM_WORLD.barrier();
@@ -82,10 +57,7 @@ class FileTest {
   }
 
   private int[] contents() throws IOException {
-    COMM_WORLD.barrier();
-    byte[] bytes = Files.readAllBytes(Path.of(name));
-    COMM_WORLD.barrier();
-    return array(ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder()).asIntBuffer());
+    return array(ByteBuffer.wrap(bytes()).order(ByteOrder.nativeOrder()).asIntBuffer());
   }
 
   /** The ints that this rank moves in a step, which are also their offsets. */
@@ -272,6 +244,25 @@ class FileTest {
     }
   }
 
+  @MpiTest(
+      ranks = {2, 3},
+      timeoutSeconds = 20)
+  void ranksWithLittleAndWithMuchDataWriteTogether() throws IOException {
+    int much = 50_000;
+    int first = rank() == 0 ? 0 : 1 + (rank() - 1) * much;
+    int[] own = IntStream.range(first, 1 + rank() * much).toArray();
+    for (FileForm form : FileForm.values()) {
+      if (form.isCollective()) {
+        try (File file = open()) {
+          file.setSize(0);
+          assertEquals(
+              own.length, form.write(file, 4L * first, own, own.length, INT).getCount(INT));
+        }
+        assertArrayEquals(IntStream.rangeClosed(0, (size() - 1) * much).toArray(), contents());
+      }
+    }
+  }
+
   @MpiTest(timeoutSeconds = 20)
   void aRankWithAnEmptyViewTakesPart() throws IOException {
     try (File file = open()) {
@@ -333,6 +324,58 @@ class FileTest {
         assertEquals(1, total[0], "read " + kind);
       }
     }
+  }
+
+  @MpiTest(
+      ranks = {1, 2},
+      timeoutSeconds = 20)
+  void soDoTheyThroughGapsInTheViewOrInMemory() throws IOException {
+    Datatype everyOther = committed(Datatype.createResized(INT, 0, 8));
+    try (File file = openCounting(9)) {
+      for (FileForm form : List.of(FileForm.SHARED, FileForm.SHARED_STARTED, FileForm.ORDERED)) {
+        for (boolean isInView : new boolean[] {true, false}) {
+          file.setView(0, INT, isInView ? everyOther : INT, "native");
+          file.seekShared(-2, MPI.SEEK_END);
+          assertEquals(isInView ? 3 : 7, file.getPositionShared());
+          COMM_WORLD.barrier();
+          IntBuffer into = ints(-1, -1, -1, -1, -1);
+          int[] total = {form.read(file, 0, into, 3, isInView ? INT : everyOther).getCount(INT)};
+          int[] last = isInView ? new int[] {6, 8, -1, -1, -1} : new int[] {7, -1, 8, -1, -1};
+          int[] expected = total[0] == 0 ? new int[] {-1, -1, -1, -1, -1} : last;
+          assertArrayEquals(expected, array(into), form.name());
+          COMM_WORLD.allReduce(total, 1, INT, MPI.SUM);
+          assertEquals(2, total[0], form.name());
+        }
+      }
+    }
+  }
+
+  @MpiTest(
+      ranks = {1, 2},
+      timeoutSeconds = 20)
+  void aSequentialFileTakesAViewFromItsSharedPosition() throws IOException {
+    int mode = MPI.MODE_CREATE | MPI.MODE_WRONLY | MPI.MODE_SEQUENTIAL;
+    try (File file = new File(COMM_WORLD, name, mode)) {
+      for (int step = 0; step < 3; step++) {
+        file.setView(MPI.DISPLACEMENT_CURRENT, INT, INT, "native");
+        file.writeOrdered(pair(step), 2, INT);
+      }
+      refused(MPI.ERR_UNSUPPORTED_OPERATION, () -> file.writeAtAll(0, pair(0), 2, INT));
+    }
+    assertArrayEquals(IntStream.range(0, 6 * size()).toArray(), contents());
+  }
+
+  @MpiTest(
+      ranks = {1, 2},
+      timeoutSeconds = 20)
+  void preallocatingKeepsWhatTheFileHolds() throws IOException {
+    try (File file = openCounting(3)) {
+      file.seek(1, MPI.SEEK_SET);
+      file.preallocate(20);
+      file.preallocate(4);
+      assertEquals(1, file.getPosition());
+    }
+    assertArrayEquals(new int[] {0, 1, 2, 0, 0}, contents());
   }
 
   @MpiTest(

@@ -14,6 +14,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -155,6 +156,43 @@ class WholeJobTest {
       win.fence(0);
       win.free();
       assertEquals(42, answer.get(0));
+    }
+  }
+
+  @Test
+  void aFileThatOnlyOneRankCanSeeIsRefusedOnAll() {
+    assumeTrue(SmallDisk.isRoot(), "ranks in different user namespaces cannot share memory");
+    List<Object> command = SmallDisk.at(folder);
+    command.addAll(SmallDisk.java(OnOwnDisk.class, folder.resolve("data")));
+    Job.Result result = Job.command(command).ranks(2).run().assertSuccess();
+    assertEquals(List.of("0 false", "1 false"), result.sortedLines(), result::toString);
+  }
+
+  /** Each rank has a disk of its own under the same name, as ranks on different hosts may. */
+  static final class OnOwnDisk {
+    public static void main(String[] args) {
+      MPI.Init(args);
+      int mode = MPI.MODE_CREATE | MPI.MODE_WRONLY;
+      String message = refused(MPI.ERR_NO_SUCH_FILE, () -> new File(COMM_WORLD, args[0], mode));
+      assertEquals(rank() == 0, message.contains("on rank 1: \"" + args[0]), message);
+      System.out.println(rank() + " " + Files.exists(Path.of(args[0])));
+      MPI.Finalize();
+    }
+  }
+
+  @Test
+  void aFileMayHaveANameOfOneLetter() throws IOException {
+    Job.of(OneLetter.class).folder(folder).ranks(2).run().assertSuccess();
+    assertArrayEquals(new int[] {0, 1}, contents(folder.resolve("f")));
+  }
+
+  static final class OneLetter {
+    public static void main(String[] args) {
+      MPI.Init(args);
+      try (File file = new File(COMM_WORLD, "f", MPI.MODE_CREATE | MPI.MODE_WRONLY)) {
+        file.writeOrdered(new int[] {rank()}, 1, INT);
+      }
+      MPI.Finalize();
     }
   }
 
