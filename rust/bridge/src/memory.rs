@@ -31,6 +31,11 @@ unsafe impl Memory for Reference {
         Ok(address)
     }
 
+    unsafe fn bytes_before(self) -> Result<isize> {
+        // SAFETY: as the caller promises.
+        unsafe { runtime::bytes_before(self) }
+    }
+
     fn may_wait_pinned(self) -> Result<bool> {
         runtime::may_pin(self.jni)
     }

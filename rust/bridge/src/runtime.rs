@@ -1,11 +1,11 @@
 //! Calls up into the Java runtime.
 
-use std::thread;
+use std::{sync::Arc, thread};
 
 use engine::{Error, Result, abort::abort, handle::Handle, op::user::Function};
 use jni::{
     Env, JValue, JavaVM, jni_sig, jni_str,
-    objects::{Global, JClass, JFieldID, JMethodID, JStaticMethodID},
+    objects::{Global, JClass, JFieldID, JMethodID, JObject, JStaticMethodID},
     sys::jvalue,
 };
 use once_cell::sync::OnceCell;
@@ -132,6 +132,29 @@ pub unsafe fn address_of(buffer: Reference) -> *mut u8 {
     unsafe { buffer.long_field(runtime().address.into_raw()) as *mut u8 }
 }
 
+/// The bytes between a direct buffer and the start of the one that it is a slice or a view of. The
+/// JDK attaches that one to it, to keep the memory alive.
+///
+/// # Safety
+///
+/// The reference must be a direct buffer.
+pub unsafe fn bytes_before(buffer: Reference) -> Result<isize> {
+    // SAFETY: as the caller promises.
+    let own = unsafe { address_of(buffer) };
+    let start = buffer.jni.safely(|env| {
+        // SAFETY: it is a live local reference, which this neither deletes nor keeps.
+        let (mut view, mut start) = (unsafe { JObject::from_raw(env, buffer.raw) }, own);
+        while env.is_instance_of(&view, jni_str!("sun/nio/ch/DirectBuffer"))? && !view.is_null() {
+            // SAFETY: it is a direct buffer.
+            start = unsafe { address_of(Reference { raw: view.as_raw(), ..buffer }) };
+            let attachment = jni_sig!("()Ljava/lang/Object;");
+            view = env.call_method(&view, jni_str!("attachment"), attachment, &[])?.l()?;
+        }
+        Ok(start)
+    })?;
+    Ok(isize::try_from(own.addr().saturating_sub(start.addr()))?)
+}
+
 /// Makes a reducer callable by MPI, on whichever thread MPI chooses.
 ///
 /// # Safety
@@ -139,7 +162,7 @@ pub unsafe fn address_of(buffer: Reference) -> *mut u8 {
 /// The reference must be a `Reducer`.
 pub unsafe fn user_function(reducer: Reference) -> Result<Function> {
     let reducer = Lasting::new(reducer, runtime().vm.get_raw())?;
-    Ok(Box::new(move |from, into, count| {
+    Ok(Arc::new(move |from, into, count| {
         let [from, into] = [from, into.cast_const()].map(|address| address as i64);
         let apply = |reducer: Reference| {
             let arguments = [jvalue { j: from }, jvalue { j: into }, jvalue { i: count }];

@@ -3,12 +3,13 @@
 //! Until a second thread comes, the one that called Init changes shared data with plain loads and
 //! stores, and marks those short sections with a flag. The second thread revokes that for good: it
 //! has the kernel make every thread order its memory accesses, and then waits for the flag to fall.
+//! The progress thread only suspends the bias, in the same way, for the time of a [`visit`].
 
 use std::{
     cell::UnsafeCell,
     marker::PhantomData,
     sync::{
-        Mutex, Once,
+        Mutex, TryLockError,
         atomic::{
             AtomicBool, AtomicU64, AtomicUsize,
             Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst},
@@ -23,46 +24,99 @@ use crate::{os, sys::lock};
 /// The only thread so far, or zero.
 static OWNER: AtomicUsize = AtomicUsize::new(0);
 static IN_SECTION: AtomicBool = AtomicBool::new(false);
-static TOO_LATE: Mutex<bool> = Mutex::new(false);
-static REVOKED: Once = Once::new();
+/// Locked by whoever changes the owner, and throughout a visit.
+static TURN: Mutex<()> = Mutex::new(());
+static REVOKED: AtomicBool = AtomicBool::new(false);
+static VISITOR: AtomicUsize = AtomicUsize::new(0);
+static IS_AWAITED: AtomicBool = AtomicBool::new(false);
 
 /// Biases all locks to this thread, unless another has come or the kernel could not revoke that.
 pub fn bias_to_this_thread() {
-    let too_late = lock(&TOO_LATE);
-    if !*too_late && os::thread::can_fence_all() {
+    let _turn = lock(&TURN);
+    if !REVOKED.load(Relaxed) && os::thread::can_fence_all() {
         OWNER.store(os::thread::pointer(), SeqCst);
     }
 }
 
-fn revoke() {
-    *lock(&TOO_LATE) = true;
-    if OWNER.swap(0, SeqCst) != 0 {
+/// Takes the bias away, and returns the thread that had it. The caller holds [`TURN`].
+fn suspend() -> usize {
+    let owner = OWNER.swap(0, SeqCst);
+    if owner != 0 {
         os::thread::fence_all();
         while IN_SECTION.load(Acquire) {
             thread::yield_now();
         }
     }
+    owner
+}
+
+/// Lets this thread use the locks without ending the bias. Until it has been ended, others who need
+/// a lock wait meanwhile, so `work` should return soon after [`is_awaited`].
+pub fn visit<R>(work: impl FnOnce() -> R) -> R {
+    let _turn = lock(&TURN);
+    IS_AWAITED.store(false, Relaxed);
+    let owner = suspend();
+    VISITOR.store(os::thread::pointer(), Relaxed);
+    let result = work();
+    VISITOR.store(0, Relaxed);
+    OWNER.store(owner, SeqCst);
+    result
+}
+
+/// Tells a visitor that another thread waits for it.
+pub fn hurry_visitor() {
+    IS_AWAITED.store(true, Relaxed);
+}
+
+pub fn is_awaited() -> bool {
+    IS_AWAITED.load(Relaxed)
+}
+
+/// Waits for a visit to end, and revokes the bias if it is another thread's. Returns whether this
+/// thread has it.
+#[cold]
+fn settle() -> bool {
+    if VISITOR.load(Relaxed) == os::thread::pointer() {
+        return false;
+    }
+    let _turn = loop {
+        // The visit may be only beginning, which clears the flag.
+        hurry_visitor();
+        match TURN.try_lock() {
+            Err(TryLockError::WouldBlock) => thread::yield_now(),
+            turn => break turn,
+        }
+    };
+    let is_owner = OWNER.load(Relaxed) == os::thread::pointer();
+    if !is_owner {
+        suspend();
+        REVOKED.store(true, Release);
+    }
+    is_owner
 }
 
 /// Proof that no other thread touches shared data.
 struct Section(PhantomData<*const ()>);
 
 impl Section {
-    /// With `None`, all threads use atomic instructions from now on.
+    /// With `None`, this thread must use atomic instructions.
     #[inline(always)]
     fn enter() -> Option<Self> {
-        if OWNER.load(Relaxed) == os::thread::pointer() {
-            assert!(!IN_SECTION.load(Relaxed), "biased locks must not nest");
-            IN_SECTION.store(true, Relaxed);
-            let section = Self(PhantomData);
-            // The kernel's barrier is the other half: either we see the end, or it sees the flag.
-            compiler_fence(SeqCst);
-            if OWNER.load(Relaxed) != 0 {
-                return Some(section);
+        loop {
+            if OWNER.load(Acquire) == os::thread::pointer() {
+                assert!(!IN_SECTION.load(Relaxed), "biased locks must not nest");
+                IN_SECTION.store(true, Relaxed);
+                let section = Self(PhantomData);
+                // The kernel's barrier is the other half: either we see the end, or it sees the flag.
+                compiler_fence(SeqCst);
+                if OWNER.load(Acquire) != 0 {
+                    return Some(section);
+                }
+            }
+            if REVOKED.load(Acquire) || !settle() {
+                return None;
             }
         }
-        REVOKED.call_once(revoke);
-        None
     }
 }
 
@@ -138,21 +192,25 @@ mod tests {
     use super::*;
 
     #[test]
-    fn no_change_is_lost_while_other_threads_revoke_the_bias() {
+    fn no_change_is_lost_while_other_threads_visit_or_revoke_the_bias() {
         const ROUNDS: u64 = 200_000;
         let (word, sum) = (BiasedWord::new(), BiasedLock::new(0));
-        let count = || {
-            for _ in 0..ROUNDS {
-                word.change(|word| word + 1);
-                sum.with(|sum| *sum += 1);
-            }
+        let add = || {
+            word.change(|word| word + 1);
+            sum.with(|sum| *sum += 1);
         };
+        let count = || (0..ROUNDS).for_each(|_| add());
         bias_to_this_thread();
+        thread::scope(|scope| {
+            scope
+                .spawn(|| (0..ROUNDS / 1000).for_each(|_| visit(|| (0..1000).for_each(|_| add()))));
+            count();
+        });
         thread::scope(|scope| {
             scope.spawn(count);
             scope.spawn(count);
             count();
         });
-        assert_eq!((word.get(), sum.with(|sum| *sum)), (3 * ROUNDS, 3 * ROUNDS));
+        assert_eq!((word.get(), sum.with(|sum| *sum)), (5 * ROUNDS, 5 * ROUNDS));
     }
 }

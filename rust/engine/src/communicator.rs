@@ -2,13 +2,16 @@
 
 use std::sync::{
     Arc,
-    atomic::{AtomicBool, AtomicI32, Ordering},
+    atomic::{AtomicBool, AtomicI32, AtomicU8, Ordering},
 };
 
 use once_cell::sync::OnceCell;
 
 use crate::{
-    Rank, Result, Tag,
+    Error, Rank, Result, Tag,
+    dialect::Dialect,
+    error::Class,
+    frame::numbered,
     group::Group,
     handle::{Handle, Kind, Object, Ref, Table},
     info::Info,
@@ -26,10 +29,23 @@ pub struct Comm {
     /// The size of the remote group, or else of the local one.
     remote_size: Rank,
     is_inter: bool,
+    is_ours: AtomicBool,
     /// Its topology, once that has been asked for.
     pub(crate) neighborhood: OnceCell<Neighborhood>,
-    fatal: AtomicBool,
+    errhandler: AtomicU8,
     ready: AtomicBool,
+}
+
+numbered! {
+    /// What an error on a communicator does.
+    Errhandler {
+        /// It is thrown, also if the program itself reports it.
+        Default "DEFAULT",
+        /// It is thrown, unless the program itself reports it.
+        Return "RETURN",
+        /// It ends the job.
+        Fatal "FATAL",
+    }
 }
 
 /// What calls need of a topology. Asking the library each time would cost more than they take.
@@ -43,8 +59,11 @@ pub(crate) struct Neighborhood {
     pub doubled: Vec<usize>,
 }
 
+/// A duplicate of the world for the engine's own messages. A mixed job has none.
+pub(crate) const HIDDEN: Handle = Kind::Communicator.predefined(2);
+
 static COMMS: Table<Comm> = Table::new();
-static PREDEFINED: OnceCell<[Arc<Comm>; 2]> = OnceCell::new();
+static PREDEFINED: OnceCell<Vec<Arc<Comm>>> = OnceCell::new();
 static LARGEST_TAG: AtomicI32 = AtomicI32::new(0);
 
 impl Object for Comm {
@@ -62,19 +81,49 @@ impl Object for Comm {
     #[inline]
     fn ensure_ready(&self) -> Result<()> {
         let ready = self.ready.load(Ordering::Acquire);
-        ensure!(ready, Comm, "the communicator's duplication has not been waited for");
+        ensure!(
+            ready,
+            Comm,
+            "the communicator's duplication has failed, or has not been waited for"
+        );
         Ok(())
     }
 }
 
-/// Sets up the world and self communicators, after `MPI_Init`.
+/// Sets up the predefined communicators, once the job is identified.
 pub(crate) fn start() -> Result<()> {
-    let adopt = |raw| Comm::describe(Owned::predefined(raw), false).map(Arc::new);
-    let comms = [adopt(sys::COMM_WORLD)?, adopt(sys::COMM_SELF)?];
+    let adopt = |raw| Comm::describe(raw, None).map(Arc::new);
+    let mut comms = Vec::new();
+    for raw in [sys::COMM_WORLD, sys::COMM_SELF] {
+        comms.push(adopt(Owned::predefined(raw))?);
+    }
+    if !job::is_mixed() {
+        comms.push(adopt(Owned::new(query!(MPI_Comm_dup(sys::COMM_WORLD))?)?)?);
+    }
     LARGEST_TAG.store(predefined_attribute(0)?.unwrap_or(32767), Ordering::Relaxed);
-    job::note_world(comms[0].rank, comms[0].size);
     PREDEFINED.get_or_init(|| comms);
     Ok(())
+}
+
+/// Explains the failure of a call that needs a new communicator of the library, as a window does
+/// too. Libraries have no error class for having run out of them.
+#[cold]
+pub(crate) fn explain_shortage(error: Error, windows: usize) -> Error {
+    /// MPICH has 2,048 and needs some itself.
+    const FEWEST: usize = 1000;
+    let existing = Comm::all().len() - Comm::predefined().len() + windows;
+    if existing < FEWEST || !matches!(error.class(), Class::Other | Class::Intern | Class::NoMem) {
+        return error;
+    }
+    log::info!("{error}");
+    Error::new(
+        error.class(),
+        format_args!(
+            "this MPI library has no room for more than the {existing} communicators and windows \
+             that exist: call {} on those that are no longer needed",
+            if Dialect::is_mpijava() { "Free" } else { "free" }
+        ),
+    )
 }
 
 /// The predefined attributes, by our keys.
@@ -118,28 +167,68 @@ pub(crate) fn receive_tag(tag: Tag) -> Result<Tag> {
 }
 
 impl Comm {
-    fn describe(raw: Owned<ffi::MPI_Comm>, fatal: bool) -> Result<Self> {
+    fn describe(raw: Owned<ffi::MPI_Comm>, parent: Option<&Self>) -> Result<Self> {
         call!(MPI_Comm_set_errhandler(raw.get(), sys::ERRORS_RETURN))?;
         let is_inter = query!(MPI_Comm_test_inter(raw.get()))? != 0;
         let size = query!(MPI_Comm_size(raw.get()))?;
-        Ok(Self {
+        let comm = Self {
             rank: query!(MPI_Comm_rank(raw.get()))?,
             size,
             remote_size: if is_inter { query!(MPI_Comm_remote_size(raw.get()))? } else { size },
             is_inter,
+            is_ours: AtomicBool::new(false),
             neighborhood: OnceCell::new(),
-            fatal: AtomicBool::new(fatal),
+            errhandler: AtomicU8::new(parent.map_or(Errhandler::Default, Self::errhandler) as u8),
             ready: AtomicBool::new(true),
             raw,
-        })
+        };
+        // Only an intercommunicator brings in processes that its parent lacks.
+        let is_inherited = !is_inter && (size == 1 || parent.is_some_and(Self::is_ours));
+        if is_inherited || !job::is_mixed() && (parent.is_none() || comm.is_within_world()?) {
+            comm.declare_ours();
+        } else if !job::is_mixed() {
+            job::expect_outsiders();
+        }
+        Ok(comm)
+    }
+
+    fn is_within_world(&self) -> Result<bool> {
+        let world = Self::predefined()[0].group()?;
+        Ok(self.group()?.difference(&world)?.size()? == 0
+            && (!self.is_inter || self.remote_group()?.difference(&world)?.size()? == 0))
     }
 
     /// Takes over a communicator made from this one. It is `None` on the ranks left out.
-    pub(crate) fn child(&self, raw: ffi::MPI_Comm) -> Result<Option<Self>> {
+    pub(crate) fn child(&self, made: Result<ffi::MPI_Comm>) -> Result<Option<Self>> {
+        let raw = made.map_err(|error| explain_shortage(error, 0))?;
         if raw == sys::COMM_NULL {
             return Ok(None);
         }
-        Self::describe(Owned::new(raw)?, self.is_fatal()).map(Some)
+        Self::describe(Owned::new(raw)?, Some(self)).map(Some)
+    }
+
+    /// Whether every rank is known to run this engine, and so joins what we add to the program's
+    /// calls. All ranks get the same answer, without communication.
+    #[inline]
+    pub(crate) fn is_ours(&self) -> bool {
+        self.is_ours.load(Ordering::Relaxed)
+    }
+
+    /// For a caller whose own collective shows that all ranks run this engine. All must call this.
+    pub fn declare_ours(&self) {
+        self.is_ours.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether the hidden communicator reaches all its ranks.
+    pub fn is_within_hidden(&self) -> bool {
+        self.is_ours() && !job::is_mixed()
+    }
+
+    /// The rank in the world of a peer, which must belong to the world.
+    pub fn world_rank(&self, peer: Rank) -> Result<Rank> {
+        let peers = if self.is_inter { self.remote_group()? } else { self.group()? };
+        let (peer, world) = (self.peer("dest", peer)?, Self::predefined()[0].group()?);
+        query!(MPI_Group_translate_ranks(peers.raw(), 1, &peer, world.raw()))
     }
 
     #[inline]
@@ -177,14 +266,19 @@ impl Comm {
         rank == self.rank && !self.is_inter
     }
 
-    /// Whether errors end the job instead of being thrown.
-    pub fn is_fatal(&self) -> bool {
-        self.fatal.load(Ordering::Relaxed)
+    /// What errors do here.
+    pub fn errhandler(&self) -> Errhandler {
+        Errhandler::from_ordinal(self.errhandler.load(Ordering::Relaxed))
     }
 
-    /// Sets what [`Self::is_fatal`] answers, here and on communicators made from this one.
-    pub fn set_fatal(&self, fatal: bool) {
-        self.fatal.store(fatal, Ordering::Relaxed);
+    /// Sets that by its ordinal, here and on the communicators that are made from this one.
+    pub fn set_errhandler(&self, ordinal: u8) {
+        self.errhandler.store(ordinal, Ordering::Relaxed);
+    }
+
+    /// Whether errors end the job instead of being thrown.
+    pub fn is_fatal(&self) -> bool {
+        self.errhandler() == Errhandler::Fatal
     }
 
     /// Checks a peer's rank, and returns it in the library's numbering.
@@ -235,49 +329,59 @@ impl Comm {
     /// `MPI_Comm_dup`, or `MPI_Comm_dup_with_info`.
     pub fn duplicate(&self, info: Option<&Info>) -> Result<Option<Self>> {
         self.child(match info {
-            Some(info) => query!(MPI_Comm_dup_with_info(self.raw(), info.raw()))?,
-            None => query!(MPI_Comm_dup(self.raw()))?,
+            Some(info) => query!(MPI_Comm_dup_with_info(self.raw(), info.raw())),
+            None => query!(MPI_Comm_dup(self.raw())),
         })
     }
 
     /// `MPI_Comm_idup`. Returns the handles of the duplicate and of the request that makes it usable.
     pub fn start_duplicate(comm: Ref<Self>) -> Result<[Handle; 2]> {
-        struct Birth(Arc<Comm>, #[expect(dead_code)] Box<Raw<ffi::MPI_Comm>>);
+        struct Birth(Arc<Comm>);
         impl Drop for Birth {
             fn drop(&mut self) {
-                self.0.ready.store(true, Ordering::Release);
+                self.0.ready.store(self.0.raw.is_owned(), Ordering::Release);
             }
         }
         let mut raw = Box::new(Raw(sys::COMM_NULL));
-        let request = query!(MPI_Comm_idup(comm.raw(), &mut raw.0))?;
+        request::ensure_room()?;
+        let request = query!(MPI_Comm_idup(comm.raw(), &mut raw.0))
+            .map_err(|error| explain_shortage(error, 0))?;
         let duplicate = Arc::new(Self {
             raw: Owned::new(raw.0)?,
-            fatal: AtomicBool::new(comm.is_fatal()),
+            errhandler: AtomicU8::new(comm.errhandler() as u8),
             ready: AtomicBool::new(false),
             neighborhood: OnceCell::new(),
+            is_ours: AtomicBool::new(comm.is_ours()),
             ..*comm
         });
-        let keep = (Birth(duplicate.clone(), raw), comm);
-        Ok([Self::register(duplicate), request::start_keeping(request, keep)])
+        let kept = (Birth(duplicate.clone()), raw, comm);
+        let on_failure = Box::new(move |error| {
+            let all = &kept;
+            let (Birth(duplicate), ..) = all;
+            // The library has freed it.
+            duplicate.raw.forget();
+            explain_shortage(error, 0)
+        });
+        Ok([Self::register(duplicate), request::start_creation(request, on_failure)])
     }
 
     /// `MPI_Comm_split`.
     pub fn split(&self, colour: i32, key: i32) -> Result<Option<Self>> {
         ensure!(colour >= 0 || colour == UNDEFINED, Arg, "colour {colour} is negative");
         let colour = if colour == UNDEFINED { sys::UNDEFINED } else { colour };
-        self.child(query!(MPI_Comm_split(self.raw(), colour, key))?)
+        self.child(query!(MPI_Comm_split(self.raw(), colour, key)))
     }
 
     /// `MPI_Comm_split_type`: the ranks that share memory with this one, if it takes part.
     pub fn split_shared(&self, takes_part: bool, key: i32, info: &Info) -> Result<Option<Self>> {
         let kind = if takes_part { sys::COMM_TYPE_SHARED } else { sys::UNDEFINED };
-        self.child(query!(MPI_Comm_split_type(self.raw(), kind, key, info.raw()))?)
+        self.child(query!(MPI_Comm_split_type(self.raw(), kind, key, info.raw())))
     }
 
     /// `MPI_Comm_create`.
     pub fn create(&self, group: &Group) -> Result<Option<Self>> {
         self.ensure_includes(group)?;
-        self.child(query!(MPI_Comm_create(self.raw(), group.raw()))?)
+        self.child(query!(MPI_Comm_create(self.raw(), group.raw())))
     }
 
     /// `MPI_Comm_create_group`.
@@ -287,7 +391,7 @@ impl Comm {
         if group.rank()? == UNDEFINED {
             return Ok(None);
         }
-        self.child(query!(MPI_Comm_create_group(self.raw(), group.raw(), tag))?)
+        self.child(query!(MPI_Comm_create_group(self.raw(), group.raw(), tag)))
     }
 
     pub(crate) fn ensure_includes(&self, group: &Group) -> Result<()> {
@@ -319,12 +423,12 @@ impl Comm {
             ensure!(!is_self, Rank, "remote leader {remote_leader} is the local leader itself");
             bridge = peer.raw();
         }
-        self.child(query!(MPI_Intercomm_create(self.raw(), leader, bridge, remote_leader, tag))?)
+        self.child(query!(MPI_Intercomm_create(self.raw(), leader, bridge, remote_leader, tag)))
     }
 
     /// `MPI_Intercomm_merge`.
     pub fn merge(&self, high: bool) -> Result<Option<Self>> {
-        self.child(query!(MPI_Intercomm_merge(self.raw(), high.into()))?)
+        self.child(query!(MPI_Intercomm_merge(self.raw(), high.into())))
     }
 
     /// `MPI_Comm_get_info`.

@@ -1,7 +1,7 @@
 //! Every number on which the engine and its caller must agree, by name.
 
 use crate::{
-    communicator::ATTRIBUTES,
+    communicator::{ATTRIBUTES, Errhandler},
     datatype::{Primitive, predefined},
     dispatch::{Guess, OPERATIONS},
     error::Class,
@@ -23,11 +23,12 @@ pub fn all() -> Vec<(String, i64)> {
     let mut all = Vec::new();
     let mut add =
         |group: &str, name: &str, value: i64| all.push((format!("{group}.{name}"), value));
-    let ordinals: [(&str, &[&str]); 6] = [
+    let ordinals: [(&str, &[&str]); 7] = [
         ("form", Form::NAMES),
         ("storage", StorageKind::NAMES),
         ("op", Op::NAMES),
         ("ending", Ending::NAMES),
+        ("errhandler", Errhandler::NAMES),
         ("numbering", &ATTRIBUTES),
         ("numbering", &THREAD_LEVELS),
     ];
@@ -61,12 +62,14 @@ pub fn all() -> Vec<(String, i64)> {
         ("flag", "BUSY", flag::BUSY),
         ("flag", "BITS", flag::BITS.into()),
         ("frame", "SLOT_BYTES", SLOT_BYTES as i64),
+        ("shape", "SWAPPED", Shape::SWAPPED),
         ("shape", "KIND_SHIFT", Shape::KIND_SHIFT.into()),
         ("shape", "LENGTH_SHIFT", Shape::LENGTH_SHIFT.into()),
         ("objects", "MARK", OBJECT_MARK),
         ("handle", "NULL", handle::NULL),
         ("handle", "WORLD", Kind::Communicator.predefined(0)),
         ("handle", "SELF", Kind::Communicator.predefined(1)),
+        ("handle", "HIDDEN", Kind::Communicator.predefined(2)),
         ("handle", "GROUP_EMPTY", Kind::Group.predefined(0)),
         ("handle", "FILE_NULL", Kind::File.predefined(0)),
         ("numbering", "ANY_SOURCE", numbering::ANY_SOURCE.into()),

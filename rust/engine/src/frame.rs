@@ -86,7 +86,8 @@ numbered! {
 }
 
 /// The facts of a buffer's storage, in one word. From the top: its length in elements, and a byte
-/// each for its kind, its element and the base-2 logarithm of the element's size.
+/// each for its kind, its element, and the base-2 logarithm of the element's size with
+/// [`Self::SWAPPED`].
 #[derive(Clone, Copy, Debug)]
 #[repr(transparent)]
 pub struct Shape(pub i64);
@@ -95,6 +96,9 @@ pub struct Shape(pub i64);
 impl Shape {
     pub(crate) const KIND_SHIFT: u32 = 16;
     pub(crate) const LENGTH_SHIFT: u32 = 24;
+
+    /// Marks direct memory whose elements have their bytes in the opposite order to the processor's.
+    pub(crate) const SWAPPED: i64 = 1 << 7;
 
     /// The bits for an element.
     pub(crate) fn of_element(element: Primitive) -> Self {
@@ -126,6 +130,27 @@ impl Shape {
     #[inline(always)]
     pub(crate) fn is_direct(self) -> bool {
         self.is(StorageKind::Direct) || self.is(StorageKind::ReadOnly)
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_swapped(self) -> bool {
+        self.0 & Self::SWAPPED != 0
+    }
+
+    pub(crate) fn unswapped(self) -> Self {
+        Self(self.0 & !Self::SWAPPED)
+    }
+
+    /// Fails if MPI could not use this memory where it lies.
+    #[inline(always)]
+    pub(crate) fn ensure_native_order(self, name: &str) -> Result<()> {
+        ensure!(
+            !self.is_swapped(),
+            Buffer,
+            "{name} is not in the processor's byte order, which one-sided calls need: make it with \
+             MPI.newIntBuffer or its kin, or from a ByteBuffer in ByteOrder.nativeOrder()"
+        );
+        Ok(())
     }
 
     /// Whether this holds primitives, and may be written.

@@ -12,7 +12,7 @@ use crate::{
     biased_lock::{self, BiasedWord},
 };
 
-/// From the bottom: the threads inside, those of them in a user's function, four flags, and a
+/// From the bottom: the threads inside, those of them in a user's function, five flags, and a
 /// count of calls that wraps around. One word, so that entering is one atomic step.
 static STATE: BiasedWord = BiasedWord::new();
 const INSIDE: u64 = CALLBACK - 1;
@@ -21,7 +21,8 @@ const OPEN: u64 = 1 << 36;
 const MULTIPLE: u64 = 1 << 37;
 const CLOSED: u64 = 1 << 38;
 const BROKEN: u64 = 1 << 39;
-const CALL: u64 = 1 << 40;
+const VISITED: u64 = 1 << 40;
+const CALL: u64 = 1 << 41;
 
 static EXPECTED_CALL_BACKS: BiasedWord = BiasedWord::new();
 static EXITING: AtomicBool = AtomicBool::new(false);
@@ -47,10 +48,35 @@ pub fn enter() -> Result<Pass> {
 fn enter_or_explain() -> Result<Pass> {
     loop {
         let state = STATE.get();
+        if state & VISITED != 0 {
+            await_visitor();
+            continue;
+        }
         examine(state)?;
         if STATE.try_change(|now| (now == state).then_some(now.wrapping_add(CALL + 1))).is_ok() {
             return Ok(Pass(()));
         }
+    }
+}
+
+/// For the progress thread: runs `work` with the library to itself, unless a thread is inside or the
+/// library might call a user's function. The call is not counted, and callers wait for it.
+pub(crate) fn visit<R>(work: impl FnOnce() -> R) -> Option<R> {
+    let is_free = |state: u64| (state % CALL) & !MULTIPLE == OPEN;
+    is_free(STATE.get()).then_some(())?;
+    biased_lock::visit(|| {
+        STATE.try_change(|state| is_free(state).then_some(state | VISITED)).ok()?;
+        let result = (!expects_call_backs() && !is_exiting()).then(work);
+        STATE.change(|state| state & !VISITED);
+        result
+    })
+}
+
+/// Returns once the progress thread is outside the library.
+pub(crate) fn await_visitor() {
+    while STATE.get() & VISITED != 0 {
+        biased_lock::hurry_visitor();
+        thread::yield_now();
     }
 }
 
@@ -98,7 +124,14 @@ pub(crate) fn open(multiple: bool) {
 
 /// Lets nobody else in. Returns whether the gate was open.
 pub(crate) fn close() -> bool {
-    STATE.change(|state| state & !OPEN | CLOSED) & OPEN != 0
+    let before = STATE.change(|state| state & !OPEN | CLOSED);
+    await_visitor();
+    before & OPEN != 0
+}
+
+/// Undoes [`close`].
+pub(crate) fn reopen() {
+    STATE.change(|state| state & !CLOSED | OPEN);
 }
 
 /// Lets nobody in again, since the library must make no more progress. Only Abort still works.
@@ -147,11 +180,12 @@ pub(crate) fn calls() -> u64 {
 
 /// Notes that the process is in `exit`, where no thread can return to its caller's runtime.
 pub(crate) fn note_exit() {
-    EXITING.store(true, Ordering::Release);
+    EXITING.store(true, Ordering::SeqCst);
+    await_visitor();
 }
 
 pub(crate) fn is_exiting() -> bool {
-    EXITING.load(Ordering::Acquire)
+    EXITING.load(Ordering::SeqCst)
 }
 
 /// For a thread that waits inside: fails once another thread has closed the gate.
@@ -194,8 +228,10 @@ mod tests {
     fn it_counts_the_threads_inside_and_keeps_user_operations_and_latecomers_out() {
         assert!(enter().is_err());
         open(true);
+        assert_eq!(thread::spawn(|| visit(calls)).join().unwrap(), Some(0));
         let passes = [enter().unwrap(), enter().unwrap()];
         assert_eq!((threads_inside(), calls()), (2, 2));
+        assert_eq!(visit(calls), None);
         call_back(|| {
             assert_eq!(enter().err().unwrap().to_string(), "a user operation must not call MPI");
             assert!(thread::spawn(|| enter().is_ok()).join().unwrap());

@@ -281,6 +281,13 @@ pub trait Object: Sized + Send + Sync + 'static {
         removed.ok_or_else(|| not_removable(Self::KIND, handle))
     }
 
+    /// All that exist, also those whose handles have ended while they are in use.
+    fn all() -> Vec<Arc<Self>> {
+        let mut all = Self::predefined().to_vec();
+        Self::table().0.with(|slab| all.extend(slab.entries().map(|(_, it)| it.object.clone())));
+        all
+    }
+
     /// Ends all handles.
     fn unregister_all() -> Vec<Arc<Self>> {
         Self::table().0.with(|slab| {

@@ -15,7 +15,7 @@ use crate::{
     Result,
     biased_lock::BiasedLock,
     handle::{self, Handle, Object},
-    pool::Block,
+    pool::{Block, Fenced},
 };
 
 /// The bytes that need no block from the pool.
@@ -38,7 +38,7 @@ pub(crate) struct Holdings {
     /// The bytes of the room that are taken.
     used: Cell<usize>,
     /// Where the request that takes these over keeps its own state, which so is never moved.
-    pub header: MaybeUninit<[usize; 6]>,
+    pub header: MaybeUninit<[usize; 8]>,
     room: Room,
 }
 
@@ -141,6 +141,14 @@ impl Holdings {
         let mut block = Block::new(bytes)?;
         let address = block.address();
         self.push(Held::Memory(block));
+        Ok(address)
+    }
+
+    /// Uninitialized memory behind which nothing can be written.
+    #[cold]
+    pub fn allocate_fenced(&self, bytes: usize) -> Result<*mut u8> {
+        let (memory, address) = Fenced::new(bytes)?;
+        self.keep(memory);
         Ok(address)
     }
 

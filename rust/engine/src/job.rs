@@ -2,20 +2,37 @@
 
 use std::{
     env,
+    path::Path,
     sync::atomic::{AtomicBool, AtomicI32, Ordering::Relaxed},
 };
 
-use once_cell::sync::Lazy;
-
-use crate::{Rank, numbering::UNDEFINED, os};
+use crate::{Rank, Result, hydra, library, numbering::UNDEFINED, os, settings, sys};
 
 static RANK: AtomicI32 = AtomicI32::new(UNDEFINED);
 static SIZE: AtomicI32 = AtomicI32::new(0);
+static MIXED: AtomicBool = AtomicBool::new(true);
 static OUTSIDERS: AtomicBool = AtomicBool::new(false);
 
-pub(crate) fn note_world(rank: Rank, size: Rank) {
-    RANK.store(rank, Relaxed);
-    SIZE.store(size, Relaxed);
+/// What [`identify`] needs to have been done before `MPI_Init`: the name of Hydra's store, if the job
+/// can only be known from that. Other launchers that look like it have not been tried.
+pub(crate) struct Prepared(Option<String>);
+
+pub(crate) fn prepare() -> Result<Prepared> {
+    let asks = hydra::spans_hosts() && library::is_mpich() && settings::mixed_job()?.is_none();
+    Ok(Prepared(asks.then(hydra::leave_note).flatten()))
+}
+
+/// Learns the facts below. Call after `MPI_Init`.
+pub(crate) fn identify(Prepared(store): Prepared) -> Result<()> {
+    RANK.store(query!(MPI_Comm_rank(sys::COMM_WORLD))?, Relaxed);
+    SIZE.store(query!(MPI_Comm_size(sys::COMM_WORLD))?, Relaxed);
+    let is_spawned = query!(MPI_Comm_get_parent())? != sys::COMM_NULL;
+    OUTSIDERS.store(is_spawned, Relaxed);
+    // A spawned job inherits what was said of its parents.
+    let told = settings::mixed_job()?.filter(|&is_mixed| is_mixed || !is_spawned);
+    let is_ours = || store.map_or_else(|| runs_only_mpi4j(is_spawned), |it| hydra::has_note(&it));
+    MIXED.store(told.unwrap_or_else(|| size() > 1 && !is_ours()), Relaxed);
+    Ok(())
 }
 
 /// This process's rank in the world, from Init on.
@@ -27,8 +44,7 @@ pub(crate) fn size() -> Rank {
     SIZE.load(Relaxed)
 }
 
-/// Notes that this rank may talk to processes that lack our settings, or that the world does not
-/// know of.
+/// Notes that this rank may talk to processes that the world does not know of.
 pub(crate) fn expect_outsiders() {
     OUTSIDERS.store(true, Relaxed);
 }
@@ -39,35 +55,39 @@ pub(crate) fn has_outsiders() -> bool {
 }
 
 /// Whether some ranks of the job may run programs that do not use this engine. Those would never
-/// join a collective of our own, so this must be told without communication, and alike on all ranks.
+/// join a collective of our own, so this is told without communication, alike on all ranks, and a
+/// job that cannot be known counts as mixed.
 #[inline]
-pub fn is_mixed() -> bool {
-    static MIXED: Lazy<bool> = Lazy::new(|| match env::var("MPI4J_MIXED_JOB") {
-        Ok(value) => !matches!(&*value.to_lowercase(), "" | "0" | "false" | "no"),
-        Err(_) => {
-            env::var("OMPI_NUM_APP_CTX").is_ok_and(|programs| programs != "1")
-                || hydra_runs_several_programs().unwrap_or(false)
-        }
-    });
-    *MIXED
+pub(crate) fn is_mixed() -> bool {
+    MIXED.load(Relaxed)
 }
 
-/// Whether all ranks are on this host, if MPICH's launcher started them.
-fn hydra_is_on_one_host() -> Option<bool> {
-    Some(Ok(env::var("MPI_LOCALNRANKS").ok()?) == env::var("PMI_SIZE"))
-}
-
-/// Whether MPICH's launcher runs this job on several hosts.
-pub(crate) fn hydra_spans_hosts() -> bool {
-    hydra_is_on_one_host() == Some(false)
-}
-
-/// MPICH's launcher tells its ranks nothing of other programs, but on one host all can read its
-/// command line.
-fn hydra_runs_several_programs() -> Option<bool> {
-    if !hydra_is_on_one_host()? {
-        return None;
+/// Open MPI's launcher tells its ranks what it was given. MPICH's does not, but on one host all can
+/// read its command line.
+fn runs_only_mpi4j(is_spawned: bool) -> bool {
+    if let Ok(programs) = env::var("OMPI_NUM_APP_CTX") {
+        let program = env::var("OMPI_COMMAND").unwrap_or_default();
+        let is_on_one_host = env::var("OMPI_COMM_WORLD_LOCAL_SIZE") == Ok(size().to_string());
+        return programs == "1"
+            && (is_java(&program) || !is_on_one_host || !has_foreign_rank("OMPI_COMM_WORLD_RANK"));
     }
-    let command = os::process::command_above("pmi_proxy")?;
-    Some(command.iter().any(|word| word == b":" || word == b"-configfile"))
+    let is_readable = !is_spawned && hydra::is_on_one_host() == Some(true);
+    let command = is_readable.then(hydra::command).flatten();
+    command.is_some_and(|words| {
+        !words.iter().any(|word| word == ":" || word == "-configfile")
+            && (words.iter().any(|word| is_java(word)) || !has_foreign_rank("PMI_RANK"))
+    })
+}
+
+fn is_java(program: &str) -> bool {
+    Path::new(program).file_name().is_some_and(|name| name == "java")
+}
+
+/// A script may start another program on some ranks. Every rank has loaded its libraries by the time
+/// that `MPI_Init` returns on any, and none can finalize before this one does.
+fn has_foreign_rank(rank_variable: &str) -> bool {
+    os::process::started_alike(rank_variable).into_iter().any(|process| {
+        let libraries = os::process::libraries_of(process);
+        libraries.contains("/libmpi") && !libraries.contains("/libmpi4j_")
+    })
 }

@@ -16,9 +16,12 @@ mod biased_lock;
 pub mod dialect;
 pub mod numbering;
 mod os;
+mod settings;
 
+mod hydra;
 pub mod job;
 pub mod library;
+mod overrun;
 
 pub mod abort;
 pub mod gate;

@@ -4,7 +4,11 @@
 //! A quirk holds up to the first version that was seen to be free of it. Where a later version must
 //! not be worked round, the library itself is asked.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::{
+    env,
+    ffi::OsString,
+    sync::atomic::{AtomicU32, Ordering::Relaxed},
+};
 
 pub use mpi::environment::{time, time_resolution, version};
 use once_cell::sync::Lazy;
@@ -107,7 +111,9 @@ quirks! { |library|
     /// Their `ob1` miscounts a short message from a rank to itself that meets a posted receive, and
     /// so truncates it in silence.
     TruncatesSelfSends: library.is_open_mpi(),
-    /// They leave a blocking collective at its first truncated message, with its other receives
+    /// Open MPI 4.1 takes locks at every level above `MPI_THREAD_SINGLE`, for 40 ns a message.
+    LocksAboveSingle: library.is_open_mpi() && library.version < (5, 0),
+    /// Open MPI 4.1 and 5.0 leave a blocking collective at its first truncated message, with its other receives
     /// still posted.
     LeavesReceivesPosted: library.is_open_mpi(),
     /// They take a vector's stride of -1 byte for "the extent of a block", and so move other bytes
@@ -141,9 +147,15 @@ quirks! { |library|
     AbortsInsideElements: library.is_like_mpich(),
     /// They move the wrong data, or crash, for some types that involve a negative extent.
     MisreadsReversedTypes: library.is_like_mpich(),
-    /// `MPI_Finalize` of MPICH 5.0 and MVAPICH 4.1 aborts or crashes if a message on the world was
-    /// never received. Their older kin drop it, which we want to report.
+    /// Their `MPI_Finalize` complains of a message that was never received, so we take it first.
     MindsUnreceivedMessages: library.is_like_mpich(),
+    /// That of MPICH 5.0 and MVAPICH 4.1 even aborts or crashes on one.
+    AbortsOnUnreceived: library.is_like_mpich() && !library.may_be_like_mpich_4(),
+    /// The `MPI_Finalize` of MPICH and its kin does not move the sends that are unfinished, as the standard demands.
+    AbandonsSendsInFinalize: library.is_like_mpich(),
+    /// MPICH and its kin abort on an assertion when more than 2^18 requests exist. Each unfinished
+    /// one-sided operation may take one.
+    RunsOutOfRequests: library.is_like_mpich(),
     /// Over UCX the names of their ports exceed their own `MPI_MAX_PORT_NAME`.
     HasLongPortNames: library.has_ch4_ucx && !library.may_be_like_mpich_4(),
     /// When a collective or a non-blocking write fails, Open MPI 4.1 and MPICH 4.0 report success,
@@ -170,6 +182,11 @@ quirks! { |library|
     OverrunsOnLongFileNames: library.is_open_mpi() && library.version < (5, 0),
 }
 
+/// Whether this is MPICH itself, and none of its descendants.
+pub(crate) fn is_mpich() -> bool {
+    Library::parse(&description()).vendor == Mpich
+}
+
 static QUIRKS: AtomicU32 = AtomicU32::new(0);
 
 /// Learns the library's quirks. Call before `MPI_Init`.
@@ -194,6 +211,41 @@ pub(crate) fn crashes_swapping_longs() -> bool {
             && !["btl_openib", "btl_uct", "btl_ugni", "btl_ofi", "pml_ucx"].iter().any(uses)
     });
     has(Quirk::CrashesSwappingLongs) && *TRANSPORT
+}
+
+/// Whether Open MPI has chosen `ob1` for messages, or a layer that may wrap it. Only `MPI_T` would
+/// tell that officially, and takes 200 ms to start.
+pub(crate) fn may_use_ob1() -> bool {
+    /// How `mca_base_component_2_1_0_t` of `opal/mca/mca.h` begins.
+    #[repr(C)]
+    struct Component {
+        version: [i32; 3],
+        project: [u8; 16],
+        project_version: [i32; 3],
+        framework: [u8; 32],
+        framework_version: [i32; 3],
+        name: [u8; 64],
+    }
+    let chosen = os::process::symbol(c"mca_pml_base_selected_component").cast::<Component>();
+    // SAFETY: the variable starts with the version of its layout, and is constant after `MPI_Init`.
+    let known = unsafe { chosen.as_ref() }.filter(|it| it.version[..2] == [2, 1]);
+    known.is_none_or(|it| !["ucx", "cm", "yalla"].contains(&&*sys::text(&it.name)))
+}
+
+/// Whether to ask for `MPI_THREAD_SERIALIZED` at least, because other threads than the first may
+/// call. Where that costs time, it is left to the transports that care which thread calls them:
+/// those of RDMA networks, which a setting can also force on a host without one.
+pub(crate) fn needs_serialized() -> bool {
+    let asks_for_one = |(name, value): (OsString, OsString)| {
+        let setting = format!("{}={}", name.to_string_lossy(), value.to_string_lossy());
+        let mut words = setting.split(|letter: char| !letter.is_alphanumeric());
+        setting.starts_with("OMPI_MCA_")
+            && !setting.contains("=^")
+            && words.any(|word| ["ucx", "uct", "ofi", "cm", "psm", "psm2"].contains(&word))
+    };
+    !has(Quirk::LocksAboveSingle)
+        || os::process::has_rdma_device()
+        || env::vars_os().any(asks_for_one)
 }
 
 /// MPICH 4.0's `MPI_MIN` and `MPI_MAX` compare unsigned 16-bit integers as signed ones. Some

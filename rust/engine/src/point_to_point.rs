@@ -1,20 +1,26 @@
 //! Sends, receives and probes. All forms of a call check their arguments alike.
 
-use std::{env, ffi::c_void, ptr, sync::atomic::AtomicU8};
+use std::{
+    ffi::c_void,
+    ptr::{self, NonNull},
+    sync::atomic::AtomicU8,
+    time::{Duration, Instant},
+};
 
 use crate::{
     Result,
     buffer::{Access, Buffer, Memory, RawBuffer, lend},
     call::{Call, Lent},
-    communicator::{Comm, receive_tag, send_tag},
-    datatype::{self, Base},
+    communicator::{self, Comm, receive_tag, send_tag},
+    datatype::{self, Base, Datatype},
+    dialect::Dialect,
     frame::{Envelope, Form, Frame, Role, flag},
     handle::{Handle, Kind, Object, Table},
-    job,
     library::{self, Quirk},
     numbering::{ANY_SOURCE, PROC_NULL},
+    overrun,
     progress::{self, Wait},
-    request::{PostedReceive, PostedSend, Purpose, SENT_AT_ONCE, Status},
+    request::{self, PostedReceive, PostedSend, Purpose, SENT_AT_ONCE, Status},
     sys::{self, Raw, ffi},
 };
 
@@ -25,15 +31,22 @@ pub enum Mode {
     Standard,
     /// At once, from a copy that the engine keeps.
     Buffered,
+    /// The same for a standard send, which is slowed down if its rank is far ahead of the receivers.
+    Eager,
     /// When the receive has started.
     Synchronous,
 }
+
+/// MPJ Express returns from a standard send of up to this many bytes without its receiver, and
+/// programs count on that. So do those that send objects, whose size they cannot know.
+const LONGEST_EAGER: isize = 128 << 10;
 
 /// A send's checked envelope.
 #[derive(Clone, Copy)]
 struct Destination {
     comm: ffi::MPI_Comm,
     to: Envelope,
+    is_self: bool,
 }
 
 impl Destination {
@@ -42,7 +55,11 @@ impl Destination {
     fn check(comm: &Comm, to: Envelope) -> Result<Option<Self>> {
         comm.peer("dest", to.rank)?;
         send_tag(to.tag)?;
-        Ok((to.rank != PROC_NULL).then_some(Self { comm: comm.raw(), to }))
+        Ok((to.rank != PROC_NULL).then_some(Self {
+            comm: comm.raw(),
+            to,
+            is_self: comm.is_own(to.rank),
+        }))
     }
 
     #[inline(always)]
@@ -70,17 +87,27 @@ impl Destination {
     /// Starts a send, and hands the caller its request unless it has finished already.
     #[inline(always)]
     fn start<M: Memory>(self, frame: &Frame, mut buffer: Buffer<'_, M>, mode: Mode) -> Result<()> {
-        let is_buffered = mode == Mode::Buffered;
+        let is_buffered = matches!(mode, Mode::Buffered | Mode::Eager);
         if is_buffered {
+            request::ensure_room_for_copy()?;
             buffer.stage();
+        } else {
+            request::ensure_room()?;
         }
         let (raw, _) = buffer.start(Role::Send)?;
         let mut request = self.post(raw, buffer.count()?, mode)?;
         if let Some(outcome) = progress::test(&mut request, &mut sys::blank()) {
             return outcome;
         }
+        if mode == Mode::Eager {
+            if let Some(outcome) = pace(&mut request, buffer.bytes()) {
+                return outcome;
+            }
+        }
         frame.weigh(buffer.bytes());
-        let purpose = Purpose::Send(PostedSend { to: self.to, is_freed: is_buffered });
+        let is_hidden = frame.owner == communicator::HIDDEN;
+        let purpose =
+            Purpose::Send(PostedSend { to: self.to, is_to_self: self.is_self, is_hidden });
         let handle = frame.start_request(request, purpose, None);
         if is_buffered {
             frame.buffered.set(handle);
@@ -90,6 +117,24 @@ impl Destination {
         }
         Ok(())
     }
+}
+
+/// Keeps the copies of eager sends from filling the memory, without ever waiting for good: a send
+/// waits 1 ms for its receiver if 64 MiB of its like are under way, and twice as long for each
+/// 64 MiB more. Returns its outcome if it has finished.
+#[inline(never)]
+fn pace(request: &mut ffi::MPI_Request, bytes: isize) -> Option<Result<()>> {
+    const STEP: u64 = 64 << 20;
+    /// What a request takes besides its data, roughly.
+    const LEAST: usize = 4 << 10;
+    let steps = request::backlog() * bytes.unsigned_abs().max(LEAST) as u64 / STEP;
+    let patience = Duration::from_millis(1 << steps.checked_sub(1)?.min(10));
+    let (deadline, mut outcome) = (Instant::now() + patience, None);
+    let waited = progress::wait_until(|| {
+        outcome = progress::test(request, &mut sys::blank());
+        Ok(outcome.is_some() || Instant::now() >= deadline)
+    });
+    waited.ok().and(outcome)
 }
 
 /// A message that a matching probe has taken.
@@ -121,6 +166,7 @@ struct ReceiveSpec {
     /// The bytes that MPI is told of, if the data are one run.
     told: isize,
     is_primitive: bool,
+    datatype: NonNull<Datatype>,
 }
 
 /// A receive that MPI has started.
@@ -168,6 +214,7 @@ impl Origin {
             room,
             told,
             is_primitive: datatype.base() != Base::Object,
+            datatype: datatype.into(),
         })
     }
 
@@ -178,7 +225,7 @@ impl Origin {
             Ok(bytes) if !raw.run.is_null() => (raw.run, bytes, sys::BYTE),
             _ => (raw.address, spec.count, raw.datatype),
         };
-        if job::has_outsiders() && library::has(Quirk::OverrunsReceives) {
+        if overrun::needs_guard() {
             (count, datatype) = (1, guard_type(frame, address, count, datatype)?);
         }
         let request = match self {
@@ -190,44 +237,29 @@ impl Origin {
                 query!(MPI_Imrecv(address, count, datatype, &mut message))?
             }
         };
-        let start = Raw(if spec.is_primitive { raw.run } else { ptr::null_mut() });
-        Ok((request, PostedReceive { room: spec.room, start }))
+        let scattered = raw.run.is_null().then_some(spec.datatype);
+        let start = if scattered.is_some() { raw.address } else { raw.run };
+        let start = Raw(if spec.is_primitive { start } else { ptr::null_mut() });
+        Ok((request, PostedReceive { room: spec.room, start, scattered }))
     }
 
     /// Starts a receive, and hands the caller its request.
     #[inline(always)]
     fn start<M: Memory>(self, frame: &Frame, mut buffer: Buffer<'_, M>) -> Result<()> {
+        request::ensure_room()?;
         let spec = self.prepare(&mut buffer)?;
         let (raw, delivery) = buffer.start(Role::Receive)?;
         let (request, posted) = self.post(frame, raw, spec)?;
-        let purpose = Purpose::Receive { posted, is_cancelling: false };
-        // The room for objects is only address space.
+        let is_from_any = frame.from.rank == ANY_SOURCE;
+        let purpose = Purpose::Receive { posted, is_cancelling: false, is_from_any };
+        // The room for objects is mostly left untouched.
         frame.weigh(if spec.is_primitive { spec.room } else { 0 });
         frame.report_handle(frame.start_request(request, purpose, delivery));
         Ok(())
     }
 }
 
-/// Makes Open MPI's sends use none of the protocols of [`Quirk::OverrunsReceives`], unless the user
-/// has chosen. Unlike the transports' own switches, this setting leaves windows working, and ranks
-/// may disagree on it. Call before `MPI_Init`.
-pub fn avoid_overruns() {
-    const SETTING: &str = "OMPI_MCA_pml_ob1_max_rdma_per_request";
-    if !library::has(Quirk::OverrunsReceives) {
-        return;
-    }
-    let by_user = env::var(SETTING).ok();
-    if by_user.is_none() {
-        // SAFETY: glibc's `setenv` may race with `getenv` on another thread. The JVM reads its
-        // environment at start-up, and `MPI_Init` is about to call `setenv` itself.
-        unsafe { env::set_var(SETTING, "0") };
-    }
-    if by_user.map_or_else(job::is_mixed, |value| value != "0") {
-        job::expect_outsiders();
-    }
-}
-
-/// Against senders that lack that setting: a datatype that adds two far-away bytes to a receive
+/// The guard of [`overrun`] for a message: a datatype that adds two far-away bytes to a receive
 /// buffer. Open MPI copies into such a type piece by piece, within its bounds. A message that
 /// reaches the extra bytes is longer than the buffer, which its count then shows.
 #[cold]
@@ -281,11 +313,15 @@ pub fn send<A: Lent>(call: &Call<'_, A>, mode: Mode) -> Result<()> {
     let to = Destination::check(comm, frame.to)?;
     let buffer = call.argument(Role::Send, "buf").check(Access::Read)?;
     let Some(to) = to.filter(|_| form != Form::Persistent) else { return Ok(()) };
-    // A standard send to the rank itself is buffered, since its receive usually follows it.
-    let is_to_self =
-        mode == Mode::Standard && form != Form::Nonblocking && comm.is_own(frame.to.rank);
-    let mode = if is_to_self { Mode::Buffered } else { mode };
-    if form != Form::Blocking || mode == Mode::Buffered {
+    let is_eager = (SENT_AT_ONCE + 1..=LONGEST_EAGER).contains(&buffer.bytes())
+        && (Dialect::is_mpijava() || buffer.datatype().base() == Base::Object);
+    let mode = match mode {
+        // Its receive usually follows it.
+        Mode::Standard if to.is_self && form != Form::Nonblocking => Mode::Buffered,
+        Mode::Standard if is_eager => Mode::Eager,
+        _ => mode,
+    };
+    if form != Form::Blocking || matches!(mode, Mode::Buffered | Mode::Eager) {
         return to.start(frame, buffer, mode);
     }
     let size = (buffer.count()?, buffer.bytes());

@@ -2,7 +2,12 @@
 
 use std::{mem, sync::Mutex};
 
-use crate::{Result, biased_lock::BiasedLock, sys::lock};
+use crate::{
+    Result,
+    biased_lock::BiasedLock,
+    os::memory::{Pages, page_size},
+    sys::lock,
+};
 
 /// `malloc` keeps only seven blocks of a size at hand, and many small requests need more. So blocks
 /// of up to 4 KiB come in powers of two, with a list of idle ones for each.
@@ -79,6 +84,35 @@ impl Drop for Block {
             while idle.iter().map(Vec::capacity).sum::<usize>() > IDLE_LARGE_BYTES {
                 idle.remove(0);
             }
+        }
+    }
+}
+
+/// The largest that is not in use.
+static IDLE_FENCED: Mutex<Option<Pages>> = Mutex::new(None);
+
+/// Memory that ends at a page that nobody may touch.
+pub(crate) struct Fenced(Option<Pages>);
+
+impl Fenced {
+    /// Also returns the address of its last `bytes`.
+    pub fn new(bytes: usize) -> Result<(Self, *mut u8)> {
+        let idle = lock(&IDLE_FENCED).take_if(|idle| idle.length() - page_size() >= bytes);
+        let pages = match idle.map_or_else(|| Pages::fenced(bytes), Ok) {
+            Ok(pages) => pages,
+            Err(error) => fail!(NoMem, "cannot map {bytes} bytes: {error}"),
+        };
+        let address = pages.address() + pages.length() - page_size() - bytes;
+        Ok((Self(Some(pages)), address as *mut u8))
+    }
+}
+
+impl Drop for Fenced {
+    fn drop(&mut self) {
+        let mut idle = lock(&IDLE_FENCED);
+        let worth_keeping = idle.as_ref().map_or(0, Pages::length)..=IDLE_LARGE_BYTES;
+        if let Some(pages) = self.0.take_if(|it| worth_keeping.contains(&it.length())) {
+            *idle = Some(pages);
         }
     }
 }

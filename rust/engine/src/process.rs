@@ -109,7 +109,7 @@ impl Comm {
         ensure!((0..=last).contains(&root), Root, "root {root} is outside the ranks 0 to {last}");
         let checked = (self.rank() == root).then(check).transpose();
         let mut refused = [i64::from(checked.is_err())];
-        if self.is_ours()? {
+        if self.is_ours() {
             self.announce(&mut refused, root)?;
         }
         let checked = checked?;
@@ -148,7 +148,7 @@ impl Comm {
             &mut children,
             sys::ERRCODES_IGNORE,
         ))?;
-        self.child(children)
+        self.child(Ok(children))
     }
 
     /// Checks the port, which only the root needs.
@@ -165,13 +165,13 @@ impl Comm {
     /// `MPI_Comm_accept`.
     pub fn accept(&self, port: &str, info: &Info, root: Rank) -> Result<Option<Self>> {
         let port = self.port_at_root(port, root)?;
-        self.child(query!(MPI_Comm_accept(port.as_ptr(), info.raw(), root, self.raw()))?)
+        self.child(query!(MPI_Comm_accept(port.as_ptr(), info.raw(), root, self.raw())))
     }
 
     /// `MPI_Comm_connect`.
     pub fn connect(&self, port: &str, info: &Info, root: Rank) -> Result<Option<Self>> {
         let port = self.port_at_root(port, root)?;
-        self.child(query!(MPI_Comm_connect(port.as_ptr(), info.raw(), root, self.raw()))?)
+        self.child(query!(MPI_Comm_connect(port.as_ptr(), info.raw(), root, self.raw())))
     }
 }
 
@@ -180,7 +180,7 @@ pub fn parent() -> Result<Handle> {
     static PARENT: Mutex<Option<Handle>> = Mutex::new(None);
     let mut known = lock(&PARENT);
     if known.is_none() {
-        let parent = Comm::predefined()[0].child(query!(MPI_Comm_get_parent())?)?;
+        let parent = Comm::predefined()[0].child(query!(MPI_Comm_get_parent()))?;
         *known = Some(parent.map_or(handle::NULL, Comm::register));
     }
     Ok(known.filter(|&parent| Comm::find(parent).is_ok()).unwrap_or(handle::NULL))

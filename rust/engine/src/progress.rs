@@ -32,7 +32,7 @@ const AWAKE_AFTER_SLEEP: Duration = Duration::from_micros(10);
 const AWAKE_AFTER_WORK: Duration = Duration::from_micros(500);
 
 /// MPI does not say whether a poll moved data, but one that did not takes less than this.
-const EMPTY_POLL: Duration = Duration::from_micros(4);
+pub const EMPTY_POLL: Duration = Duration::from_micros(4);
 const EMPTY_POLL_PER_REQUEST: Duration = Duration::from_nanos(30);
 
 /// A sleep takes this part of the time waited so far, and so prolongs a wait by no more.

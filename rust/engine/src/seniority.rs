@@ -2,19 +2,9 @@
 
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use crate::{Result, communicator::Comm, handle::Object, job, sys};
+use crate::{Result, communicator::Comm, job, sys};
 
 impl Comm {
-    /// Whether every rank is known to run this engine, and so joins the collectives that we add to
-    /// the program's. All ranks get the same answer, without communication.
-    pub(crate) fn is_ours(&self) -> Result<bool> {
-        if self.is_inter() || self.size() == 1 {
-            return Ok(!self.is_inter());
-        }
-        let world = Self::predefined()[0].group()?;
-        Ok(!job::is_mixed() && self.group()?.difference(&world)?.size()? == 0)
-    }
-
     /// Gives every rank the values of `root`. The communicator must be ours.
     pub(crate) fn announce(&self, values: &mut [i64], root: i32) -> Result<()> {
         let count = i32::try_from(values.len())?;
@@ -35,7 +25,7 @@ impl Seniority {
     pub fn agree(comm: &Comm) -> Result<Self> {
         static SERIAL: AtomicI64 = AtomicI64::new(0);
         let mut stamp = [SERIAL.fetch_add(1, Ordering::Relaxed), job::rank().into()];
-        let foreign = !comm.is_ours()?;
+        let foreign = !comm.is_ours() || comm.is_inter();
         if !foreign {
             comm.announce(&mut stamp, 0)?;
         }

@@ -175,11 +175,20 @@ impl<T: Local> Owned<T> {
     }
 
     /// Gives up the handle, for a caller that ends it in another way.
-    pub fn disown(mut self) -> T {
-        if let Some(serial) = self.serial.take() {
+    pub fn disown(self) -> T {
+        self.forget();
+        self.raw.0
+    }
+
+    /// Sees to it that the handle is never freed.
+    pub fn forget(&self) {
+        if let Some(serial) = self.serial {
             lock(&LEDGER).live.remove(&serial);
         }
-        self.raw.0
+    }
+
+    pub fn is_owned(&self) -> bool {
+        self.serial.is_some_and(|serial| lock(&LEDGER).live.contains_key(&serial))
     }
 
     pub fn get(&self) -> T {

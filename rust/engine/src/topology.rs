@@ -157,7 +157,7 @@ impl Comm {
     ) -> Result<Option<Self>> {
         let (count, periods) = self.check_grid(dims, periods)?;
         let (dims, periods) = (dims.as_ptr(), periods.as_ptr());
-        self.child(query!(MPI_Cart_create(self.raw(), count, dims, periods, reorder.into()))?)
+        self.child(query!(MPI_Cart_create(self.raw(), count, dims, periods, reorder.into())))
     }
 
     /// `MPI_Cart_map`.
@@ -221,10 +221,10 @@ impl Comm {
     pub fn cart_sub(&self, remain: &[bool]) -> Result<Option<Self>> {
         let remain = flags("remain_dims", remain, self.dimensions()?)?;
         if remain.contains(&1) {
-            return self.child(query!(MPI_Cart_sub(self.raw(), remain.as_ptr()))?);
+            return self.child(query!(MPI_Cart_sub(self.raw(), remain.as_ptr())));
         }
         // With nothing remaining, MPICH gives all ranks but one no communicator.
-        self.child(query!(MPI_Cart_create(sys::COMM_SELF, 0, [1].as_ptr(), [0].as_ptr(), 0))?)
+        self.child(query!(MPI_Cart_create(sys::COMM_SELF, 0, [1].as_ptr(), [0].as_ptr(), 0)))
     }
 
     fn check_graph(&self, index: &[i32], edges: &[Rank]) -> Result<i32> {
@@ -254,7 +254,7 @@ impl Comm {
     ) -> Result<Option<Self>> {
         let nodes = self.check_graph(index, edges)?;
         let (index, edges) = (index.as_ptr(), edges.as_ptr());
-        self.child(query!(MPI_Graph_create(self.raw(), nodes, index, edges, reorder.into()))?)
+        self.child(query!(MPI_Graph_create(self.raw(), nodes, index, edges, reorder.into())))
     }
 
     /// `MPI_Graph_map`.
@@ -318,7 +318,7 @@ impl Comm {
             weights,
             info.raw(),
             reorder.into(),
-        ))?)
+        )))
     }
 
     /// `MPI_Dist_graph_create_adjacent`.
@@ -345,7 +345,7 @@ impl Comm {
             destination_weights,
             info.raw(),
             reorder.into(),
-        ))?)
+        )))
     }
 
     /// Sources and destinations, then, in a weighted graph, the weights of each

@@ -12,18 +12,34 @@ use engine::{
 
 natives! {
     group, remote_group, compare, duplicate, duplicate_with_info, start_duplicate, split,
-    split_shared, create, create_group, intercomm_create, merge, info, set_info, free;
-    anytime: describe, set_fatal,
+    split_shared, create, create_group, intercomm_create, merge, info, set_info, free, world_rank;
+    anytime: describe, declare_ours, errhandler, set_errhandler,
 }
 
-/// Rank, size, the size of the remote or else the local group, and 1 for an intercommunicator.
+/// Rank, size, the size of the remote or else the local group, 1 for an intercommunicator, and 1 if
+/// the hidden communicator reaches all its ranks.
 fn describe(comm: Ref<Comm>) -> Result<Vec<Rank>> {
     gate::ensure_open()?;
-    Ok(vec![comm.rank(), comm.size(), comm.remote_size(), comm.is_inter().into()])
+    let flags = [comm.is_inter(), comm.is_within_hidden()].map(Rank::from);
+    Ok([&[comm.rank(), comm.size(), comm.remote_size()][..], &flags].concat())
 }
 
-fn set_fatal(comm: Ref<Comm>, fatal: bool) -> Result<()> {
-    gate::ensure_open().map(|()| comm.set_fatal(fatal))
+fn declare_ours(comm: Ref<Comm>) -> Result<()> {
+    gate::ensure_open().map(|()| comm.declare_ours())
+}
+
+fn world_rank(comm: Ref<Comm>, peer: Rank) -> Result<Rank> {
+    comm.world_rank(peer)
+}
+
+fn errhandler(comm: Ref<Comm>) -> Result<i32> {
+    gate::ensure_open().map(|()| comm.errhandler() as i32)
+}
+
+fn set_errhandler(comm: Ref<Comm>, errhandler: i32) -> Result<()> {
+    gate::ensure_open()?;
+    comm.set_errhandler(errhandler.try_into()?);
+    Ok(())
 }
 
 fn group(comm: Ref<Comm>) -> Result<Group> {

@@ -1,6 +1,5 @@
 //! The native methods, in the chapters of the MPI standard. Each has a class in `mpi4j.internal`.
 
-mod carriers;
 mod communicator;
 mod constants;
 mod datatype;
@@ -8,6 +7,7 @@ mod dispatch;
 mod environment;
 mod file;
 mod group;
+mod jdk;
 mod process;
 mod request;
 mod scratch;
@@ -19,7 +19,6 @@ use crate::entry::Native;
 /// The functions of a Java class, by its simple name.
 pub fn natives(class: &str) -> Vec<Native> {
     match class {
-        "Carriers" => carriers::natives(),
         "Communicators" => communicator::natives(),
         "Constants" => constants::natives(),
         "Datatypes" => datatype::natives(),
@@ -27,6 +26,7 @@ pub fn natives(class: &str) -> Vec<Native> {
         "Environment" => environment::natives(),
         "Files" => file::natives(),
         "Groups" => group::natives(),
+        "Jdk" => jdk::natives(),
         "Processes" => process::natives(),
         "Requests" => request::natives(),
         "Scratch" => scratch::natives(),

@@ -7,6 +7,7 @@ use crate::{
     dialect::Dialect,
     error::Class,
     frame::{Shape, Side, StorageKind},
+    handle::Kind,
 };
 
 /// The first entries of an array, one for each block.
@@ -99,6 +100,7 @@ impl<'f, M: Memory> Argument<'f, M> {
             spare: 0,
             is_run: false,
             is_brief: false,
+            is_fenced: false,
         }
     }
 
@@ -119,7 +121,7 @@ impl<'f, M: Memory> Argument<'f, M> {
     ) -> Result<Buffer<'f, M>> {
         let buffer =
             self.lay_out(datatype, count.saturating_mul(ranks.unwrap_or(1) as isize), access)?;
-        if buffer.fits() {
+        if self.holds(buffer.storage, buffer.layout.span)? {
             Ok(buffer)
         } else {
             Err(overrun(self.name, self.side, count, ranks, buffer.layout.span))
@@ -131,7 +133,7 @@ impl<'f, M: Memory> Argument<'f, M> {
     #[inline(always)]
     pub fn check_receive(self) -> Result<Buffer<'f, M>> {
         let mut buffer = self.lay_out(self.datatype()?, self.count()?, Access::Write)?;
-        if !buffer.fits() {
+        if !self.holds(buffer.storage, buffer.layout.span)? {
             let Layout { datatype, origin, span, .. } = buffer.layout;
             // Part of one more item may fit. It is staged, and checked when it has arrived.
             let has_parts = !datatype.is_single_element();
@@ -167,7 +169,7 @@ impl<'f, M: Memory> Argument<'f, M> {
             }
             let span = Span::of(datatype, origin + at, count);
             ensure!(
-                storage.span.holds(span),
+                self.holds(storage, span)?,
                 Buffer,
                 "{}, for block {rank}",
                 overrun(name, side, count, None, span)
@@ -211,6 +213,15 @@ impl<'f, M: Memory> Argument<'f, M> {
         Ok(buffer)
     }
 
+    /// Whether the span of some data lies in the storage.
+    #[inline(always)]
+    fn holds(self, storage: Storage, span: Span) -> Result<bool> {
+        Ok(storage.span.holds(span)
+            || span == Span::NONE
+            || span.end <= storage.span.end
+                && reaches_back_to(self.memory, storage.shape, span.start)?)
+    }
+
     #[inline(always)]
     fn origin(self) -> Result<isize> {
         let (name, side, offset) = (self.name, self.side, self.side.offset);
@@ -228,6 +239,13 @@ impl<'f, M: Memory> Argument<'f, M> {
         }
         check_unusual(self.name, shape, base, access)
     }
+}
+
+/// Whether a byte before a slice still lies in the array or buffer that the slice was taken from.
+#[cold]
+fn reaches_back_to<M: Memory>(memory: &M, shape: Shape, byte: isize) -> Result<bool> {
+    // SAFETY: it is direct.
+    Ok(byte >= if shape.is_direct() { -unsafe { memory.bytes_before() }? } else { 0 })
 }
 
 /// The whole items of a receive that fit into its array.
@@ -288,16 +306,18 @@ impl<M: Memory> Buffer<'_, M> {
     }
 
     #[inline(always)]
-    fn fits(&self) -> bool {
-        self.bytes() == 0 || self.storage.span.holds(self.layout.span)
-    }
-
-    #[inline(always)]
     fn find_address(&mut self) -> Result<()> {
         // An empty direct buffer may have no address, and is refused for its size.
-        if self.storage.shape.is_direct() && self.storage.span.end > 0 {
+        if self.storage.shape.is_direct() && self.layout.span.end <= self.storage.span.end {
             // SAFETY: it is direct.
             self.storage.address = unsafe { self.memory.address() }?;
+            if self.storage.shape.is_swapped() {
+                // A file holds raw memory.
+                match Kind::File.includes(self.frame.owner) {
+                    true => self.storage.shape = self.storage.shape.unswapped(),
+                    false => self.must_stage = true,
+                }
+            }
         }
         Ok(())
     }

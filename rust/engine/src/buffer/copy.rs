@@ -73,6 +73,41 @@ unsafe fn copy_of_array<M: Memory>(
     Ok(())
 }
 
+/// Copies a run of direct memory of the opposite byte order, as if it were an array of the same values.
+///
+/// # Safety
+///
+/// The run must lie in the memory, which has this shape, and `staged` must be valid for it.
+unsafe fn swap_run(
+    (base, shape): (*mut u8, Shape),
+    run: Span,
+    staged: *mut u8,
+    direction: Direction,
+) {
+    let (there, size) = (base.wrapping_offset(run.start), shape.element().size());
+    let (from, to) = if direction == Direction::Store { (staged, there) } else { (there, staged) };
+    macro_rules! elements {
+        ($type:ty) => {
+            for at in 0..(run.end - run.start) / size {
+                let value = from.cast::<$type>().offset(at).read_unaligned();
+                to.cast::<$type>().offset(at).write_unaligned(value.swap_bytes());
+            }
+        };
+    }
+    // SAFETY: as the caller promises. A byte changes its place only within its element.
+    unsafe {
+        match size {
+            _ if !shape.has_whole_elements(run) => (run.start..run.end).for_each(|at| {
+                let there = base.wrapping_offset(at ^ (size - 1));
+                copy_bytes(there, staged.offset(at - run.start), 1, direction);
+            }),
+            2 => elements!(u16),
+            4 => elements!(u32),
+            _ => elements!(u64),
+        }
+    }
+}
+
 /// Where the bytes of some storage can be reached.
 pub(super) enum Place<'m, M> {
     /// Direct memory, or the caller's copy of an array. Only the bytes in question need be there.
@@ -132,6 +167,10 @@ impl Layout<'_> {
         // SAFETY: as the caller promises.
         unsafe {
             match place {
+                Place::Address(base) if storage.shape.is_swapped() => {
+                    self.copy_swapped((base, storage.shape), (staged, bytes), direction);
+                    Ok(())
+                }
                 _ if !self.is_contiguous => {
                     self.copy_scattered((storage, place), (staged, bytes), direction)
                 }
@@ -143,6 +182,31 @@ impl Layout<'_> {
                     Ok(())
                 }
             }
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Self::copy`].
+    #[inline(never)]
+    unsafe fn copy_swapped(
+        self,
+        (base, shape): (*mut u8, Shape),
+        (staged, bytes): (*mut u8, isize),
+        direction: Direction,
+    ) {
+        // SAFETY: every run lies in the storage and in the copy.
+        let copy = |start: isize, done: isize, length: isize| unsafe {
+            swap_run(
+                (base, shape),
+                Span { start, end: start + length },
+                staged.offset(done),
+                direction,
+            );
+        };
+        match self.is_contiguous {
+            true => copy(self.span.start, 0, bytes),
+            false => self.visit(bytes, copy),
         }
     }
 

@@ -37,6 +37,13 @@ pub unsafe trait Memory: Copy {
     /// This must be direct memory.
     unsafe fn address(self) -> Result<*mut u8>;
 
+    /// The bytes before direct memory that belong to the buffer of which it is a slice.
+    ///
+    /// # Safety
+    ///
+    /// This must be direct memory.
+    unsafe fn bytes_before(self) -> Result<isize>;
+
     /// Whether an array may stay pinned while the thread waits for another rank.
     fn may_wait_pinned(self) -> Result<bool>;
 
@@ -178,6 +185,8 @@ pub(crate) struct Buffer<'f, M> {
     is_run: bool,
     /// Whether the call only copies the data, so that a pin never waits for another rank.
     is_brief: bool,
+    /// Whether its copy must end where nothing can be written.
+    is_fenced: bool,
 }
 
 impl<'f, M: Memory> Buffer<'f, M> {
@@ -215,6 +224,12 @@ impl<'f, M: Memory> Buffer<'f, M> {
     #[inline(always)]
     pub fn stage_with_spare_byte(&mut self) {
         (self.must_stage, self.spare) = (true, 1);
+    }
+
+    /// Makes MPI see a copy behind which nothing can be written.
+    #[inline(always)]
+    pub fn stage_before_fence(&mut self) {
+        (self.must_stage, self.is_fenced) = (true, true);
     }
 
     /// For a call that takes the data as one run of bytes. It is not given their datatype, so no

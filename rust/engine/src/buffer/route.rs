@@ -128,7 +128,7 @@ impl<'f, M: Memory> Buffer<'f, M> {
             });
         } else if self.storage.shape.is_direct() && !must_stage {
             return Ok(self.in_storage(Route::Direct, self.storage.address));
-        } else if let Use::DuringCall(may_pin) = duration {
+        } else if let (Use::DuringCall(may_pin), false) = (duration, self.is_fenced) {
             // Scattered data are packed from the caller's copy, which is in the slot itself.
             if room <= SLOT_BYTES && self.layout.is_contiguous {
                 let run = match self.cache() {
@@ -150,7 +150,10 @@ impl<'f, M: Memory> Buffer<'f, M> {
                 }
             }
         }
-        let run = self.load(self.frame.held().allocate_bytes(room)?)?;
+        let run = self.load(match self.is_fenced {
+            true => self.frame.held().allocate_fenced(room)?,
+            false => self.frame.held().allocate_bytes(room)?,
+        })?;
         Ok(match self.layout.is_contiguous {
             true => self.in_copy(Route::Held, run),
             false => Routed { route: Route::Held, address: run, run, is_packed: true },

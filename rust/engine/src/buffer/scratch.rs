@@ -32,7 +32,7 @@ pub fn reserve(bytes: usize) -> Result<*mut u8> {
         Err(error) => fail!(
             NoMem,
             "cannot reserve {bytes} bytes of address space for an object receive ({error}): \
-             lower -Dmpi4j.maxObjectBytes"
+             lower -Dmpi4j.maxObjectBytes, or set MPI4J_MIXED_JOB=0 if all ranks run mpi4j"
         ),
     };
     let address = pages.address();

@@ -204,6 +204,12 @@ struct Arguments {
 }
 
 impl Checked for Arguments {
+    fn padded(self) -> Option<(Self, Part)> {
+        use Collective::{Bcast, Gather, Scatter};
+        (matches!(self.collective, Bcast | Gather | Scatter) && self.counts == Counts::Alike)
+            .then_some((Self { sent: 1, got: 1, ..self }, self.part))
+    }
+
     fn overlaps_receives(self, comm: &Comm, bytes: isize) -> bool {
         match self.collective {
             Collective::NeighborAllgather | Collective::NeighborAlltoall => true,

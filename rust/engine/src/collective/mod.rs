@@ -1,11 +1,16 @@
 //! Collectives. One table says which sides a rank uses, and all forms share one preparation.
 
+mod agreement;
 mod communication;
 mod neighbors;
+mod reducing;
 mod reduction;
 
 pub use communication::{Collective, Counts, communicate};
-pub use reduction::{Reduction, reduce};
+pub use reducing::Reduction;
+pub use reduction::reduce;
+
+use std::ptr::NonNull;
 
 use crate::{
     Error, Rank, Result,
@@ -13,10 +18,12 @@ use crate::{
     communicator::Comm,
     error::Class,
     frame::{Form, Frame, Role},
-    gate,
+    gate, handle,
     library::{self, Quirk},
     numbering::{PROC_NULL, ROOT},
-    request::Purpose,
+    op::flagged::Flagged,
+    overrun,
+    request::{self, Purpose},
     sys::{self, ffi},
 };
 
@@ -62,6 +69,21 @@ trait Checked: Copy {
         form: Form,
     ) -> Result<ffi::MPI_Request>;
 
+    /// Starts the non-blocking form. What this returns beside the request is to conclude it.
+    #[inline(always)]
+    fn start<'f>(
+        self,
+        _: &'f Frame,
+        comm: &Comm,
+        send: RawBuffer,
+        receive: RawBuffer,
+    ) -> Result<(ffi::MPI_Request, Option<&'f Flagged>)> {
+        Ok((self.issue(comm.raw(), send, receive, Form::Nonblocking)?, None))
+    }
+
+    /// This for one byte from or to each rank, if it has a root and one count for all ranks.
+    fn padded(self) -> Option<(Self, Part)>;
+
     /// Whether the library may have several receives under way at once, for so many `bytes`.
     fn overlaps_receives(self, comm: &Comm, bytes: isize) -> bool;
 }
@@ -71,9 +93,14 @@ trait Checked: Copy {
 fn run<'f, M: Memory>(
     frame: &Frame,
     comm: &Comm,
-    (mut send, receive): (Buffer<'f, M>, Buffer<'f, M>),
+    (mut send, mut receive): (Buffer<'f, M>, Buffer<'f, M>),
     collective: impl Checked,
 ) -> Result<()> {
+    if overrun::needs_guard() && !comm.is_ours() {
+        // A datatype with a guard, as messages get, would be cut into other segments than the other
+        // ranks'. But a transfer that runs into the fence is made again by a protocol without the fault.
+        receive.stage_before_fence();
+    }
     if frame.form() != Form::Nonblocking {
         let bytes = receive.bytes();
         return lend(
@@ -87,12 +114,52 @@ fn run<'f, M: Memory>(
         )
         .map(drop);
     }
+    request::ensure_room()?;
     send.separate_from(&receive);
     let ((from, _), (to, delivery)) = (send.start(Role::Send)?, receive.start(Role::Receive)?);
-    let request = collective.issue(comm.raw(), from, to, Form::Nonblocking)?;
-    frame.weigh(send.bytes() + receive.bytes());
-    frame.report_handle(frame.start_request(request, Purpose::Other, delivery));
+    let bytes = send.bytes() + receive.bytes();
+    let (request, flagged) = match bytes == 0 && comm.is_inter() {
+        true => start_empty(frame, comm, (from, to), collective)?,
+        false => collective.start(frame, comm, from, to)?,
+    };
+    frame.weigh(bytes);
+    let purpose = Purpose::Collective(flagged.map(NonNull::from));
+    frame.report_handle(frame.start_request(request, purpose, delivery));
     Ok(())
+}
+
+/// Starts a collective on an intercommunicator for a rank that has no data in it.
+///
+/// Libraries number the non-blocking collectives of a communicator, and skip those with a count of
+/// zero. The idle ranks in the root's group cannot know the count, and if they differ from the others
+/// in skipping, all later collectives mismatch. So among our own ranks none has a count of zero.
+/// Beside other programs an idle rank goes by the count that it was given, as in C.
+#[cold]
+fn start_empty<'f>(
+    frame: &'f Frame,
+    comm: &Comm,
+    (send, receive): (RawBuffer, RawBuffer),
+    collective: impl Checked,
+) -> Result<(ffi::MPI_Request, Option<&'f Flagged>)> {
+    let has_count = |role: Role| {
+        let side = &frame.sides[role as usize];
+        side.datatype != handle::NULL && side.count > 0
+    };
+    let is_due = |part: Part| {
+        comm.is_ours()
+            || !part.is_root
+                && !part.is_leaf
+                && [Role::Send, Role::Receive].into_iter().any(has_count)
+    };
+    let Some((padded, _)) = collective.padded().filter(|&(_, part)| is_due(part)) else {
+        return collective.start(frame, comm, send, receive);
+    };
+    let filler = |like: RawBuffer| {
+        let bytes = frame.held().array(usize::try_from(comm.remote_size())?, |_| Ok(0_u8))?;
+        let address = bytes.as_mut_ptr().cast();
+        Ok::<_, Error>(RawBuffer { address, run: address, datatype: sys::UINT8_T, ..like })
+    };
+    padded.start(frame, comm, filler(send)?, filler(receive)?)
 }
 
 /// Deals with the failure of a blocking collective. Under [`Quirk::LeavesReceivesPosted`] any later

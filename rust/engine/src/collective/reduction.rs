@@ -2,33 +2,24 @@
 
 use std::ptr;
 
-use super::{Checked, Part, run};
+use super::{
+    Part,
+    agreement::{self, Agreeing, Items},
+    reducing::{Reducing, Reduction},
+    run,
+};
 use crate::{
-    Rank, Result,
-    buffer::{Access, RawBuffer, per_block},
+    Result,
+    buffer::{Access, per_block},
     call::{Call, Lent},
     communicator::Comm,
     datatype::{Datatype, predefined},
     dialect::Dialect,
-    frame::{Form, Role},
-    job,
+    frame::Role,
     library::{self, Quirk},
     op::{Op, user::Registration},
-    sys::{self, ffi},
+    sys::ffi,
 };
-
-/// Which reduction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reduction {
-    Reduce,
-    Allreduce,
-    ReduceScatter,
-    ReduceScatterBlock,
-    Scan,
-    Exscan,
-    /// Combines the sending side into the receiving side, on this rank alone.
-    Local,
-}
 
 /// An operation made ready for one datatype.
 #[derive(Clone, Copy)]
@@ -46,9 +37,10 @@ struct Combination<'f> {
 
 impl<'f> Combination<'f> {
     #[inline(always)]
-    fn predefined(op: Op, mut datatype: &'f Datatype) -> Result<Self> {
+    fn predefined(op: Op, mut datatype: &'f Datatype, is_ours: bool) -> Result<Self> {
         let index = op.operand(datatype)?;
-        let operand = &predefined::all()[index];
+        let mut operand = &predefined::all()[index];
+        let kernel = op.kernel(index, is_ours)?;
         let units =
             if datatype.size() == operand.size() { 1 } else { datatype.size() / operand.size() };
         if !operand.is_contiguous() {
@@ -61,9 +53,13 @@ impl<'f> Combination<'f> {
                 "MINLOC and MAXLOC do not apply to types derived from padded pairs"
             );
             datatype = predefined::padded(index);
+            if kernel.is_some() {
+                // It moves whole items, so the library's own copies need room for the last padding.
+                operand = predefined::padded(index);
+            }
         }
         Ok(Self {
-            op: op.raw_for(index)?,
+            op: kernel.unwrap_or_else(|| op.raw()),
             datatype,
             unit: operand.raw()?,
             units,
@@ -72,7 +68,7 @@ impl<'f> Combination<'f> {
         })
     }
 
-    /// `whole` is the count of a reduction in which every rank combines whole buffers.
+    /// `whole` is the count of a reduction in which only our own ranks combine whole buffers.
     ///
     /// Libraries cut long buffers into pieces. mpiJava and MPJ Express never do, and functions
     /// written for them treat a buffer as one value, so there MPI sees it as one unit. Ranks in
@@ -84,7 +80,7 @@ impl<'f> Combination<'f> {
         datatype: &'f Datatype,
         whole: Option<isize>,
     ) -> Result<Self> {
-        let whole = whole.filter(|&count| count > 1 && Dialect::is_mpijava() && !job::is_mixed());
+        let whole = whole.filter(|&count| count > 1 && Dialect::is_mpijava());
         let items = i32::try_from(whole.unwrap_or(1))?;
         let user = Registration::new(call.function()?, datatype.packed_form(), items)?;
         Ok(Self {
@@ -119,15 +115,16 @@ pub fn reduce<A: Lent>(call: &Call<'_, A>, reduction: Reduction) -> Result<()> {
     let source = if one_buffer { result } else { call.argument(Role::Send, "sendbuf") };
 
     let datatype = result.datatype()?;
+    let is_ours = reduction == Local || comm.is_ours();
     let combination = if op.is_predefined() {
         // Ranks in other languages use the library's own loop, and MPICH's algorithm depends on that.
-        if reduction != Local && job::is_mixed() {
+        if !is_ours {
             op.ensure_comparable(datatype.scalar(), "beside other programs")?;
         }
-        Combination::predefined(op, datatype)?
+        Combination::predefined(op, datatype, is_ours)?
     } else {
         let scatters = matches!(reduction, ReduceScatter | ReduceScatterBlock);
-        Combination::user(call, op, datatype, (!scatters).then_some(result.side.count))?
+        Combination::user(call, op, datatype, (is_ours && !scatters).then_some(result.side.count))?
     };
     let (given, got, shares) = match reduction {
         ReduceScatter => {
@@ -170,59 +167,12 @@ pub fn reduce<A: Lent>(call: &Call<'_, A>, reduction: Reduction) -> Result<()> {
     send.show_as_run();
     receive.show_as_run();
     let count = combination.in_units(got)?.min(most);
-    let reducing = Reducing { reduction, count, shares, in_place, root: part.root, op, unit };
-    run(frame, comm, (send, receive), reducing)?;
-    match user {
-        Some(user)
-            if reduction != Local && frame.form() != Form::Nonblocking && !job::is_mixed() =>
-        {
-            agree_on_failure(comm, user)
+    let reducing = Reducing { reduction, count, shares, in_place, part, op, unit };
+    match user.filter(|_| is_ours && reduction != Local) {
+        Some(user) => {
+            let items = Items { user, datatype, all: given, own: got };
+            agreement::run(frame, comm, (send, receive), Agreeing { reducing, items })
         }
-        _ => Ok(()),
-    }
-}
-
-/// A user's function that fails spoils the result on other ranks too, so they must hear of it.
-/// Where it failed, the caller has its exception.
-#[inline(never)]
-fn agree_on_failure(comm: &Comm, user: &Registration) -> Result<()> {
-    let (own, mut culprit) = (if user.has_failed() { comm.rank() } else { -1 }, -1);
-    let (from, into) = ((&raw const own).cast(), (&raw mut culprit).cast());
-    call!(MPI_Allreduce(from, into, 1, sys::INT32_T, sys::MAX, comm.raw()))?;
-    ensure!(own >= 0 || culprit < 0, Op, "the user operation threw an exception on rank {culprit}");
-    Ok(())
-}
-
-#[derive(Clone, Copy)]
-struct Reducing {
-    reduction: Reduction,
-    count: i32,
-    /// The counts of a reduce-scatter, in units.
-    shares: *const i32,
-    in_place: bool,
-    root: Rank,
-    op: ffi::MPI_Op,
-    unit: ffi::MPI_Datatype,
-}
-
-impl Checked for Reducing {
-    fn overlaps_receives(self, comm: &Comm, _: isize) -> bool {
-        comm.remote_size() > 2
-    }
-
-    #[inline(always)]
-    #[rustfmt::skip]
-    fn issue(self, comm: ffi::MPI_Comm, send: RawBuffer, receive: RawBuffer, form: Form) -> Result<ffi::MPI_Request> {
-        let (s, r) = (if self.in_place { sys::IN_PLACE } else { send.run }, receive.run);
-        let (n, unit, op) = (self.count, self.unit, self.op);
-        match self.reduction {
-            Reduction::Reduce => either!(form, MPI_Reduce | MPI_Ireduce(s, r, n, unit, op, self.root, comm)),
-            Reduction::Allreduce => either!(form, MPI_Allreduce | MPI_Iallreduce(s, r, n, unit, op, comm)),
-            Reduction::ReduceScatter => either!(form, MPI_Reduce_scatter | MPI_Ireduce_scatter(s, r, self.shares, unit, op, comm)),
-            Reduction::ReduceScatterBlock => either!(form, MPI_Reduce_scatter_block | MPI_Ireduce_scatter_block(s, r, n, unit, op, comm)),
-            Reduction::Scan => either!(form, MPI_Scan | MPI_Iscan(s, r, n, unit, op, comm)),
-            Reduction::Exscan => either!(form, MPI_Exscan | MPI_Iexscan(s, r, n, unit, op, comm)),
-            Reduction::Local => call!(MPI_Reduce_local(s, r, n, unit, op)).map(|()| sys::REQUEST_NULL),
-        }
+        None => run(frame, comm, (send, receive), reducing),
     }
 }

@@ -16,6 +16,8 @@ pub const TWINS: std::ops::Range<usize> = 12..17;
 pub const COMPLEX: std::ops::Range<usize> = 17..19;
 /// C's pairs: a value and an int, with padding.
 pub const PAIRS: std::ops::Range<usize> = 19..24;
+/// Those of a float and of a double.
+pub const REAL_PAIRS: std::ops::Range<usize> = 22..24;
 
 #[inline]
 pub fn all() -> &'static [Arc<Datatype>] {

@@ -1,23 +1,27 @@
 //! A process that exits without Finalize.
 
 use std::{
-    env,
     ffi::{c_int, c_void},
-    process, thread,
+    process,
+    sync::OnceLock,
+    thread,
     time::Duration,
 };
 
 use super::finalize;
 use crate::{
     abort::{abort, report},
-    gate, job,
+    gate, hydra,
     observe::monitor::{self, Assume},
     os,
 };
 
+static LIMIT: OnceLock<Duration> = OnceLock::new();
+
 /// Call after `MPI_Init`, so that our handler runs before those of the library. Unlike a hook of the
 /// JVM's, it is told the status.
-pub(super) fn watch() {
+pub(super) fn watch(limit: Duration) {
+    LIMIT.get_or_init(|| limit);
     monitor::start_answering();
     if !os::process::at_exit(at_exit) {
         log::warn!("no exit handler: a program that omits Finalize will fail");
@@ -30,14 +34,14 @@ extern "C" fn at_exit(status: c_int, _: *mut c_void) {
     if gate::ensure_open().is_err() {
         return;
     }
+    gate::note_exit();
     if status != 0 {
         // There MPICH 4.0's launcher leaves the others running, unless a rank aborts or is killed.
-        if job::hydra_spans_hosts() {
+        if hydra::spans_hosts() {
             abort(status);
         }
         return;
     }
-    gate::note_exit();
     // The first thread exits when `main` has returned. Any other was told to by the program.
     let returned = os::thread::id() == i64::from(process::id());
     thread::spawn(move || give_up_when_stuck(returned));
@@ -50,18 +54,15 @@ extern "C" fn at_exit(status: c_int, _: *mut c_void) {
 /// A rank that calls `System.exit` has often given up, so the job ends unless another is seen to
 /// work. One whose `main` has returned has usually finished, so the others must be seen to wait.
 fn give_up_when_stuck(returned: bool) {
-    let setting = env::var("MPI4J_EXIT_SECONDS").ok();
-    let limit =
-        setting.and_then(|text| Duration::try_from_secs_f64(text.trim().parse().ok()?).ok());
-    let limit =
-        limit.unwrap_or(Duration::from_secs(3)).saturating_mul(if returned { 10 } else { 1 });
+    let limit = LIMIT.get().copied().unwrap_or_default();
+    let limit = limit.saturating_mul(if returned { 10 } else { 1 });
     monitor::await_standstill(limit, if returned { Assume::Working } else { Assume::Waiting });
     report(format_args!(
         "{} without Finalize, and the other ranks have done nothing but wait for {limit:?}: ending \
          the job. Call Finalize on every rank, or raise MPI4J_EXIT_SECONDS",
         if returned { "returned from main" } else { "exited" },
     ));
-    if job::hydra_spans_hosts() {
+    if hydra::spans_hosts() {
         os::process::kill();
     }
     // The exiting thread is inside MPI, so this one must not enter it.

@@ -2,7 +2,10 @@
 
 use std::{
     ptr,
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
     thread,
     time::{Duration, Instant},
 };
@@ -10,69 +13,124 @@ use std::{
 use crate::{
     Result, Tag,
     abort::report,
+    communicator::{Comm, HIDDEN},
     dialect::Dialect,
     file::File,
+    frame::Envelope,
     gate,
     handle::Object,
-    job,
+    hydra, job,
     library::{self, Quirk},
     observe::monitor,
     progress,
-    request::{self, Purpose},
+    request::{self, PostedSend, Purpose},
     sys,
     window::Window,
 };
 
-/// How long Finalize waits for other threads to leave MPI, and, where the ranks hold no barrier,
-/// for sends that the program neither completed nor freed.
+/// How long Finalize waits for other threads to leave MPI.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-/// How long transfers that are under way get to finish once the gate is closed.
+/// How long transfers that are under way get to finish once no rank starts any more.
 const SETTLING: Duration = Duration::from_millis(500);
 
-/// Ends MPI. Unfinished sends get their chance, and pending receives are cancelled.
+/// How long a rank of a mixed job waits for its sends before it says so.
+const SILENCE: Duration = Duration::from_secs(10);
+
+/// Ends MPI. Unfinished sends get their chance, and pending receives are cancelled. If another thread
+/// stays in the library this fails, and may be called again.
 pub fn finalize() -> Result<()> {
     let pass = gate::enter()?;
-    monitor::note_finishing();
-    let together = Dialect::is_mpijava() && !job::is_mixed();
-    if together {
+    monitor::note_finishing(true);
+    if Dialect::is_mpijava() {
         // Other threads go on serving the other ranks until all have come this far.
-        progress::finish(query!(MPI_Ibarrier(sys::COMM_WORLD))?)?;
-    } else {
-        let deadline = Instant::now() + PATIENCE;
-        request::drain(
-            |it| matches!(it, Purpose::Send(send) if send.is_freed || Instant::now() < deadline),
-        )?;
+        await_all_ranks()?;
     }
     drop(pass);
-    ensure!(gate::close(), State, "MPI is finalized.");
+    close_gate()?;
 
+    request::drain(|| Ok(!request::any(|it| matches!(it, Purpose::File(_)))))?;
+    // Another rank may be closing one of these before it calls Finalize.
+    close_windows_and_files()?;
+    await_all_ranks()?;
+    settle_messages()?;
+    avoid_hanging()?;
+    sys::reap_all()?;
+    call!(MPI_Finalize())
+}
+
+/// Keeps the requests moving until all ranks are in Finalize, unless the job is mixed or that has
+/// happened already.
+fn await_all_ranks() -> Result<()> {
+    static HAS_MET: AtomicBool = AtomicBool::new(false);
+    let Some(hidden) = Comm::find_predefined(HIDDEN).filter(|_| !HAS_MET.swap(true, Relaxed))
+    else {
+        return Ok(());
+    };
+    let mut barrier = query!(MPI_Ibarrier(hidden.raw()))?;
+    let mut has_ended =
+        || Ok(progress::test(&mut barrier, &mut sys::blank()).transpose()?.is_some());
+    match gate::ensure_open() {
+        // The requests are still those of the program's other threads.
+        Ok(()) => progress::wait_until(has_ended),
+        Err(_) => request::drain(&mut has_ended),
+    }
+}
+
+/// Lets no thread in, and ends the waits of those inside.
+fn close_gate() -> Result<()> {
+    ensure!(gate::close(), State, "MPI is finalized.");
     let deadline = Instant::now() + PATIENCE;
     progress::wait_until(|| Ok(gate::threads_inside() == 0 || Instant::now() >= deadline))?;
-    ensure!(
-        gate::threads_inside() == 0,
-        Other,
-        "another thread is still in a send or a collective: let it finish first"
-    );
+    if gate::threads_inside() > 0 {
+        gate::reopen();
+        monitor::note_finishing(false);
+        fail!(Other, "another thread is still in a send or a collective: let it finish first");
+    }
+    Ok(())
+}
 
+/// Ends the receives and sends that are left, and reports the messages that nobody has received.
+fn settle_messages() -> Result<()> {
     request::cancel_receives();
-    let deadline = Instant::now() + SETTLING;
-    let mut dropped = drop_unmatched_messages(deadline)?;
-    request::drain(|_| Instant::now() < deadline)?;
-    dropped.extend(drop_unmatched_messages(Instant::now() + SETTLING)?);
-    let unsent = request::unfinished_sends().into_iter().map(|send| (send.to.rank, send.to.tag));
-    let lost: Vec<_> = unsent.chain(dropped.into_iter().map(|tag| (job::rank(), tag))).collect();
-    if let Some((rank, tag)) = lost.first() {
+    let (start, mut dropped) = (Instant::now(), Vec::new());
+    // In a mixed job the receiver may only be late, and only some libraries wait for it themselves.
+    let must_wait = job::is_mixed() && library::has(Quirk::AbandonsSendsInFinalize);
+    // Any poll may answer a rank that is already in `MPI_Finalize`, which then stops answering.
+    let polls_harm =
+        library::has(Quirk::HangsInFinalize) && !library::has(Quirk::AbortsOnUnreceived);
+    if polls_harm && hydra::spans_hosts() && job::is_mixed() && !request::any(|_| true) {
+        return Ok(());
+    }
+    let mut has_spoken = false;
+    request::drain(|| {
+        dropped.extend(drop_unmatched_messages()?);
+        if start.elapsed() < SETTLING {
+            return Ok(!request::any(|_| true));
+        }
+        let sends = request::unfinished_sends();
+        let awaited = sends.iter().find(|send| must_wait && !send.is_to_self);
+        if let Some(send) = awaited.filter(|_| !has_spoken && start.elapsed() >= SILENCE) {
+            has_spoken = true;
+            report(format_args!(
+                "Finalize is still waiting for rank {} to receive a message with tag {}. If all \
+                 ranks run mpi4j, MPI4J_MIXED_JOB=0 lets it tell when nobody will",
+                send.to.rank, send.to.tag
+            ));
+        }
+        Ok(awaited.is_none())
+    })?;
+    let is_lost = |send: &PostedSend| !send.is_hidden && (send.is_to_self || !job::is_mixed());
+    let unsent = request::unfinished_sends().into_iter().filter(is_lost).map(|send| send.to);
+    let received = dropped.into_iter().map(|tag| Envelope { rank: job::rank(), tag });
+    let lost: Vec<_> = unsent.chain(received).collect();
+    if let Some(Envelope { rank, tag }) = lost.first() {
         report(format_args!(
             "{} message(s) were sent but never received, one of them to rank {rank} with tag {tag}",
             lost.len()
         ));
     }
-    request::drain(|it| matches!(it, Purpose::File(_)))?;
-    close_windows_and_files()?;
-    sys::reap_all()?;
-    avoid_hanging(together)?;
-    call!(MPI_Finalize())
+    Ok(())
 }
 
 enum Collective {
@@ -96,53 +154,54 @@ fn close_windows_and_files() -> Result<()> {
     })
 }
 
-/// Against [`Quirk::HangsInFinalize`]: every rank sends to every other, if all are here `together`,
-/// and then pauses, so that none answers before it has asked.
-fn avoid_hanging(together: bool) -> Result<()> {
-    if !library::has(Quirk::HangsInFinalize) || !job::hydra_spans_hosts() {
-        return Ok(());
-    }
-    if together {
-        // Unlike `MPI_Alltoall`, this form never routes small blocks through other ranks.
-        let starts: Vec<i32> = (0..job::size()).collect();
-        let (ones, sent, mut got) =
-            (vec![1; starts.len()], vec![0_u8; starts.len()], vec![0_u8; starts.len()]);
-        let (from, into, n, at) =
-            (sent.as_ptr().cast(), got.as_mut_ptr().cast(), ones.as_ptr(), starts.as_ptr());
-        call!(MPI_Alltoallv(from, n, at, sys::BYTE, into, n, at, sys::BYTE, sys::COMM_WORLD))?;
-    }
+/// Against [`Quirk::HangsInFinalize`]: every rank sends to every other and then pauses, so that none
+/// answers before it has asked. In a mixed job the others would neither join in nor wait.
+fn avoid_hanging() -> Result<()> {
+    let is_due = library::has(Quirk::HangsInFinalize) && hydra::spans_hosts();
+    let Some(comm) = Comm::find_predefined(HIDDEN).filter(|_| is_due) else { return Ok(()) };
+    // Unlike `MPI_Alltoall`, this form never routes small blocks through other ranks.
+    let starts: Vec<i32> = (0..job::size()).collect();
+    let (ones, sent, mut got) =
+        (vec![1; starts.len()], vec![0_u8; starts.len()], vec![0_u8; starts.len()]);
+    let (from, into, n, at) =
+        (sent.as_ptr().cast(), got.as_mut_ptr().cast(), ones.as_ptr(), starts.as_ptr());
+    call!(MPI_Alltoallv(from, n, at, sys::BYTE, into, n, at, sys::BYTE, comm.raw()))?;
     thread::sleep(Duration::from_millis(200));
     Ok(())
 }
 
-/// Against [`Quirk::MindsUnreceivedMessages`]: receives them into no room, and returns their tags.
-/// Those that arrive while `MPI_Finalize` runs do no harm.
-fn drop_unmatched_messages(deadline: Instant) -> Result<Vec<Tag>> {
+/// Takes the messages that nobody has received, and returns the tags of the program's.
+///
+/// Against [`Quirk::MindsUnreceivedMessages`] it receives them into no room; those that arrive while
+/// `MPI_Finalize` runs do no harm. Elsewhere their senders report them, unless the job is mixed.
+fn drop_unmatched_messages() -> Result<Vec<Tag>> {
     /// A library may look at only a few arrivals for each probe.
     const PROBES: u32 = 64;
     let (mut tags, mut message) = (Vec::new(), sys::MESSAGE_NULL);
-    if !library::has(Quirk::MindsUnreceivedMessages) {
+    let receives = library::has(Quirk::MindsUnreceivedMessages);
+    if !receives && !job::is_mixed() {
         return Ok(tags);
     }
-    for comm in [sys::COMM_WORLD, sys::COMM_SELF] {
+    let (deadline, hidden) = (Instant::now() + SETTLING, Comm::find_predefined(HIDDEN));
+    for comm in Comm::all().iter().filter(|comm| comm.ensure_ready().is_ok()) {
+        let (source, tag, raw) = (sys::ANY_SOURCE, sys::ANY_TAG, comm.raw());
         while Instant::now() < deadline {
             let probe = || {
                 let mut found = 0;
-                let status = query!(MPI_Improbe(
-                    sys::ANY_SOURCE,
-                    sys::ANY_TAG,
-                    comm,
-                    &mut found,
-                    &mut message
-                ))?;
+                let status = query!(MPI_Improbe(source, tag, raw, &mut found, &mut message))?;
                 Ok((found != 0).then_some(status))
             };
             let Some(mut status) = progress::repeat(PROBES, probe)? else { break };
-            tags.push(status.MPI_TAG);
-            let mut raw = query!(MPI_Imrecv(ptr::dangling_mut(), 0, sys::BYTE, &mut message))?;
-            progress::wait_until(|| {
-                Ok(progress::test(&mut raw, &mut status).is_some() || Instant::now() >= deadline)
-            })?;
+            if hidden.is_none_or(|hidden| !Arc::ptr_eq(hidden, comm)) {
+                tags.push(status.MPI_TAG);
+            }
+            if receives {
+                let mut raw = query!(MPI_Imrecv(ptr::dangling_mut(), 0, sys::BYTE, &mut message))?;
+                progress::wait_until(|| {
+                    Ok(progress::test(&mut raw, &mut status).is_some()
+                        || Instant::now() >= deadline)
+                })?;
+            }
         }
     }
     Ok(tags)

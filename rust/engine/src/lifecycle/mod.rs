@@ -7,13 +7,16 @@ use std::{ptr, sync::Mutex};
 
 pub use finalize::finalize;
 
-use crate::{Result, communicator, gate, job, library, point_to_point, sys};
+use crate::{
+    Result, communicator, gate, job, library, overrun, request::background, settings, sys,
+};
 
 /// The thread levels, by our numbers.
 pub(crate) const THREAD_LEVELS: [&str; 4] =
     ["THREAD_SINGLE", "THREAD_FUNNELED", "THREAD_SERIALIZED", "THREAD_MULTIPLE"];
 
-/// Starts MPI, and returns the thread level that it provides.
+/// Starts MPI, and returns the thread level that the program has. At any level it may call from
+/// several threads in turn, as the engine itself does.
 pub fn init(required: i32) -> Result<i32> {
     static STARTING: Mutex<()> = Mutex::new(());
     let levels =
@@ -25,15 +28,21 @@ pub fn init(required: i32) -> Result<i32> {
     ensure!(!mpi::environment::is_finalized(), Other, "MPI is finalized, and cannot start again.");
     ensure!(!mpi::environment::is_initialized(), State, "MPI is already initialized.");
 
+    settings::check()?;
     library::identify();
-    point_to_point::avoid_overruns();
-    let provided = query!(MPI_Init_thread(ptr::null_mut(), ptr::null_mut(), level))?;
+    let (chooser, job) = (overrun::prevent(), job::prepare()?);
+    let needs_serialized = level == sys::THREAD_FUNNELED || library::needs_serialized();
+    let asked = if needs_serialized { level.max(sys::THREAD_SERIALIZED) } else { level };
+    let provided = query!(MPI_Init_thread(ptr::null_mut(), ptr::null_mut(), asked))?;
+    job::identify(job)?;
+    overrun::choose_guards(chooser);
     communicator::start()?;
-    if query!(MPI_Comm_get_parent())? != sys::COMM_NULL {
-        job::expect_outsiders();
+    exit::watch(settings::exit_limit()?);
+    if provided >= asked.min(sys::THREAD_SERIALIZED) {
+        background::allow();
     }
-    exit::watch();
     gate::open(provided == sys::THREAD_MULTIPLE);
+    let provided = if provided == asked { level } else { provided };
     log::info!("started {}; mixed job: {}", library::description(), job::is_mixed());
     Ok(i32::try_from(levels.iter().position(|&level| level == provided).unwrap_or(0))?)
 }

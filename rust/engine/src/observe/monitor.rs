@@ -17,7 +17,7 @@ use std::{
 
 use once_cell::sync::Lazy;
 
-use crate::{Rank, gate, job, os, progress};
+use crate::{Rank, gate, job, os, progress, request::background};
 
 const BETWEEN_ROUNDS: Duration = Duration::from_millis(200);
 
@@ -26,9 +26,9 @@ const FINISHING_TAKES: Duration = Duration::from_secs(10);
 
 static FINISHING: AtomicBool = AtomicBool::new(false);
 
-/// Notes that this rank has entered Finalize.
-pub fn note_finishing() {
-    FINISHING.store(true, Ordering::Relaxed);
+/// Notes that this rank has entered Finalize, or has been turned back by it.
+pub fn note_finishing(is_finishing: bool) {
+    FINISHING.store(is_finishing, Ordering::Relaxed);
 }
 
 /// Where a rank is.
@@ -97,7 +97,7 @@ impl Answer {
 /// Whether `main` is the only thread, apart from this one, that wants a processor or sleeps in a wait.
 fn is_only_active(main: i64) -> bool {
     let mut active = [os::thread::running(), progress::sleepers()].concat();
-    active.retain(|&thread| thread != os::thread::id());
+    active.retain(|&thread| thread != os::thread::id() && thread != background::thread_id());
     !active.is_empty() && active.iter().all(|&thread| thread == main)
 }
 

@@ -9,10 +9,8 @@ use crate::{
     Result,
     datatype::{
         Primitive::{self, Byte, Char, Double, Float, Long, Short},
-        predefined::{self, TWINS},
+        predefined::{self, REAL_PAIRS, TWINS},
     },
-    dialect::Dialect,
-    job,
     library::{self, Quirk},
     sys::{Raw, ffi},
 };
@@ -84,21 +82,31 @@ macro_rules! real_extreme {
     };
 }
 
-/// The pair whose value beats the other's. NaN beats all, and on a tie the lesser location wins.
+/// Whether the first of two pairs wins, by their values. NaN beats all, and on a tie the lesser
+/// location wins.
+macro_rules! takes_first {
+    ($a:expr, $b:expr, $beats:tt, $is_lesser:expr) => {{
+        let (a, b) = ($a, $b);
+        let (a_is_nan, b_is_nan) = (a.partial_cmp(&a).is_none(), b.partial_cmp(&b).is_none());
+        let (wins, loses) = ((a $beats b) | (a_is_nan & !b_is_nan), (b $beats a) | (b_is_nan & !a_is_nan));
+        wins | (!loses & $is_lesser)
+    }};
+}
+
+/// `MINLOC` or `MAXLOC` on pairs of one type.
 macro_rules! located {
     ($type:ty, $beats:tt) => {
         kernel!([$type; 2], |a: [$type; 2], b: [$type; 2]| {
-            let is_nan = |value: $type| value.partial_cmp(&value).is_none();
-            let beats = |a: $type, b: $type| (a $beats b) | (is_nan(a) & !is_nan(b));
-            let takes_a = beats(a[0], b[0]) | (!beats(b[0], a[0]) & (a[1] < b[1]));
+            let takes_a = takes_first!(a[0], b[0], $beats, a[1] < b[1]);
             [if takes_a { a[0] } else { b[0] }, if takes_a { a[1] } else { b[1] }]
         }, super::wide::located::<$type, { 0 $beats 1 }>)
     };
 }
 
 /// Our kernel for an operation on the predefined type at `operand`, if the library's will not do.
+/// `is_ours` tells whether all ranks of the reduction are.
 #[inline(always)]
-pub fn instead_of(op: Op, operand: usize) -> Result<Option<ffi::MPI_Op>> {
+pub fn instead_of(op: Op, operand: usize, is_ours: bool) -> Result<Option<ffi::MPI_Op>> {
     match (op, Primitive::ALL.get(operand)) {
         (Op::Sum, Some(&scalar @ (Byte | Char | Short)))
             if library::has(Quirk::SaturatesNarrowSums) =>
@@ -109,14 +117,43 @@ pub fn instead_of(op: Op, operand: usize) -> Result<Option<ffi::MPI_Op>> {
             char_extreme(op).map(Some)
         }
         // MPICH picks its algorithm by whether an operation is its own, so C ranks need that one.
-        (Op::Min | Op::Max, Some(&scalar @ (Float | Double)))
-            if Dialect::is_mpijava() && !job::is_mixed() =>
-        {
+        (Op::Min | Op::Max, Some(&scalar @ (Float | Double))) if is_ours => {
             real_extreme(op, scalar).map(Some)
         }
         _ if TWINS.contains(&operand) => located(op, predefined::all()[operand].scalar()),
+        _ if is_ours && REAL_PAIRS.contains(&operand) => indexed(op, operand).map(Some),
         _ => Ok(None),
     }
+}
+
+/// C's pair of a real value and an index. Its padding may be anything.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Pair<T>(T, i32);
+
+/// As `located!`, for such pairs.
+macro_rules! indexed {
+    ($type:ty, $beats:tt) => {
+        kernel!(Pair<$type>, |a: Pair<$type>, b: Pair<$type>| if takes_first!(
+            a.0,
+            b.0,
+            $beats,
+            a.1 < b.1
+        ) {
+            a
+        } else {
+            b
+        })
+    };
+}
+
+fn indexed(op: Op, operand: usize) -> Result<ffi::MPI_Op> {
+    Ok(match (op, operand == REAL_PAIRS.start) {
+        (Op::MinLoc, true) => indexed!(f32, <),
+        (Op::MinLoc, false) => indexed!(f64, <),
+        (_, true) => indexed!(f32, >),
+        (_, false) => indexed!(f64, >),
+    })
 }
 
 fn narrow_sum(scalar: Primitive) -> Result<ffi::MPI_Op> {

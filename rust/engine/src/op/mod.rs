@@ -1,5 +1,6 @@
 //! The operations with which reductions and accumulations combine items.
 
+pub(crate) mod flagged;
 mod kernels;
 pub mod user;
 #[cfg(target_arch = "x86_64")]
@@ -49,10 +50,10 @@ impl Op {
         unsafe { *RAW[self as usize] }
     }
 
-    /// The loop for items of the predefined type at `operand`: ours if the library's will not do.
+    /// Our loop for items of the predefined type at `operand`, if the library's will not do.
     #[inline(always)]
-    pub(crate) fn raw_for(self, operand: usize) -> Result<ffi::MPI_Op> {
-        Ok(kernels::instead_of(self, operand)?.unwrap_or_else(|| self.raw()))
+    pub(crate) fn kernel(self, operand: usize, is_ours: bool) -> Result<Option<ffi::MPI_Op>> {
+        kernels::instead_of(self, operand, is_ours)
     }
 
     /// Refuses what the library would get wrong in a `place` where the loop must be its own.

@@ -12,7 +12,7 @@ use std::{
 use once_cell::sync::OnceCell;
 
 use crate::{
-    Result, abort,
+    Rank, Result, abort,
     biased_lock::BiasedLock,
     datatype::Packed,
     gate,
@@ -21,13 +21,45 @@ use crate::{
 
 /// Combines a count of packed items from the first address into those at the second, and returns
 /// whether it could. It must not panic.
-pub type Function = Box<dyn Fn(*const u8, *mut u8, i32) -> bool + Send + Sync>;
+pub type Function = Arc<dyn Fn(*const u8, *mut u8, i32) -> bool + Send + Sync>;
+
+/// Zero, or one more than a rank on which the function has failed.
+pub(super) type Flag = i32;
 
 struct Application {
     function: Function,
     /// The items in one of the datatype that MPI is told.
     items: i32,
+    /// The byte of the flag, if that datatype has one, and the value that stands for this rank.
+    flag: Option<(usize, Flag)>,
     has_failed: AtomicBool,
+}
+
+impl Application {
+    fn apply(&self, from: *const u8, into: *mut u8, count: i32) {
+        gate::call_back(|| {
+            if !self.has_failed.load(Relaxed) && !(self.function)(from, into, count * self.items) {
+                self.has_failed.store(true, Relaxed);
+            }
+        });
+    }
+
+    /// # Safety
+    ///
+    /// Both operands must have a flag at the byte.
+    unsafe fn apply_flagged(&self, from: *const u8, into: *mut u8, (at, own): (usize, Flag)) {
+        // SAFETY: as the caller promises.
+        unsafe {
+            let result = into.add(at).cast::<Flag>();
+            let mut flag =
+                from.add(at).cast::<Flag>().read_unaligned().max(result.read_unaligned());
+            if flag == 0 {
+                self.apply(from, into, 1);
+                flag = if self.has_failed.load(Relaxed) { own } else { 0 };
+            }
+            result.write_unaligned(flag);
+        }
+    }
 }
 
 /// Making a datatype takes longer than a small reduction, so a few are kept for the next.
@@ -47,9 +79,21 @@ impl Registration {
     /// MPI is to see so many `items` of a form as one.
     pub fn new(function: Function, item: Packed, items: i32) -> Result<Self> {
         let form = Packed { count: item.count.saturating_mul(items as isize), ..item };
+        Self::of(Application { function, items, flag: None, has_failed: false.into() }, form)
+    }
+
+    /// The same function for units of so many items and `bytes`, each with a flag behind it.
+    pub(super) fn flagged(&self, items: i32, bytes: usize, rank: Rank) -> Result<Self> {
+        let function = with_application(self.datatype(), |it| it.function.clone());
+        let function = function.expect("only dropping ends a registration");
+        let form = Packed { count: isize::try_from(bytes + size_of::<Flag>())?, of: None };
+        let flag = Some((bytes, rank + 1));
+        Self::of(Application { function, items, flag, has_failed: false.into() }, form)
+    }
+
+    fn of(application: Application, form: Packed) -> Result<Self> {
         let idle = IDLE.with(|idle| Some(idle.remove(idle.iter().rposition(|it| it.0 == form)?)));
         let unit = idle.map_or_else(|| form.create().map(|unit| (form, unit)), Ok)?;
-        let application = Application { function, items, has_failed: AtomicBool::new(false) };
         let entry = (Raw(unit.1.get()), Arc::new(application));
         ACTIVE.with(|active| active.push(entry));
         Ok(Self { unit: Some(unit), _expected: gate::CallBacks::expect() })
@@ -104,12 +148,12 @@ unsafe extern "C" fn apply(
     let (count, datatype) = unsafe { (*count, *datatype) };
     match with_application(datatype, Arc::clone) {
         _ if gate::is_exiting() => {}
-        Some(it) if it.has_failed.load(Relaxed) || count == 0 => {}
-        Some(it) => gate::call_back(|| {
-            if !(it.function)(from.cast(), into.cast(), count * it.items) {
-                it.has_failed.store(true, Relaxed);
-            }
-        }),
+        Some(_) if count == 0 => {}
+        Some(it) => match it.flag {
+            // SAFETY: MPI was told of one unit, which has the flag.
+            Some(flag) => unsafe { it.apply_flagged(from.cast(), into.cast(), flag) },
+            None => it.apply(from.cast(), into.cast(), count),
+        },
         None => {
             eprintln!("mpi4j: the MPI library called a user operation with an unknown datatype");
             abort::abort(1)

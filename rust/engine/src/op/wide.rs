@@ -45,7 +45,7 @@ lanes!(i64, |a, b| _mm256_cmpgt_epi64(b, a), _mm256_setzero_si256());
 lanes!(f32, _mm256_cmp_ps);
 lanes!(f64, _mm256_cmp_pd);
 
-/// Combines as many of `count` pairs as fill whole vectors, by the rule of `kernels::located!`, and
+/// Combines as many of `count` pairs as fill whole vectors, by the rule of `kernels::takes_first!`, and
 /// returns their number.
 ///
 /// # Safety

@@ -2,6 +2,12 @@
 
 use std::{ffi::c_void, io, mem, ptr};
 
+#[allow(clippy::cast_possible_truncation)] // A `usize` has 64 bits.
+pub fn page_size() -> usize {
+    // SAFETY: this only asks.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) }.unsigned_abs() as usize
+}
+
 /// Pages that stay mapped until this is dropped.
 pub struct Pages {
     start: usize,
@@ -22,11 +28,20 @@ impl Pages {
         Ok(pages)
     }
 
+    /// Memory that ends at a page that nobody may touch. [`Self::length`] includes that page.
+    pub fn fenced(bytes: usize) -> io::Result<Self> {
+        let room = bytes.next_multiple_of(page_size());
+        let pages = Self::anonymous(room + page_size(), 0)?;
+        // SAFETY: this is the last page of our own mapping.
+        match unsafe { libc::mprotect((pages.start + room) as _, page_size(), libc::PROT_NONE) } {
+            0 => Ok(pages),
+            _ => Err(io::Error::last_os_error()),
+        }
+    }
+
     /// A second mapping of shared memory, which outlives the first, and where `address` is in it.
     pub fn alias(address: usize, bytes: usize) -> io::Result<(Self, usize)> {
-        // SAFETY: this only asks.
-        let page_size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) };
-        let skip = address % usize::try_from(page_size).map_err(io::Error::other)?;
+        let skip = address % page_size();
         let (page, length) = ((address - skip) as *mut c_void, skip + bytes);
         // SAFETY: with an old size of zero, Linux maps shared pages again and leaves the old be.
         let start = unsafe { libc::mremap(page, 0, length, libc::MREMAP_MAYMOVE) };

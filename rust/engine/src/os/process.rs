@@ -1,8 +1,8 @@
 //! This process, its ancestors and its end.
 
 use std::{
-    ffi::{c_int, c_void},
-    fs, io,
+    ffi::{CStr, c_int, c_void},
+    fs, io, iter,
     os::{
         linux::net::SocketAddrExt,
         unix::{net::SocketAddr, process::parent_id},
@@ -30,23 +30,59 @@ pub fn at_exit(handler: extern "C" fn(c_int, *mut c_void)) -> bool {
     on_exit(handler, ptr::null_mut()) == 0
 }
 
-/// The command line of the process that started the nearest ancestor with a part of a name.
-pub fn command_above(name: &str) -> Option<Vec<Vec<u8>>> {
-    let parent = |process: u32| -> Option<u32> {
-        let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-        status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok()
-    };
-    let mut ancestor = parent_id();
-    while !fs::read_to_string(format!("/proc/{ancestor}/comm")).ok()?.contains(name) {
-        ancestor = parent(ancestor)?;
-    }
-    let command = fs::read(format!("/proc/{}/cmdline", parent(ancestor)?)).ok()?;
-    Some(command.split(|&byte| byte == 0).map(Vec::from).collect())
+fn parent(process: u32) -> Option<u32> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok()
 }
 
-/// A text that has the path of each shared library that is loaded.
+/// A process, its parent, and so on.
+fn lineage(process: u32) -> impl Iterator<Item = u32> {
+    iter::successors(Some(process), |&process| parent(process))
+}
+
+/// The words in a process's `cmdline` or `environ`.
+fn words(process: u32, file: &str) -> Vec<String> {
+    let bytes = fs::read(format!("/proc/{process}/{file}")).unwrap_or_default();
+    String::from_utf8_lossy(&bytes).split('\0').map(str::to_owned).collect()
+}
+
+/// The command line of the process that started the nearest ancestor with a part of a name.
+pub fn command_above(name: &str) -> Option<Vec<String>> {
+    let ancestor = lineage(parent_id()).find(|&it| words(it, "comm").concat().contains(name))?;
+    Some(words(parent(ancestor)?, "cmdline"))
+}
+
+/// All descendants of the ancestor that gave this process a variable of the environment.
+pub fn started_alike(variable: &str) -> Vec<u32> {
+    let entry = format!("{variable}=");
+    let has_it = |process| words(process, "environ").iter().any(|it| it.starts_with(&entry));
+    let giver = lineage(parent_id()).find(|&it| !has_it(it));
+    let all = fs::read_dir("/proc").into_iter().flatten().flatten();
+    all.filter_map(|folder| folder.file_name().to_str()?.parse().ok())
+        .filter(|&process| has_it(process) && lineage(process).any(|it| Some(it) == giver))
+        .collect()
+}
+
+/// A text that has the path of each shared library that a process has loaded.
+pub fn libraries_of(process: u32) -> String {
+    fs::read_to_string(format!("/proc/{process}/maps")).unwrap_or_default()
+}
+
+/// The same for this process.
 pub fn loaded_libraries() -> String {
-    fs::read_to_string("/proc/self/maps").unwrap_or_default()
+    libraries_of(std::process::id())
+}
+
+/// The address of a variable that a loaded library exports, or null.
+pub fn symbol(name: &CStr) -> *const c_void {
+    // SAFETY: the name ends in a NUL.
+    unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) }
+}
+
+/// Whether this host has a network card that does RDMA.
+pub fn has_rdma_device() -> bool {
+    let has_entries = |class| fs::read_dir(class).is_ok_and(|mut it| it.next().is_some());
+    ["/sys/class/infiniband", "/sys/class/cxi", "/sys/class/gni"].into_iter().any(has_entries)
 }
 
 /// The address of a socket on this host that leaves no file behind.

@@ -59,9 +59,13 @@ pub fn can_fence_all() -> bool {
     membarrier(libc::MEMBARRIER_CMD_QUERY).max(0) & needed != 0
 }
 
-/// Makes every thread order its memory accesses, which takes milliseconds the first time.
+/// Readies [`fence_all`], which takes milliseconds the first time.
+pub fn prepare_fences() -> bool {
+    membarrier(libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) == 0
+}
+
+/// Makes every thread order its memory accesses.
 pub fn fence_all() {
-    let fenced = membarrier(libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) == 0
-        && membarrier(libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED) == 0;
+    let fenced = prepare_fences() && membarrier(libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED) == 0;
     assert!(fenced, "the kernel refused a barrier that it had offered");
 }

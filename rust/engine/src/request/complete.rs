@@ -245,7 +245,7 @@ impl<M: Memory> Reporter<'_, M> {
     #[inline(always)]
     fn deliver(&mut self, request: Request, arrived: isize) -> (Ending, u64) {
         let Some(delivery) = request.delivery() else { return (Ending::Done, 0) };
-        let bytes = delivery.bytes(if matches!(request.purpose, Purpose::Other) {
+        let bytes = delivery.bytes(if matches!(request.purpose, Purpose::Collective(_)) {
             isize::MAX
         } else {
             arrived

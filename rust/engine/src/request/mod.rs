@@ -1,6 +1,7 @@
 //! Requests. The engine holds the memory that MPI may still touch until a test finds it done, and
 //! gives each completion to exactly one caller.
 
+pub(crate) mod background;
 pub mod complete;
 mod status;
 mod table;
@@ -16,11 +17,13 @@ pub(crate) use status::{FileTransfer, OBJECT_MARK, PostedReceive, Status};
 use table::Claim;
 
 use crate::{
-    Result,
+    Error, Result,
     buffer::Delivery,
     frame::{Envelope, Frame},
     handle::Handle,
     holdings::Holdings,
+    library::{self, Quirk},
+    op::flagged::Flagged,
     progress,
     sys::{self, ffi},
 };
@@ -32,8 +35,10 @@ pub(crate) const SENT_AT_ONCE: isize = 256;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PostedSend {
     pub to: Envelope,
-    /// Whether the program has no request left with which it could wait.
-    pub is_freed: bool,
+    /// Whether it goes to the rank itself, which at Finalize will not receive it any more.
+    pub is_to_self: bool,
+    /// Whether it is the engine's own, and so is never reported.
+    pub is_hidden: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -42,10 +47,66 @@ pub(crate) enum Purpose {
     Receive {
         posted: PostedReceive,
         is_cancelling: bool,
+        is_from_any: bool,
     },
     File(FileTransfer),
-    /// A collective or the like, which fills its whole buffer and has no status.
+    /// It fills its whole buffer, perhaps with the result of a user operation, and has no status.
+    Collective(Option<NonNull<Flagged>>),
+    /// It makes an object. If it fails, the function cleans up and explains the error.
+    Creation(NonNull<OnFailure>),
+    /// It has neither a status nor data to deliver.
     Other,
+}
+
+impl Purpose {
+    /// Whether another rank may be waiting for the library to send this one's data.
+    #[inline(always)]
+    fn moves_data(self) -> bool {
+        matches!(self, Self::Send(_) | Self::Collective(_))
+    }
+
+    /// How many requests the library makes for one. Only a collective's are a guess.
+    #[inline(always)]
+    fn load(self) -> u8 {
+        match self {
+            Self::Receive { is_from_any: true, .. } => 2,
+            Self::Collective(_) => 8,
+            _ => 1,
+        }
+    }
+}
+
+/// Against [`Quirk::RunsOutOfRequests`]. Call before asking the library for a request of the program's.
+#[inline(always)]
+pub(crate) fn ensure_room() -> Result<()> {
+    ensure_load_below(MOST_LOAD)
+}
+
+/// The same for the send of a copy, which a program that has been refused may need to go on.
+#[inline(always)]
+pub(crate) fn ensure_room_for_copy() -> Result<()> {
+    ensure_load_below(MOST_LOAD + 2048)
+}
+
+/// It leaves some requests for blocking calls.
+const MOST_LOAD: u64 = (1 << 18) - 4096;
+
+#[inline(always)]
+fn ensure_load_below(limit: u64) -> Result<()> {
+    ensure!(
+        table::load() < limit || !library::has(Quirk::RunsOutOfRequests),
+        NoMem,
+        "this MPI library has room for only {MOST_LOAD} unfinished requests, of which a receive from \
+         ANY_SOURCE takes 2 and a collective 8: wait for some before starting more"
+    );
+    Ok(())
+}
+
+/// How many sends and collectives have not been found finished.
+#[inline(always)]
+pub(crate) fn backlog() -> u64 {
+    let movers = table::movers();
+    movers.started.saturating_sub(movers.ended)
 }
 
 /// An operation that MPI has started: whatever MPI may use meanwhile, with a [`State`] as header.
@@ -58,6 +119,9 @@ pub(crate) struct State {
     delivery: Option<NonNull<Delivery<'static>>>,
     /// Grows from each request to the next.
     serial: u64,
+    load: u8,
+    /// Whether the progress thread has seen it finished.
+    has_moved: bool,
 }
 
 impl Deref for Request {
@@ -98,15 +162,21 @@ impl Frame {
         // SAFETY: the call's references outlast this, but not the request: nobody can complete it
         // before the call has returned its handle, except Finalize, which leaks it.
         let holdings = unsafe { self.hand_over() };
-        table::register(raw, Request::new(holdings, purpose, delivery))
+        let handle = table::register(raw, Request::new(holdings, purpose, delivery));
+        if purpose.moves_data() {
+            background::notify();
+        }
+        handle
     }
 }
 
-/// Makes a request without status or data, which keeps a value until it has finished.
-pub(crate) fn start_keeping(raw: ffi::MPI_Request, value: impl Send + 'static) -> Handle {
+pub(crate) type OnFailure = Box<dyn Fn(Error) -> Error + Send>;
+
+/// Makes the request of a new object. It keeps the function until it has finished.
+pub(crate) fn start_creation(raw: ffi::MPI_Request, on_failure: OnFailure) -> Handle {
     let holdings = Holdings::new();
-    holdings.keep(value);
-    table::register(raw, Request::new(holdings, Purpose::Other, None))
+    let purpose = Purpose::Creation(holdings.keep(on_failure).into());
+    table::register(raw, Request::new(holdings, purpose, None))
 }
 
 impl Request {
@@ -120,6 +190,8 @@ impl Request {
                 purpose,
                 delivery,
                 serial: 0,
+                load: purpose.load(),
+                has_moved: false,
             })
         };
         Self(ManuallyDrop::new(holdings))
@@ -143,7 +215,18 @@ impl Request {
             }
             Purpose::Receive { posted, .. } => posted.judge(outcome, raw).map(Some),
             Purpose::File(transfer) => outcome.and_then(|()| transfer.judge(raw)).map(Some),
-            Purpose::Send(_) | Purpose::Other => outcome.map(|()| Some(Status::EMPTY)),
+            Purpose::Collective(Some(flagged)) => {
+                // SAFETY: it lives as long as the holdings, and MPI is done with its memory.
+                outcome.and_then(|()| unsafe { flagged.as_ref().conclude() })?;
+                Ok(Some(Status::EMPTY))
+            }
+            Purpose::Creation(on_failure) => {
+                // SAFETY: it lives as long as the holdings.
+                outcome.map(|()| Some(Status::EMPTY)).map_err(unsafe { on_failure.as_ref() })
+            }
+            Purpose::Send(_) | Purpose::Collective(None) | Purpose::Other => {
+                outcome.map(|()| Some(Status::EMPTY))
+            }
         }
     }
 
@@ -183,13 +266,12 @@ pub struct Freed {
     pub is_staged: bool,
 }
 
-/// Notes that the program has given up a request, and so leaves a send to Finalize. Returns `None`
-/// for a send, and for a request that has finished.
+/// For a request that the program has given up. Returns `None` for a send, and for a request that
+/// has finished.
 pub fn free(handle: Handle) -> Option<Freed> {
     table::with(handle, |request| {
-        let State { purpose, delivery, serial } = &mut **request;
-        if let Purpose::Send(send) = purpose {
-            send.is_freed = true;
+        let State { purpose, delivery, serial, .. } = &**request;
+        if let Purpose::Send(_) = purpose {
             return None;
         }
         let is_short =
@@ -212,14 +294,19 @@ pub(crate) fn cancel_receives() {
     }
 }
 
-/// For Finalize: tests each request for as long as it `matters`. Finished requests are leaked,
-/// since the runtime behind their callbacks may have stopped.
-pub(crate) fn drain(matters: impl Fn(Purpose) -> bool) -> Result<()> {
+/// For Finalize: tests all requests until `is_enough`. Finished requests are leaked, since the
+/// runtime behind their callbacks may have stopped.
+pub(crate) fn drain(mut is_enough: impl FnMut() -> Result<bool>) -> Result<()> {
     let mut handles = table::select(|handle, _| Some(handle));
     let mut tester = complete::Tester::default();
     progress::wait_until(|| {
-        handles.retain(|&handle| table::with(handle, |it| it.purpose).is_some_and(&matters));
+        handles.retain(|&handle| table::with(handle, |_| ()).is_some());
         tester.test(&handles, 1, complete::Until::Some, |_, request, _, _| mem::forget(request))?;
-        Ok(handles.is_empty())
+        is_enough()
     })
+}
+
+/// Whether any live request has such a purpose.
+pub(crate) fn any(matches: impl Fn(Purpose) -> bool) -> bool {
+    !table::select(|_, request| matches(request.purpose).then_some(())).is_empty()
 }

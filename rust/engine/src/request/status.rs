@@ -1,9 +1,10 @@
 //! What a finished transfer reports, and how the library's word for it is judged.
 
-use std::ffi::c_void;
+use std::{ffi::c_void, ops::ControlFlow, ptr::NonNull};
 
 use crate::{
     Error, Result,
+    datatype::Datatype,
     error::Class,
     frame::{Envelope, Frame},
     numbering::{ANY_TAG, PROC_NULL},
@@ -49,11 +50,35 @@ impl Status {
 #[derive(Clone, Copy)]
 pub struct PostedReceive {
     pub room: isize,
-    /// Where the first bytes of a message of primitives land if they land side by side, or null.
+    /// Where a message of primitives lands. It is null for objects.
     pub start: Raw<*mut c_void>,
+    /// Its layout from there, unless it lands side by side. The call or its request holds this.
+    pub scattered: Option<NonNull<Datatype>>,
 }
 
 impl PostedReceive {
+    /// # Safety
+    ///
+    /// A word of primitives must have arrived, and the buffer must still be MPI's.
+    #[inline(always)]
+    unsafe fn first_word(self) -> i64 {
+        let (start, mut word) = (self.start.0.cast::<u8>(), [0; size_of::<i64>()]);
+        // SAFETY: as the caller promises.
+        unsafe {
+            let Some(datatype) = self.scattered.map(|it| it.as_ref()) else {
+                return start.cast::<i64>().read_unaligned();
+            };
+            let mut bytes = word.iter_mut();
+            let _ = datatype.runs(0, self.room / datatype.size(), &mut |at, length| {
+                (at..at + length)
+                    .zip(&mut bytes)
+                    .for_each(|(at, byte)| *byte = *start.wrapping_offset(at));
+                if bytes.len() == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            });
+        }
+        i64::from_ne_bytes(word)
+    }
+
     /// Turns what the library says of a finished receive into its outcome.
     #[inline(always)]
     pub fn judge(self, outcome: Result<()>, raw: &ffi::MPI_Status) -> Result<Status> {
@@ -67,7 +92,7 @@ impl PostedReceive {
         }
         if status.bytes >= 16 && !self.start.0.is_null() {
             // SAFETY: at least 16 bytes have arrived there, and the buffer is still MPI's.
-            let mark = unsafe { self.start.0.cast::<i64>().read_unaligned() };
+            let mark = unsafe { self.first_word() };
             let source = status.envelope.rank;
             ensure!(
                 mark != OBJECT_MARK,
@@ -81,9 +106,13 @@ impl PostedReceive {
     #[cold]
     fn truncation(self, raw: &ffi::MPI_Status) -> Error {
         let (source, tag, room) = (raw.MPI_SOURCE, raw.MPI_TAG, self.room);
+        let cause = match self.start.0.is_null() {
+            true => ": it holds primitives, or more or larger objects than the receive takes",
+            false => "",
+        };
         let message = format!(
             "the message from rank {source} with tag {tag} is longer than the {room} bytes that the \
-             receive has room for, and was truncated"
+             receive has room for, and was truncated{cause}"
         );
         Error::new(Class::Truncate, format_args!("{message}"))
     }

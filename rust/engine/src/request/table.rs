@@ -3,7 +3,10 @@
 //! MPI allows one thread at a time on a request. A thread claims those that it is about to test by
 //! writing its ticket into them, and gives all of them up at once by ending the ticket.
 
-use std::num::NonZeroU64;
+use std::{
+    num::NonZeroU64,
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+};
 
 use super::Request;
 use crate::{
@@ -35,6 +38,55 @@ static TABLE: BiasedLock<Table> = BiasedLock::new(Table {
     last_ticket: Ticket::MIN,
     live_tickets: Vec::new(),
 });
+
+/// A number that changes only under the table's lock, and that any thread may read.
+struct Counter(AtomicU64);
+
+impl Counter {
+    #[inline(always)]
+    fn get(&self) -> u64 {
+        self.0.load(Relaxed)
+    }
+
+    #[inline(always)]
+    fn add(&self, amount: u64) {
+        self.0.store(self.get().wrapping_add(amount), Relaxed);
+    }
+}
+
+static STARTED: Counter = Counter(AtomicU64::new(0));
+static ENDED: Counter = Counter(AtomicU64::new(0));
+static LOAD: Counter = Counter(AtomicU64::new(0));
+
+/// How many sends and collectives have been registered, and how many of those have been taken.
+#[derive(Clone, Copy)]
+pub struct Movers {
+    pub started: u64,
+    pub ended: u64,
+}
+
+#[inline(always)]
+pub fn movers() -> Movers {
+    Movers { ended: ENDED.get(), started: STARTED.get() }
+}
+
+/// How many of the library's own requests the live ones may take.
+#[inline(always)]
+pub fn load() -> u64 {
+    LOAD.get()
+}
+
+/// The sends and collectives that have not been seen to finish.
+pub fn moving() -> Vec<(Handle, ffi::MPI_Request)> {
+    TABLE.with(|table| {
+        let is_moving = |handle| {
+            let request = table.requests[handle::index(handle)].as_ref();
+            request.is_some_and(|it| it.purpose.moves_data() && !it.has_moved)
+        };
+        let heads = table.heads.entries().filter(|&(handle, _)| is_moving(handle));
+        heads.map(|(handle, head)| (handle, head.raw.0)).collect()
+    })
+}
 
 impl Table {
     /// It is a function of its own so that its loop has the registers to itself.
@@ -72,6 +124,8 @@ pub fn register(raw: ffi::MPI_Request, mut request: Request) -> Handle {
         |table| {
             table.last_ticket = table.last_ticket.saturating_add(1);
             request.serial = table.last_ticket.get();
+            STARTED.add(request.purpose.moves_data().into());
+            LOAD.add(request.load.into());
             let handle = table.heads.insert(Head { raw: Raw(raw), ticket: Ticket::MIN });
             match table.requests.get_mut(handle::index(handle)) {
                 // The place is vacant, so nothing is dropped under the lock.
@@ -131,10 +185,11 @@ impl Claim {
         let request = TABLE.with(
             #[inline(always)]
             |table| {
-                table
-                    .heads
-                    .remove(handle)
-                    .and_then(|_| table.requests[handle::index(handle)].take())
+                table.heads.remove(handle)?;
+                let request = table.requests[handle::index(handle)].take()?;
+                ENDED.add(request.purpose.moves_data().into());
+                LOAD.add(u64::from(request.load).wrapping_neg());
+                Some(request)
             },
         );
         request.expect("only the holder of a claim ends a request")
@@ -153,11 +208,11 @@ impl Drop for Claim {
 
 #[cfg(test)]
 mod tests {
-    use super::{super::start_keeping, *};
+    use super::{super::start_creation, *};
 
     #[test]
     fn a_request_is_claimed_by_one_at_a_time_and_once_however_often_it_is_named() {
-        let start = || start_keeping(sys::blank(), ());
+        let start = || start_creation(sys::blank(), Box::new(|error| error));
         let (first, second, mut raws) = (start(), start(), [sys::REQUEST_NULL; 3]);
         let counts = |claim: &Claim| (claim.held, claim.busy, claim.any_gone);
         let mut claim = Claim::new(&[first, handle::NULL, first], &mut raws);

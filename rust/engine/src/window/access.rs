@@ -2,6 +2,8 @@
 
 use std::{ops::ControlFlow, ptr, sync::Arc};
 
+use once_cell::sync::Lazy;
+
 use super::{Backing, Window, local};
 use crate::{
     Rank, Result,
@@ -12,7 +14,8 @@ use crate::{
     library::{self, Quirk},
     numbering::PROC_NULL,
     op::Op,
-    request::Purpose,
+    progress,
+    request::{self, Purpose},
     sys::{self, ffi},
 };
 
@@ -47,6 +50,7 @@ impl<'d> Items<'d> {
         );
         let buffer = argument.check(access)?;
         ensure_readable_type(buffer.datatype())?;
+        side.shape.ensure_native_order(name)?;
         let address = buffer.start(argument.role)?.0.address.cast();
         Ok(Self { address, count: buffer.count()?, datatype: buffer.datatype() })
     }
@@ -117,23 +121,40 @@ fn ensure_accumulable(action: Action, op: Op, sides: &[Items<'_>; 3]) -> Result<
 /// Where an operation goes: a rank, and a displacement as the library counts it.
 type Target = (Rank, isize);
 
+/// From this many unfinished operations on, a window slows its rank down to its targets' pace.
+const MOST_UNFINISHED: u32 = 50_000;
+
 impl Window {
+    /// Against [`Quirk::RunsOutOfRequests`]. Under a lock this flushes. Other epochs have no flush, so
+    /// it returns whether to wait for the next operation, as MPICH allows in any epoch.
+    #[cold]
+    fn must_catch_up(&self, unfinished: u32) -> Result<bool> {
+        /// A prime, so that the waits meet every target of a loop.
+        const BETWEEN_WAITS: u32 = 61;
+        static IS_MPICH: Lazy<bool> = Lazy::new(library::is_mpich);
+        Ok(library::has(Quirk::RunsOutOfRequests)
+            && !self.flush_if_passive()?
+            && unfinished % BETWEEN_WAITS == 0
+            && *IS_MPICH)
+    }
+
     /// Checks the epoch and the bounds, and gives the items their address. The result is `None` if
-    /// there is nothing to do.
+    /// there is nothing to do, and else also says whether to wait for the operation.
     #[inline(always)]
     fn reach(
         &self,
         rank: Rank,
         displacement: i64,
         items: &mut Items<'_>,
-    ) -> Result<Option<Target>> {
+    ) -> Result<Option<(Target, bool)>> {
         if rank == PROC_NULL {
             return Ok(None);
         }
         let (index, Items { count, datatype, .. }) = (self.member(rank)?, *items);
         let segment = self.segments[index];
         ensure_readable_type(datatype)?;
-        self.epochs.with(|epochs| epochs.ensure_access(rank))?;
+        let unfinished = self.epochs.with(|epochs| epochs.note_access(rank))?;
+        let waits = unfinished > MOST_UNFINISHED && self.must_catch_up(unfinished)?;
         ensure!(displacement >= 0, Disp, "the target displacement is negative: {displacement}");
         if count == 0 || datatype.size() == 0 {
             return Ok(None);
@@ -155,10 +176,11 @@ impl Window {
         }
         let at = isize::try_from(at)?;
         items.address = (self.base as *mut u8).wrapping_offset(at);
-        Ok(Some(match self.margins.get(index) {
-            Some(&margin) => (rank, isize::try_from(margin)? + at),
-            None => (rank, displacement.try_into()?),
-        }))
+        let at = match self.margins.get(index) {
+            Some(&margin) => isize::try_from(margin)? + at,
+            None => displacement.try_into()?,
+        };
+        Ok(Some(((rank, at), waits)))
     }
 
     /// Issues an accumulation that the library would get wrong in pieces that it gets right. Returns
@@ -262,7 +284,7 @@ pub(crate) fn access<A: Lent>(call: &Call<'_, A>, action: Action) -> Result<()> 
         fetched = Items::of(got, Access::Write)?;
         fetched.receive(got.name, &there)?;
     }
-    let Some(place) = window.reach(frame.to.rank, frame.position, &mut there)? else {
+    let Some((place, waits)) = window.reach(frame.to.rank, frame.position, &mut there)? else {
         return Ok(());
     };
     ensure!(origin.address != fetched.address, Buffer, "origin and result are the same memory");
@@ -275,11 +297,26 @@ pub(crate) fn access<A: Lent>(call: &Call<'_, A>, action: Action) -> Result<()> 
     if accumulates && window.accumulate_in_pieces(raw.0, (action, op), &sides, place)? {
         return if form == Form::Nonblocking { window.flush(place.0, true) } else { Ok(()) };
     }
+    if form == Form::Nonblocking {
+        request::ensure_room()?;
+    } else if waits {
+        return issue_and_wait(raw.0, (action, op), &sides, place);
+    }
     let request = issue(raw.0, (action, op), &sides, place, form)?;
     if form == Form::Nonblocking {
         frame.report_handle(frame.start_request(request, Purpose::Other, None));
     }
     Ok(())
+}
+
+#[cold]
+fn issue_and_wait(
+    raw: ffi::MPI_Win,
+    how: (Action, Op),
+    sides: &[Items<'_>; 3],
+    place: Target,
+) -> Result<()> {
+    progress::finish(issue(raw, how, sides, place, Form::Nonblocking)?)
 }
 
 /// `MPI_Compare_and_swap`, with the value to compare as the third side. The caller keeps the buffers
@@ -295,7 +332,7 @@ pub(crate) fn compare_and_swap<A: Lent>(call: &Call<'_, A>) -> Result<()> {
     let is_one = |side: &Items<'_>| side.count == 1 && ptr::eq(side.datatype, datatype);
     assert!([origin, compare, result].iter().all(is_one), "a swap has one item on each side");
     let mut there = compare;
-    let Some((rank, at)) = window.reach(frame.to.rank, frame.position, &mut there)? else {
+    let Some(((rank, at), _)) = window.reach(frame.to.rank, frame.position, &mut there)? else {
         return Ok(());
     };
     let sides = [origin, compare, result, there];

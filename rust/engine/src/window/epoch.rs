@@ -30,6 +30,8 @@ pub struct Epochs {
     posted: bool,
     /// Whether the last fence allowed accesses.
     fenced: bool,
+    /// The operations since the last call that finished them all.
+    unfinished: u32,
 }
 
 impl Epochs {
@@ -47,16 +49,18 @@ impl Epochs {
         Ok(())
     }
 
-    /// Fails unless an epoch lets this rank reach `rank`.
+    /// Counts an operation, and returns how many may be unfinished. Fails unless an epoch lets this
+    /// rank reach `rank`.
     #[inline]
-    pub fn ensure_access(&self, rank: Rank) -> Result<()> {
+    pub fn note_access(&mut self, rank: Rank) -> Result<u32> {
         let open = match &self.started {
             Some(targets) => targets.binary_search(&rank).is_ok(),
             None if self.is_passive() => self.has_locked(rank),
             None => self.fenced,
         };
         ensure!(open, RmaSync, "no epoch is open for rank {rank}: call fence, lock or start first");
-        Ok(())
+        self.unfinished = self.unfinished.wrapping_add(1);
+        Ok(self.unfinished)
     }
 }
 
@@ -87,7 +91,7 @@ impl Window {
         let posted = self.epochs.with(|epochs| epochs.ensure_idle().map(|()| epochs.posted))?;
         ensure!(!posted, RmaSync, "an epoch was posted and not waited for");
         self.with_raw(|raw| call!(MPI_Win_fence(modes, raw)))?;
-        self.epochs.with(|it| it.fenced = assertion & NO_SUCCEED == 0);
+        self.epochs.with(|it| (it.fenced, it.unfinished) = (assertion & NO_SUCCEED == 0, 0));
         Ok(())
     }
 
@@ -169,6 +173,16 @@ impl Window {
         })
     }
 
+    /// Finishes all operations if this rank holds a lock, and returns whether it does.
+    pub(super) fn flush_if_passive(&self) -> Result<bool> {
+        let is_passive = self.epochs.with(|it| it.is_passive());
+        if is_passive {
+            self.epochs.with(|it| it.unfinished = 0);
+            self.flush_all(false)?;
+        }
+        Ok(is_passive)
+    }
+
     /// `MPI_Win_sync`. Outside a lock, where MPICH refuses it, it is a memory barrier.
     pub fn sync(&self) -> Result<()> {
         atomic::fence(Ordering::SeqCst);
@@ -200,6 +214,7 @@ impl Window {
             RmaSync,
             "no epoch was started"
         );
+        self.epochs.with(|it| it.unfinished = 0);
         self.with_raw(|raw| call!(MPI_Win_complete(raw)))
     }
 

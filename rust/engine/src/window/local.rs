@@ -59,7 +59,7 @@ fn combine(op: Op, datatype: &Datatype, from: &[u8], into: &[u8]) -> Result<Vec<
     });
     first.write(from);
     second.write(into);
-    let raw = op.raw_for(index)?;
+    let raw = op.kernel(index, true)?.unwrap_or_else(|| op.raw());
     call!(MPI_Reduce_local(
         first.address.cast(),
         second.address.cast(),

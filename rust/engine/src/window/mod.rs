@@ -153,7 +153,8 @@ impl<'c> Census<'c> {
         let (address, comm) = ((base - usize::try_from(margin)?) as *mut c_void, self.comm.raw());
         let raw = (!self.is_alone())
             .then(|| query!(MPI_Win_create(address, bytes, unit, info.raw(), comm)))
-            .transpose()?;
+            .transpose()
+            .map_err(explain_shortage)?;
         self.finish(raw, base, backing)
     }
 
@@ -162,9 +163,10 @@ impl<'c> Census<'c> {
         let mut base: *mut c_void = ptr::null_mut();
         let (info, comm, out) = (info.raw(), self.comm.raw(), (&raw mut base).cast());
         let raw = match backing {
-            Backing::Library => query!(MPI_Win_allocate(bytes, unit, info, comm, out))?,
-            _ => query!(MPI_Win_allocate_shared(bytes, unit, info, comm, out))?,
-        };
+            Backing::Library => query!(MPI_Win_allocate(bytes, unit, info, comm, out)),
+            _ => query!(MPI_Win_allocate_shared(bytes, unit, info, comm, out)),
+        }
+        .map_err(explain_shortage)?;
         self.finish(Some(raw), base as usize, backing)
     }
 
@@ -198,6 +200,10 @@ impl<'c> Census<'c> {
     }
 }
 
+fn explain_shortage(error: crate::Error) -> crate::Error {
+    crate::communicator::explain_shortage(error, Window::all().len())
+}
+
 fn query_shared(raw: ffi::MPI_Win, rank: Rank) -> Result<(usize, Segment)> {
     let (mut bytes, mut unit, mut base) = (0, 0, ptr::null_mut::<c_void>());
     call!(MPI_Win_shared_query(raw, rank, &mut bytes, &mut unit, (&raw mut base).cast()))?;
@@ -218,6 +224,7 @@ fn exposed<M: Memory>((memory, shape): (M, Shape), bytes: i64) -> Result<usize> 
         }
         _ => fail!(Buffer, "base must be a direct buffer, since the collector moves heap memory"),
     }
+    shape.ensure_native_order("base")?;
     let room = storage.span.end as i64;
     ensure!(bytes <= room, Size, "base has {room} bytes, but the window needs {bytes}");
     // SAFETY: it is direct.
@@ -281,7 +288,8 @@ impl Window {
         let census = Census::take(comm, Segment { bytes: 0, unit: 1 }, 0)?;
         let raw = (!census.is_alone())
             .then(|| query!(MPI_Win_create_dynamic(info.raw(), comm.raw())))
-            .transpose()?;
+            .transpose()
+            .map_err(explain_shortage)?;
         let directory = Directory::new(comm, raw.is_some() && !census.seniority.foreign)?;
         census.finish(raw, 0, Backing::Dynamic(directory.into()))
     }

@@ -21,7 +21,8 @@ final class Binding extends Api {
 
   @Override
   public RuntimeException exception(int errorClass, String call, String message, Throwable cause) {
-    return new MPIException(named(call, message), cause);
+    String advice = errorClass == ErrorClass.TRUNCATE ? Status.adviceOnTruncation() : "";
+    return new MPIException(named(call, message) + advice, cause);
   }
 
   @Override

@@ -318,12 +318,12 @@ public class Comm implements Communicator {
 
   /** Waits for a message, without receiving it ({@code MPI_Probe}). */
   public Status Probe(int source, int tag) throws MPIException {
-    return probe(source, tag).run(Status.FACTORY);
+    return Status.probed(probe(source, tag).run(Status.FACTORY));
   }
 
   /** Returns the status of a message that waits, or null ({@code MPI_Iprobe}). */
   public Status Iprobe(int source, int tag) throws MPIException {
-    return probe(source, tag).test(Status.FACTORY);
+    return Status.probed(probe(source, tag).test(Status.FACTORY));
   }
 
   /** Packs data at a byte position, and returns the position behind them ({@code MPI_Pack}). */

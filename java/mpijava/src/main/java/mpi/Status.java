@@ -26,6 +26,7 @@ public class Status {
             status.emptyItems = arrived ? count : 0;
             status.count = status.items(type);
             status.numEls = status.elements(type);
+            status.correctProbe();
           }
           return status;
         }
@@ -36,6 +37,11 @@ public class Status {
         }
       };
 
+  /**
+   * The last that a probe has made, until its message is received. Threads may miss each other's.
+   */
+  private static Status lastProbe;
+
   /** The sender's rank in the call's communicator. */
   public int source = Binding.ANY;
 
@@ -45,10 +51,14 @@ public class Status {
   /** The request's position after Waitany, Waitsome and their tests, else {@link MPI#UNDEFINED}. */
   public int index = Binding.UNDEFINED;
 
-  /** The items that a receive got. */
+  /**
+   * The items that a receive got. A message does not carry its datatype, so after a probe this is
+   * the fewest that a message of its length can hold, until it has been received. That is right for
+   * doubles, longs and objects; {@link #Get_count} is right for all.
+   */
   public int count;
 
-  /** The elements that a receive got. */
+  /** The elements that a receive got. After a probe it is as {@link #count}. */
   public int numEls;
 
   private long bytes;
@@ -59,6 +69,37 @@ public class Status {
 
   /** Makes the status of no message. */
   public Status() {}
+
+  /** Gives a probe's status, which may be null, the counts that its length allows. */
+  static Status probed(Status status) {
+    if (status != null && status.bytes > 0) {
+      long primitives = status.bytes / Math.min(Long.BYTES, Long.lowestOneBit(status.bytes));
+      long objects = mpi4j.internal.Datatype.OBJECT.elementsIn(status.bytes);
+      status.count =
+          (int)
+              Math.min(Integer.MAX_VALUE, objects > 0 ? Math.min(objects, primitives) : primitives);
+      status.numEls = status.count;
+      lastProbe = status;
+    }
+    return status;
+  }
+
+  /** Returns what to add to the error of a message that was too long for its receive. */
+  static String adviceOnTruncation() {
+    return lastProbe == null
+        ? ""
+        : ". After a probe, Status.count may be too low: call Get_count with the datatype";
+  }
+
+  /** If this is the receive of the message that was last probed, tells that status the truth. */
+  private void correctProbe() {
+    Status probe = lastProbe;
+    if (probe != null && probe.source == source && probe.tag == tag && probe.bytes == bytes) {
+      probe.count = count;
+      probe.numEls = numEls;
+      lastProbe = null;
+    }
+  }
 
   /**
    * Returns the items in the message, or {@link MPI#UNDEFINED} for a partial one ({@code

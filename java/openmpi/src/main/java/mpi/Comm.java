@@ -241,17 +241,17 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
    * MPI_Comm_set_errhandler}).
    */
   public final void setErrhandler(Errhandler errhandler) throws MPIException {
-    Communicators.setFatal(handle, Errors.require(errhandler, "errhandler").fatal);
+    Communicators.setErrhandler(handle, Errors.require(errhandler, "errhandler").kind);
   }
 
   /** Returns a new object for what errors do ({@code MPI_Comm_get_errhandler}). */
   public final Errhandler getErrhandler() throws MPIException {
-    return new Errhandler(Communicators.isFatal(handle));
+    return new Errhandler(Communicators.errhandler(handle));
   }
 
   /** Ends the job if errors are fatal, and otherwise returns ({@code MPI_Comm_call_errhandler}). */
   public void callErrhandler(int errorCode) throws MPIException {
-    Errhandler.call(live(), errorCode);
+    getErrhandler().call(handle, errorCode);
   }
 
   /** Ends every rank of the job, which exits with this status ({@code MPI_Abort}). */

@@ -171,7 +171,7 @@ public final class File implements AutoCloseable {
 
   /** Ends the job if errors are fatal ({@code MPI_File_call_errhandler}). */
   public void callErrhandler(int errorCode) throws MPIException {
-    Errhandler.call(file.liveHandle(), errorCode);
+    getErrhandler().call(file.liveHandle(), errorCode);
   }
 
   /** Returns what {@code setView} was last given ({@code MPI_File_get_view}). */

@@ -10,7 +10,7 @@ import static mpi4j.internal.Operation.PUT;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import mpi4j.internal.Call;
-import mpi4j.internal.Environment;
+import mpi4j.internal.Errhandlers;
 import mpi4j.internal.Errors;
 import mpi4j.internal.Handles;
 import mpi4j.internal.Window;
@@ -33,6 +33,7 @@ public final class Win implements Freeable, AutoCloseable {
   public static final int FLAVOR_SHARED = 1;
 
   private final Window window;
+  private volatile int errhandlerKind = Errhandlers.DEFAULT;
   private final Attributes attributes = new Attributes(Win.class, "");
 
   private Win(Window window) {
@@ -607,16 +608,18 @@ public final class Win implements Freeable, AutoCloseable {
   /** Sets what an error does. By default it throws ({@code MPI_Win_set_errhandler}). */
   public void setErrhandler(Errhandler errhandler) throws MPIException {
     window.setFatal(Errors.require(errhandler, "errhandler").fatal);
+    errhandlerKind = errhandler.kind;
   }
 
   /** Returns what an error does ({@code MPI_Win_get_errhandler}). */
   public Errhandler getErrhandler() throws MPIException {
-    return new Errhandler(Environment.isFatal(window.liveHandle()));
+    window.liveHandle();
+    return new Errhandler(errhandlerKind);
   }
 
   /** Ends the job if errors are fatal ({@code MPI_Win_call_errhandler}). */
   public void callErrhandler(int errorCode) throws MPIException {
-    Errhandler.call(window.liveHandle(), errorCode);
+    getErrhandler().call(window.handle(), errorCode);
   }
 
   /** Ends the open epochs and frees the window. All ranks call this ({@code MPI_Win_free}). */

@@ -45,6 +45,7 @@ final class Ranks implements Team {
     }
     long own = Communicators.duplicate(given.engineHandle());
     Communicators.setFatal(own, false);
+    Communicators.declareOurs(own);
     comm = own;
     topology = CommTopology.discover(() -> own);
     nodeComm = topology.getNodeComm().engineHandle();

@@ -8,6 +8,7 @@ import mpi4j.internal.Handles;
 import mpi4j.internal.Lifecycle;
 import mpi4j.internal.Numbering;
 import mpi4j.internal.Operation;
+import mpi4j.internal.Pinning;
 import mpi4j.internal.Requests;
 import mpi4j.internal.StatusFactory;
 
@@ -33,7 +34,9 @@ final class World {
       Lifecycle.init(Numbering.THREAD_MULTIPLE);
       Lifecycle.hold(true);
       owned = true;
-      Runtime.getRuntime().addShutdownHook(new Thread(World::finish));
+      Thread finisher = new Thread(World::finish);
+      Pinning.disregard(finisher);
+      Runtime.getRuntime().addShutdownHook(finisher);
     }
   }
 

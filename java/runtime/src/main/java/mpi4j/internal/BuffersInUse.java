@@ -17,7 +17,7 @@ final class BuffersInUse {
   }
 
   /** Call after issuing, so that no other thread's earlier flush lets go of the buffer. */
-  void hold(int target, Object buffer) {
+  void hold(long window, int target, Object buffer) {
     if (buffer == null || target < 0) {
       return;
     }
@@ -26,6 +26,10 @@ final class BuffersInUse {
       if (node.held == buffer) {
         return;
       }
+    }
+    ArenaHold hold = ArenaHold.add(null, window, buffer);
+    if (hold != null) {
+      push(target, hold);
     }
     push(target, buffer);
   }
@@ -39,7 +43,7 @@ final class BuffersInUse {
       keep(finishing, target);
       throw e;
     }
-    Reference.reachabilityFence(finishing);
+    letGo(finishing);
   }
 
   /** The same for all targets. */
@@ -57,7 +61,20 @@ final class BuffersInUse {
       }
       throw e;
     }
-    Reference.reachabilityFence(finishing);
+    letGo(finishing);
+  }
+
+  private static void letGo(Node buffers) {
+    for (Node node = buffers; ArenaHold.APPLIES && node != null; node = node.next) {
+      if (node.held instanceof ArenaHold hold) {
+        ArenaHold.release(hold);
+      } else if (node.held instanceof Taken taken) {
+        letGo(taken.buffers);
+      } else if (node.held instanceof Node kept) {
+        letGo(kept);
+      }
+    }
+    Reference.reachabilityFence(buffers);
   }
 
   private record Taken(int target, Node buffers) {}

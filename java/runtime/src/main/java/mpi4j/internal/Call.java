@@ -123,7 +123,7 @@ public final class Call {
     return this;
   }
 
-  /** Gives an offset in a file, or the address of an operand. */
+  /** Gives an offset in a file, the address of an operand, or the length of a probed message. */
   public Call at(long position) {
     this.position = position;
     return this;
@@ -250,6 +250,10 @@ public final class Call {
     return Frame.second(from);
   }
 
+  public long position() {
+    return position;
+  }
+
   public Op op() {
     return op;
   }
@@ -277,6 +281,7 @@ public final class Call {
     to = other.to;
     from = other.from;
     op = other.op;
+    position = other.position;
     return this;
   }
 
@@ -356,6 +361,7 @@ public final class Call {
     long source = from;
     Frame frame = Frame.take();
     Reducer reducer = null;
+    ArenaHold holds = null;
     try {
       int sendGuess = operation.sendGuess;
       int receiveGuess =
@@ -371,6 +377,11 @@ public final class Call {
       } else if (op != null && op.combiner() != null) {
         reducer = new Reducer(op.combiner(), receive.type());
         third = reducer;
+      }
+      if (ArenaHold.APPLIES) {
+        holds = ArenaHold.add(holds, comm, outgoing);
+        holds = ArenaHold.add(holds, comm, incoming);
+        holds = ArenaHold.add(holds, comm, third);
       }
       frame.put(
           Frame.ORDER,
@@ -397,8 +408,9 @@ public final class Call {
         backoff.readFrom(frame);
       }
       if (request != null && message != Handles.NULL) {
-        request.begin(message, comm, source, outgoing, incoming, reducer);
+        request.begin(message, comm, source, outgoing, incoming, reducer, holds);
         reducer = null;
+        holds = null;
         frame.outstanding.add(request);
       } else if (request != null) {
         request.finishAtOnce(comm, matched, result >> Dispatch.FLAG_BITS);
@@ -411,6 +423,7 @@ public final class Call {
       }
       return result;
     } finally {
+      ArenaHold.release(holds);
       frame.release();
       clear();
       // The datatypes must not be collected, and so freed, before the engine has found them.
@@ -422,9 +435,10 @@ public final class Call {
   private void attendTo(Frame frame, long result, Operation called, long comm) {
     if ((result & Dispatch.BUFFERED) != 0) {
       Request copy = new Request();
+      copy.isCopy = true;
       copy.isBuffered = called == Operation.BSEND;
-      copy.begin(frame.get(Frame.BUFFERED), comm, 0, null, null, null);
-      frame.outstanding.add(copy);
+      copy.begin(frame.get(Frame.BUFFERED), comm, 0, null, null, null, null);
+      frame.outstanding.addCopy(copy);
       if (called == Operation.SENDRECV) {
         sendHalf = copy;
       }

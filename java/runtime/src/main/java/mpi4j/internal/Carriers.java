@@ -26,10 +26,6 @@ final class Carriers {
   private static final AtomicInteger INSIDE = new AtomicInteger();
   private static final AtomicInteger WATCHERS = new AtomicInteger();
 
-  static {
-    Bridge.bind(Carriers.class);
-  }
-
   private Carriers() {}
 
   static boolean isVirtual() {
@@ -94,7 +90,7 @@ final class Carriers {
       Class<?> type = bean == null ? ForkJoinPool.class : bean;
       Object scheduler =
           bean == null
-              ? scheduler(Carriers.class)
+              ? Jdk.field(VIRTUAL_THREAD.getName(), "DEFAULT_SCHEDULER").get(null)
               : ManagementFactory.getPlatformMXBean(bean.asSubclass(PlatformManagedObject.class));
       int carriers = (int) type.getMethod("getParallelism").invoke(scheduler);
       type.getMethod("setParallelism", int.class).invoke(scheduler, Math.max(1, carriers + more));
@@ -107,7 +103,4 @@ final class Carriers {
           "cannot add a carrier for a virtual thread that waits in MPI", e);
     }
   }
-
-  /** JNI needs an object to find its environment by. */
-  private static native Object scheduler(Object any);
 }

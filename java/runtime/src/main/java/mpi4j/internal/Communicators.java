@@ -17,7 +17,8 @@ public final class Communicators {
    */
   private static final Facts[] KNOWN = new Facts[1 << 10];
 
-  private record Facts(long comm, int rank, int size, int remoteSize, boolean isInter) {}
+  private record Facts(
+      long comm, int rank, int size, int remoteSize, boolean isInter, boolean isWithinHidden) {}
 
   private Communicators() {}
 
@@ -41,13 +42,34 @@ public final class Communicators {
     return facts(comm).isInter;
   }
 
-  /** Sets whether errors end the job, here and on communicators made from this one. */
-  public static native void setFatal(long comm, boolean fatal);
+  /** Returns whether {@link Handles#HIDDEN} exists, and reaches all of a communicator's ranks. */
+  public static boolean isWithinHidden(long comm) {
+    return facts(comm).isWithinHidden;
+  }
+
+  /**
+   * For code that all ranks of a communicator run together, and that uses it alone: says that they
+   * all run mpi4j, also if the job is mixed.
+   */
+  public static native void declareOurs(long comm);
+
+  /** Returns the rank in the world of a peer, which must belong to the world. */
+  public static native int worldRank(long comm, int peer);
+
+  /** Sets one of {@link Errhandlers}, here and on the communicators that are made from this one. */
+  public static native void setErrhandler(long comm, int errhandler);
+
+  /** Returns one of {@link Errhandlers}. */
+  public static native int errhandler(long comm);
+
+  /** Sets whether errors end the job, or are thrown as at first. */
+  public static void setFatal(long comm, boolean fatal) {
+    setErrhandler(comm, fatal ? Errhandlers.FATAL : Errhandlers.DEFAULT);
+  }
 
   /** Returns whether errors end the job. */
   public static boolean isFatal(long comm) {
-    size(comm);
-    return Environment.isFatal(comm);
+    return errhandler(comm) == Errhandlers.FATAL;
   }
 
   /** {@code MPI_Comm_group}. */
@@ -87,7 +109,7 @@ public final class Communicators {
   /** {@code MPI_Comm_idup}. The duplicate can be used once the request has been completed. */
   public static long startDuplicate(long comm, Request request) {
     long[] handles = startDuplicate0(comm);
-    request.begin(handles[1], comm, 0, null, null, null);
+    request.begin(handles[1], comm, 0, null, null, null, null);
     request.isActive = true;
     Frame frame = Frame.take();
     try {
@@ -152,7 +174,7 @@ public final class Communicators {
 
   private static synchronized Facts learn(long comm) {
     int[] all = describe(comm);
-    Facts facts = new Facts(comm, all[0], all[1], all[2], all[3] != 0);
+    Facts facts = new Facts(comm, all[0], all[1], all[2], all[3] != 0, all[4] != 0);
     KNOWN[place(comm)] = facts;
     return facts;
   }

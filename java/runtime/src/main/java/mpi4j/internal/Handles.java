@@ -15,6 +15,9 @@ public final class Handles {
   /** {@code MPI_COMM_SELF}. */
   public static final long SELF = WORLD + 1;
 
+  /** A duplicate of the world for our own messages. A mixed job has none. */
+  public static final long HIDDEN = WORLD + 2;
+
   static final long GROUP_EMPTY = 2L << KIND_SHIFT;
 
   /** The first of the predefined datatypes, which follow each other. */
@@ -24,6 +27,11 @@ public final class Handles {
   static final long FILE_NULL = 7L << KIND_SHIFT;
 
   private Handles() {}
+
+  /** Returns whether a handle is that of a communicator, live or not. */
+  public static boolean isCommunicator(long handle) {
+    return handle >> KIND_SHIFT == WORLD >> KIND_SHIFT;
+  }
 
   /** Returns a communicator's handle, or {@link #NULL} for null. */
   public static long of(Communicator comm) {

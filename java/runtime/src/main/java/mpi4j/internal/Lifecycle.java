@@ -60,6 +60,7 @@ public final class Lifecycle {
         Communicators.forgetAll();
       }
       finalized = true;
+      ArenaHold.releaseAll();
     }
   }
 

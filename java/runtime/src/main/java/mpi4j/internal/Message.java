@@ -38,6 +38,7 @@ public record Message(int source, int tag, long bytes, long handle) {
   public Call receive(Object buf, int count, Datatype type) {
     return Call.of(Operation.RECV, handle == Handles.NULL ? Handles.SELF : handle)
         .receive(buf, 0, count, type)
-        .from(source, tag);
+        .from(source, tag)
+        .at(bytes);
   }
 }

@@ -18,6 +18,7 @@ public final class Outstanding {
   private volatile Request[] requests = new Request[LEAST_BEFORE_SWEEP];
 
   private int count;
+  private Request lastCopy;
 
   Outstanding() {}
 
@@ -34,6 +35,18 @@ public final class Outstanding {
     if (count == list.length) {
       sweep(false);
     }
+  }
+
+  /**
+   * Adds the send of a copy, for which nobody waits. The one before has mostly finished, and
+   * testing it lets the next copy use memory that is still in the cache.
+   */
+  void addCopy(Request send) {
+    if (lastCopy != null) {
+      Completion.test(lastCopy);
+    }
+    lastCopy = send;
+    add(send);
   }
 
   /** Tests the requests that have survived a sweep before, or all, and forgets the finished. */

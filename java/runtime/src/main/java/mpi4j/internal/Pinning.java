@@ -4,13 +4,15 @@ import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.Collections;
+import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
 
 /**
  * The pinning rule: never hold a pin across a wait for another rank, unless the collector pins
- * regions or no other application thread exists. Under any other collector a thread that needs a
- * collection waits for the pin, and may be the one that the other rank waits for.
+ * regions or nothing else can run the program's code meanwhile. Under any other collector a thread
+ * that needs a collection waits for the pin, and may be the one that the other rank waits for, or
+ * one that saves a checkpoint when the job is told to end.
  */
 public final class Pinning {
   private static final Set<Thread> BYSTANDERS =
@@ -19,10 +21,63 @@ public final class Pinning {
   private static volatile boolean enabled =
       Settings.pin() && ModuleLayer.boot().findModule("java.management").isPresent();
 
+  /** The threads that every JVM has, and that start the program's code only as checked below. */
+  private static final Set<String> STANDING_THREADS =
+      Set.of(
+          "Reference Handler",
+          "Finalizer",
+          "Signal Dispatcher",
+          "Notification Thread",
+          "Attach Listener",
+          "Common-Cleaner",
+          "DestroyJavaVM");
+
   private static volatile Census census;
 
-  /** The only application thread, or null, when the JVM's thread counters had these values. */
-  private record Census(long started, int alive, Thread sole) {}
+  /**
+   * The only application thread, or null, when the JVM's thread counters had these values.
+   *
+   * @param finalizer the thread that runs {@code finalize} methods, or null
+   */
+  private record Census(long started, int alive, Thread sole, Thread finalizer) {}
+
+  /** What the JVM would start on a signal. These are its live tables, or null if it hides them. */
+  private static final class Signals {
+    static final Map<?, ?> HOOKS = table("java.lang.ApplicationShutdownHooks", "hooks");
+    static final Map<?, ?> HANDLERS = table("jdk.internal.misc.Signal", "handlers");
+
+    private static Map<?, ?> table(String owner, String name) {
+      try {
+        return (Map<?, ?>) Jdk.field(owner, name).get(null);
+      } catch (ReflectiveOperationException | LinkageError hiddenOrShuttingDown) {
+        return null;
+      }
+    }
+
+    /** Call on the only application thread, since any other could change the tables. */
+    static boolean mayRunProgram() {
+      if (HOOKS == null || HANDLERS == null) {
+        return true;
+      }
+      for (Object handler : HANDLERS.values()) {
+        // Those of the program are wrapped by the module of sun.misc.Signal.
+        if (handler.getClass().getModule() != Object.class.getModule()) {
+          return true;
+        }
+      }
+      return !HOOKS.isEmpty() && anyIsTheProgram(HOOKS.keySet());
+    }
+
+    private static boolean anyIsTheProgram(Set<?> hooks) {
+      for (Object hook : hooks) {
+        boolean onlyClosesLogs = "java.logging".equals(hook.getClass().getModule().getName());
+        if (!onlyClosesLogs && !BYSTANDERS.contains(hook)) {
+          return true;
+        }
+      }
+      return false;
+    }
+  }
 
   /** Loading the management classes takes milliseconds, so the first large message does it. */
   private static final class Jvm {
@@ -57,14 +112,12 @@ public final class Pinning {
     if (last == null
         || last.started != started
         || last.sole == null && last.alive != Jvm.THREADS.getThreadCount()) {
-      int alive = Jvm.THREADS.getThreadCount();
-      Thread sole = soleThread();
-      last =
-          new Census(
-              started, alive, started == Jvm.THREADS.getTotalStartedThreadCount() ? sole : null);
+      last = takeCensus(started);
       census = last;
     }
-    return last.sole == Thread.currentThread();
+    return last.sole == Thread.currentThread()
+        && (last.finalizer == null || last.finalizer.getState() == Thread.State.WAITING)
+        && !Signals.mayRunProgram();
   }
 
   /** Turns pinning off, or back on where it is safe. */
@@ -78,7 +131,8 @@ public final class Pinning {
     census = null;
   }
 
-  private static Thread soleThread() {
+  private static Census takeCensus(long started) {
+    int alive = Jvm.THREADS.getThreadCount();
     ThreadGroup root = Thread.currentThread().getThreadGroup();
     while (root.getParent() != null) {
       root = root.getParent();
@@ -86,29 +140,29 @@ public final class Pinning {
     Thread[] threads = new Thread[root.activeCount() + 1];
     int count = root.enumerate(threads);
     Thread sole = null;
+    Thread finalizer = null;
+    int others = 0;
     for (int i = 0; i < count; i++) {
-      if (isApplication(threads[i]) && !BYSTANDERS.contains(threads[i])) {
-        if (sole != null) {
-          return null;
-        }
-        sole = threads[i];
+      Thread thread = threads[i];
+      if (isApplication(thread)) {
+        sole = thread;
+        others++;
+      } else if (thread.getName().equals("Finalizer")) {
+        finalizer = thread;
       }
     }
-    return count < threads.length ? sole : null;
+    boolean isWhole = count < threads.length && started == Jvm.THREADS.getTotalStartedThreadCount();
+    return new Census(started, alive, isWhole && others == 1 ? sole : null, finalizer);
   }
 
   /**
-   * The JVM's own threads live in the root group, or are its innocuous ones. Those that wake
-   * virtual threads stand for them, since the carriers of parked ones may have ended.
+   * Any thread that the JDK starts later may run the program's code: as a callback of a process or
+   * a channel, as a cleaning action, or by waking a virtual thread.
    */
   private static boolean isApplication(Thread thread) {
-    ThreadGroup group = thread.getThreadGroup();
-    if (thread.getName().startsWith("VirtualThread-") || thread.getName().endsWith("Poller")) {
-      return true;
-    }
-    return group != null
-        && group.getParent() != null
-        && !group.getName().equals("InnocuousThreadGroup")
-        && !thread.getName().equals("DestroyJavaVM");
+    String name = thread.getName();
+    return !STANDING_THREADS.contains(name)
+        && !(name.startsWith("mpi4j-") && thread.isDaemon())
+        && !BYSTANDERS.contains(thread);
   }
 }

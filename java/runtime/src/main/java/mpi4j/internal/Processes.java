@@ -69,6 +69,12 @@ public final class Processes {
   public static void disconnect(long comm) {
     Lifecycle.ensureRunning();
     Outstanding.testAll();
+    for (Request request : Outstanding.allUnfinished()) {
+      // The program has nothing with which it could wait for these.
+      if (request.owner == comm && request.isCopy) {
+        Completion.await(request);
+      }
+    }
     try {
       Blocking.run(() -> disconnect0(comm));
     } finally {

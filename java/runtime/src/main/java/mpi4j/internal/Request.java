@@ -17,7 +17,10 @@ public class Request {
   /** Whether it has been started, and its completion has not been reported to the program. */
   boolean isActive;
 
-  /** Whether it is the copy behind a buffered send. */
+  /** Whether it sends the copy of a send that has returned. */
+  boolean isCopy;
+
+  /** Whether that send was a buffered one. */
   boolean isBuffered;
 
   /** Whether a sweep has passed over it since its start. */
@@ -66,13 +69,23 @@ public class Request {
   }
 
   /** Takes over a request that the engine has started. */
-  final void begin(long handle, long owner, long from, Object sent, Object got, Reducer reducer) {
+  final void begin(
+      long handle,
+      long owner,
+      long from,
+      Object sent,
+      Object got,
+      Reducer reducer,
+      ArenaHold holds) {
     this.owner = owner;
     envelope = from;
     failure = null;
     isAged = false;
     if (reducer != null) {
       onComplete = reducer;
+    }
+    if (holds != null) {
+      onComplete = holds.after(onComplete);
     }
     if (got != null) {
       memory = got;

@@ -2,6 +2,7 @@ package mpi4j.internal;
 
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.CharBuffer;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
@@ -20,6 +21,7 @@ final class Storage {
 
   private static final int KIND_SHIFT = Constants.small("shape.KIND_SHIFT");
   private static final int LENGTH_SHIFT = Constants.small("shape.LENGTH_SHIFT");
+  private static final int SWAPPED = Constants.small("shape.SWAPPED");
   private static final int ELEMENT_BITS = (1 << KIND_SHIFT) - 1;
   private static final int KIND_BITS = (1 << LENGTH_SHIFT) - 1 - ELEMENT_BITS;
 
@@ -104,23 +106,30 @@ final class Storage {
     if (buf instanceof ByteBuffer it) {
       kind = BYTE | (it.hasArray() ? HEAP : kind(it.isDirect(), it.isReadOnly()));
     } else if (buf instanceof DoubleBuffer it) {
-      kind = DOUBLE | (it.hasArray() ? HEAP : kind(it.isDirect(), it.isReadOnly()));
+      kind = DOUBLE | (it.hasArray() ? HEAP : kind(it.isDirect(), it.isReadOnly(), it.order()));
     } else if (buf instanceof IntBuffer it) {
-      kind = INT | (it.hasArray() ? HEAP : kind(it.isDirect(), it.isReadOnly()));
+      kind = INT | (it.hasArray() ? HEAP : kind(it.isDirect(), it.isReadOnly(), it.order()));
     } else if (buf instanceof LongBuffer it) {
-      kind = LONG | (it.hasArray() ? HEAP : kind(it.isDirect(), it.isReadOnly()));
+      kind = LONG | (it.hasArray() ? HEAP : kind(it.isDirect(), it.isReadOnly(), it.order()));
     } else if (buf instanceof FloatBuffer it) {
-      kind = FLOAT | (it.hasArray() ? HEAP : kind(it.isDirect(), it.isReadOnly()));
+      kind = FLOAT | (it.hasArray() ? HEAP : kind(it.isDirect(), it.isReadOnly(), it.order()));
     } else if (buf instanceof ShortBuffer it) {
-      kind = SHORT | (it.hasArray() ? HEAP : kind(it.isDirect(), it.isReadOnly()));
+      kind = SHORT | (it.hasArray() ? HEAP : kind(it.isDirect(), it.isReadOnly(), it.order()));
     } else {
       CharBuffer it = (CharBuffer) buf;
-      kind = CHAR | (it.hasArray() ? HEAP : kind(it.isDirect(), it.isReadOnly()));
+      kind = CHAR | (it.hasArray() ? HEAP : kind(it.isDirect(), it.isReadOnly(), it.order()));
     }
     return shape(kind, buf.capacity());
   }
 
   private static int kind(boolean isDirect, boolean isReadOnly) {
     return !isDirect ? HIDDEN : isReadOnly ? READ_ONLY : DIRECT;
+  }
+
+  /**
+   * The order of a typed buffer is that of its elements. A byte buffer's says nothing of its data.
+   */
+  private static int kind(boolean isDirect, boolean isReadOnly, ByteOrder order) {
+    return kind(isDirect, isReadOnly) | (order == ByteOrder.nativeOrder() ? 0 : SWAPPED);
   }
 }

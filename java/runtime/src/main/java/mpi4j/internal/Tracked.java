@@ -22,7 +22,8 @@ public class Tracked {
 
   /** Its thread starts with the first handle that needs it. */
   static final class Collector {
-    static final Cleaner CLEANER = Cleaner.create();
+    static final Cleaner CLEANER =
+        Cleaner.create(work -> new Thread(null, work, "mpi4j-cleaner", 0, false));
     static final Queue<Long> COLLECTED = new ConcurrentLinkedQueue<>();
   }
 

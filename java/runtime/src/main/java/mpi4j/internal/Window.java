@@ -26,9 +26,11 @@ public final class Window implements AutoCloseable {
   private final AtomicLong lentBytes = new AtomicLong();
 
   /** The window's own and attached buffers, by address. */
-  private final Map<Long, Buffer> exposed = new ConcurrentHashMap<>();
+  private final Map<Long, Exposed> exposed = new ConcurrentHashMap<>();
 
   private final BuffersInUse inUse;
+
+  private record Exposed(Buffer buffer, ArenaHold hold) {}
 
   private Window(long comm, LongSupplier maker) {
     rank = Communicators.rank(comm);
@@ -39,12 +41,17 @@ public final class Window implements AutoCloseable {
 
   /** {@code MPI_Win_create}, over the first bytes of a direct buffer. */
   public static Window create(long comm, Buffer base, long bytes, long unit, String[] info) {
-    Window window =
-        new Window(comm, () -> Windows.create(comm, base, Storage.shape(base), bytes, unit, info));
-    if (base != null) {
-      window.exposed.put(0L, base);
+    ArenaHold hold = ArenaHold.add(null, comm, base);
+    try {
+      Window window =
+          new Window(
+              comm, () -> Windows.create(comm, base, Storage.shape(base), bytes, unit, info));
+      window.exposed.put(0L, new Exposed(base, hold));
+      hold = null;
+      return window;
+    } finally {
+      ArenaHold.release(hold);
     }
-    return window;
   }
 
   /** {@code MPI_Win_allocate}, or {@code MPI_Win_allocate_shared}. */
@@ -129,15 +136,26 @@ public final class Window implements AutoCloseable {
   /** {@code MPI_Win_attach}. */
   public void attach(Buffer base, long bytes) {
     long address = address(base);
-    Windows.attach(handle, base, Storage.shape(base), bytes);
-    exposed.put(address, base);
+    ArenaHold hold = ArenaHold.add(null, handle, base);
+    try {
+      Windows.attach(handle, base, Storage.shape(base), bytes);
+      exposed.put(address, new Exposed(base, hold));
+      hold = null;
+    } finally {
+      ArenaHold.release(hold);
+    }
   }
 
   /** {@code MPI_Win_detach}. */
   public void detach(Buffer base) {
     long address = address(base);
     Windows.detach(handle, address);
-    exposed.remove(address);
+    withdraw(address);
+  }
+
+  private void withdraw(long address) {
+    Exposed gone = exposed.remove(address);
+    ArenaHold.release(gone == null ? null : gone.hold);
   }
 
   /** {@code MPI_Win_get_group}. */
@@ -175,9 +193,9 @@ public final class Window implements AutoCloseable {
     Object result = call.receiving().buffer();
     Object compared = call.compared();
     call.run();
-    inUse.hold(target, origin);
-    inUse.hold(target, result);
-    inUse.hold(target, compared);
+    inUse.hold(handle, target, origin);
+    inUse.hold(handle, target, result);
+    inUse.hold(handle, target, compared);
   }
 
   /** {@code MPI_Win_fence}. */
@@ -218,6 +236,7 @@ public final class Window implements AutoCloseable {
   /** {@code MPI_Win_sync}. */
   public void sync() {
     Windows.sync(handle);
+    FreedReceives.deliver();
   }
 
   /** {@code MPI_Win_start}. */
@@ -237,7 +256,9 @@ public final class Window implements AutoCloseable {
 
   /** {@code MPI_Win_test}. */
   public boolean test() {
-    return Windows.test(handle);
+    boolean hasEnded = Windows.test(handle);
+    FreedReceives.deliver();
+    return hasEnded;
   }
 
   /** {@code MPI_Win_wait}. */
@@ -253,7 +274,7 @@ public final class Window implements AutoCloseable {
     Outstanding.testAll();
     inUse.finishAll(() -> Windows.free(handle));
     OPEN.remove(this);
-    exposed.clear();
+    exposed.keySet().forEach(this::withdraw);
     Leases.orphan(lentBytes.get());
   }
 

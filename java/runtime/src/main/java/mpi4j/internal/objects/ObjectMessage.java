@@ -13,8 +13,9 @@ import mpi4j.internal.Settings;
  * The encoded form of objects: a header, then rows of primitives or one serialization stream.
  *
  * <p>A message is padded so that its length tells the number of objects, which is all that a probe
- * sees. The low five bits give the number's width, and the bits above them its lower digits. A
- * message of no objects is empty, and so matches a receive of any type, as MPI has it.
+ * sees. The low five bits give the number's width, and the bits above them its lower digits. The
+ * common widths give odd lengths, which few messages of primitives have. A message of no objects is
+ * empty, and so matches a receive of any type, as MPI has it.
  */
 final class ObjectMessage {
   /** The longest message, header and padding included. */
@@ -31,25 +32,74 @@ final class ObjectMessage {
 
   private static final int SERIALIZED = 0;
   private static final int ROWS = 1;
+  private static final int ANNOUNCEMENT = 2;
   private static final int WIDTH_BITS = 5;
+
+  /**
+   * Stands for a long message, whose body travels on the hidden communicator.
+   *
+   * @param count its objects
+   * @param length the bytes of its body
+   * @param sender its sender's rank in the world
+   * @param tag the tag of its body
+   */
+  record Announcement(int count, int length, int sender, int tag) {
+    private static final int LENGTH = HEADER + 2 * Integer.BYTES;
+
+    /** Returns the announcement that a message is, or null. */
+    static Announcement of(ByteBuffer message) {
+      ByteBuffer in = message.duplicate().order(ByteOrder.LITTLE_ENDIAN);
+      return in.limit() >= LENGTH && in.getLong(0) == MESSAGE_MARK && in.getLong(16) == ANNOUNCEMENT
+          ? new Announcement(in.getInt(8), in.getInt(12), in.getInt(HEADER), in.getInt(HEADER + 4))
+          : null;
+    }
+
+    /** Returns a length that no announcement of so many objects exceeds. */
+    static long longest(long count) {
+      return LENGTH + count + (count << WIDTH_BITS);
+    }
+
+    /** Returns it as a message, in scratch memory that the caller releases. */
+    ByteBuffer encode() {
+      ByteBuffer out = Scratch.allocate((int) padded(LENGTH, count));
+      out.putLong(MESSAGE_MARK).putInt(count).putInt(length).putLong(ANNOUNCEMENT);
+      out.putInt(sender).putInt(tag);
+      while (out.hasRemaining()) {
+        out.put(Output.ZEROS, 0, Math.min(out.remaining(), Output.ZEROS.length));
+      }
+      return out.flip();
+    }
+  }
 
   private ObjectMessage() {}
 
   /** Returns the number of objects in a message of this length, or -1 if it cannot hold any. */
   static int count(long length) {
-    int width = (int) length & (1 << WIDTH_BITS) - 1;
+    int width = -reversed((int) length) & (1 << WIDTH_BITS) - 1;
     if (length < HEADER) {
       return length == 0 ? 0 : -1;
     }
     int top = width == 0 ? 0 : 1 << width - 1;
-    return top == 0 ? 0 : top | (int) (length >> WIDTH_BITS) & top - 1;
+    int count = top | (int) (length >> WIDTH_BITS) & top - 1;
+    return top == 0 || count > length - HEADER ? -1 : count;
+  }
+
+  /** Returns the length of an encoded message without its padding. */
+  static int unpadded(ByteBuffer message) {
+    return message.getInt(12);
+  }
+
+  /** Returns the low five bits in the opposite order. */
+  private static int reversed(int bits) {
+    return Integer.reverse(bits) >>> Integer.SIZE - WIDTH_BITS;
   }
 
   private static long padded(long length, int count) {
     int top = Integer.highestOneBit(count);
-    long code =
-        (long) (count - top) << WIDTH_BITS | Integer.SIZE - Integer.numberOfLeadingZeros(count);
-    return length + Math.floorMod(code - length, (long) top << WIDTH_BITS);
+    int width = Integer.SIZE - Integer.numberOfLeadingZeros(count);
+    long code = (long) (count - top) << WIDTH_BITS | reversed(-width);
+    long least = Math.max(length, (long) HEADER + count);
+    return least + Math.floorMod(code - least, (long) top << WIDTH_BITS);
   }
 
   /** Returns scratch memory that holds the objects up to its limit. The caller releases it. */

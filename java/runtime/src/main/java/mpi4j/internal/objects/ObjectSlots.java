@@ -118,6 +118,11 @@ final class ObjectSlots {
     return capacity;
   }
 
+  /** Returns the most objects that can be stored. */
+  long room() {
+    return Math.min(capacity, array.length);
+  }
+
   /** Returns the loaders that may know the classes of objects for this array. */
   List<ClassLoader> loaders() {
     ClassLoader own = array.getClass().getClassLoader();

@@ -3,13 +3,17 @@ package mpi4j.internal.objects;
 import static mpi4j.internal.Operation.BSEND;
 import static mpi4j.internal.Operation.RECV;
 import static mpi4j.internal.Operation.SEND;
+import static mpi4j.internal.Operation.SSEND;
 
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.util.concurrent.atomic.AtomicInteger;
 import mpi4j.internal.Call;
 import mpi4j.internal.Communicators;
 import mpi4j.internal.Datatype;
+import mpi4j.internal.Environment;
 import mpi4j.internal.Handles;
+import mpi4j.internal.Lifecycle;
 import mpi4j.internal.Message;
 import mpi4j.internal.Numbering;
 import mpi4j.internal.ObjectCalls.Outcome;
@@ -19,18 +23,22 @@ import mpi4j.internal.Request;
 import mpi4j.internal.Requests;
 import mpi4j.internal.Side;
 import mpi4j.internal.StatusFactory;
+import mpi4j.internal.objects.ObjectMessage.Announcement;
 
 /**
- * Objects from point to point. One send is one plain message, so MPI's own matching orders them. A
- * blocking receive learns the size by a matching probe, and any other is posted with room for the
- * longest message.
+ * Objects from point to point. One send is one message on its communicator, so MPI's own matching
+ * orders them. A blocking receive learns the size by a matching probe.
+ *
+ * <p>Any other receive must be posted before the size is known. So a long message is only
+ * announced, and its receiver then fetches the body from the hidden communicator. Where there is
+ * none, a posted receive has room for the longest message.
  */
 final class ObjectTransfers {
-  /** Programs cannot know the size of their objects, and so count on sends this long to return. */
-  private static final int LONGEST_LEFT_BEHIND = 128 << 10;
+  /** The engine lets a standard send of this length return without its receiver. */
+  private static final int LONGEST_UNANNOUNCED = 128 << 10;
 
-  /** How long such a send waits for its receiver first, which paces a fast sender. */
-  private static final long PATIENCE_NANOS = 10_000_000;
+  private static final AtomicInteger BODIES = new AtomicInteger();
+  private static volatile Request lastBody;
 
   private static final StatusFactory<Outcome> OUTCOME =
       new StatusFactory<>() {
@@ -50,35 +58,68 @@ final class ObjectTransfers {
   private ObjectTransfers() {}
 
   static void send(Call call) {
-    Request request = Requests.create();
-    int length = startSend(call, request);
-    if (call.operation() == SEND && !Requests.testTransfer(request)) {
-      long comm = call.owner();
-      boolean toSelf =
-          call.destination() == Communicators.rank(comm) && !Communicators.isInter(comm);
-      long deadline = System.nanoTime() + (toSelf ? 0 : PATIENCE_NANOS);
-      while ((toSelf || length <= LONGEST_LEFT_BEHIND) && !Requests.testTransfer(request)) {
-        if (System.nanoTime() - deadline >= 0) {
-          Requests.free(request);
-          return;
-        }
-        Thread.yield();
-      }
+    Outgoing outgoing = prepare(call);
+    try {
+      outgoing.describe(call).run();
+    } finally {
+      Scratch.release(outgoing.message);
     }
-    Requests.await(request, StatusFactory.NONE);
   }
 
-  /** Returns the length of the message. */
-  static int startSend(Call call, Request request) {
-    Object[] objects = ObjectSlots.of(call.owner(), "buf", call.sending()).read();
+  static void startSend(Call call, Request request) {
+    Outgoing outgoing = prepare(call);
+    Requests.whenComplete(request, new Release(outgoing.message, null));
+    outgoing.describe(call).start(request);
+  }
+
+  /** A message in scratch memory, and how it is to be sent. */
+  private record Outgoing(ByteBuffer message, Operation operation) {
+    Call describe(Call call) {
+      return Call.of(operation, call.owner())
+          .send(message, 0, message.limit(), Datatype.ENCODED)
+          .to(call.destination(), call.sendTag());
+    }
+  }
+
+  /**
+   * Encodes a send's objects. If they are long, it starts their body and returns its announcement.
+   */
+  private static Outgoing prepare(Call call) {
+    long comm = call.owner();
+    int dest = call.destination();
+    Object[] objects = ObjectSlots.of(comm, "buf", call.sending()).read();
     checkEnvelope(call, call.operation());
-    boolean isDropped = call.destination() == Numbering.PROC_NULL;
     ByteBuffer message =
-        ObjectMessage.encode(call.owner(), isDropped ? new Object[0] : objects, false);
-    int length = message.limit();
-    Requests.whenComplete(request, new Release(message, null));
-    call.again().send(message, 0, length, Datatype.ENCODED).start(request);
-    return length;
+        ObjectMessage.encode(comm, dest == Numbering.PROC_NULL ? new Object[0] : objects, false);
+    if (message.limit() <= LONGEST_UNANNOUNCED || !Communicators.isWithinHidden(comm)) {
+      return new Outgoing(message, call.operation());
+    }
+    int tag = Math.floorMod(BODIES.getAndIncrement(), Environment.attribute(Numbering.TAG_UB)[0]);
+    int length = ObjectMessage.unpadded(message);
+    startBody(message, length, Communicators.worldRank(comm, dest), tag);
+    // As for long primitives, a standard send waits until its receive has been posted.
+    boolean isToSelf = dest == Communicators.rank(comm) && !Communicators.isInter(comm);
+    return new Outgoing(
+        new Announcement(objects.length, length, Lifecycle.worldRank(), tag).encode(),
+        call.operation() == SEND && !isToSelf ? SSEND : call.operation());
+  }
+
+  /**
+   * Nobody waits for a body, since its receiver may be elsewhere. Testing the last frees its
+   * memory.
+   */
+  private static void startBody(ByteBuffer body, int length, int dest, int tag) {
+    Request last = lastBody;
+    if (last != null) {
+      Requests.testTransfer(last);
+    }
+    Request request = Requests.whenComplete(Requests.create(), new Release(body, null));
+    // A standard send of a short body would be made from a second copy.
+    lastBody =
+        Call.of(SSEND, Handles.HIDDEN)
+            .send(body, 0, length, Datatype.ENCODED)
+            .to(dest, tag)
+            .start(request);
   }
 
   static Outcome receive(Call call) {
@@ -97,8 +138,17 @@ final class ObjectTransfers {
   static void startReceive(Call call, Request request) {
     ObjectSlots slots = ObjectSlots.of(call.owner(), "buf", call.receiving());
     checkEnvelope(call, RECV);
-    ByteBuffer room =
-        call.source() == Numbering.PROC_NULL ? Scratch.allocate(0) : Scratch.reserve();
+    ByteBuffer room;
+    if (call.source() == Numbering.PROC_NULL) {
+      room = Scratch.allocate(0);
+    } else if (!Handles.isCommunicator(call.owner())) {
+      room = Scratch.allocate((int) Math.min(call.position(), ObjectMessage.LONGEST));
+    } else if (Communicators.isWithinHidden(call.owner())) {
+      long longest = Math.max(LONGEST_UNANNOUNCED, Announcement.longest(slots.room()));
+      room = Scratch.allocate((int) Math.min(longest, ObjectMessage.LONGEST));
+    } else {
+      room = Scratch.reserve();
+    }
     post(call.again(), room, slots, request);
   }
 
@@ -141,13 +191,33 @@ final class ObjectTransfers {
     receive.receive(room, 0, room.capacity(), Datatype.ENCODED).start(request);
   }
 
+  /** Decodes a message, or the body that it announces. */
+  private static void deliver(ByteBuffer message, ObjectSlots slots) {
+    Announcement announced = Announcement.of(message);
+    if (announced == null) {
+      slots.receive(message);
+      return;
+    }
+    // A body that is too long is received all the same, and fails as truncated.
+    ByteBuffer body = Scratch.allocate(Math.min(announced.length(), ObjectMessage.LONGEST));
+    try {
+      Call.of(RECV, Handles.HIDDEN)
+          .receive(body, 0, body.capacity(), Datatype.ENCODED)
+          .from(announced.sender(), announced.tag())
+          .run();
+      slots.receive(body);
+    } finally {
+      Scratch.release(body);
+    }
+  }
+
   /** Decodes what arrived, if there are slots for it, and gives the memory back. */
   private record Release(ByteBuffer memory, ObjectSlots slots) implements OnComplete {
     @Override
     public void run(long bytes) {
       try {
         if (slots != null && bytes >= 0) {
-          slots.receive(memory.slice(0, (int) bytes));
+          deliver(memory.slice(0, (int) bytes), slots);
         }
       } finally {
         Scratch.release(memory, bytes < 0 ? memory.capacity() : bytes);

@@ -1,6 +1,7 @@
 package mpi4j.internal.testing;
 
 import java.util.Set;
+import mpi4j.internal.Communicators;
 import mpi4j.internal.Datatype;
 import mpi4j.internal.Handles;
 import mpi4j.internal.Message;
@@ -28,6 +29,8 @@ public final class MessageDrain {
    */
   public boolean discard() {
     boolean found = dropMessages(Handles.WORLD) | dropMessages(Handles.SELF);
+    // The bodies of long object messages.
+    found |= Communicators.isWithinHidden(Handles.WORLD) && dropMessages(Handles.HIDDEN);
     for (Request request : Outstanding.allUnfinished()) {
       if (!earlier.contains(request) && !Requests.testTransfer(request)) {
         found = true;

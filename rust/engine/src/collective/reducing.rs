@@ -1,0 +1,62 @@
+//! A checked reduction, and the library's function for it.
+
+use super::{Checked, Part};
+use crate::{
+    Result,
+    buffer::RawBuffer,
+    communicator::Comm,
+    frame::Form,
+    sys::{self, ffi},
+};
+
+/// Which reduction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reduction {
+    Reduce,
+    Allreduce,
+    ReduceScatter,
+    ReduceScatterBlock,
+    Scan,
+    Exscan,
+    /// Combines the sending side into the receiving side, on this rank alone.
+    Local,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Reducing {
+    pub reduction: Reduction,
+    pub count: i32,
+    /// The counts of a reduce-scatter, in units.
+    pub shares: *const i32,
+    pub in_place: bool,
+    pub part: Part,
+    pub op: ffi::MPI_Op,
+    pub unit: ffi::MPI_Datatype,
+}
+
+impl Checked for Reducing {
+    fn padded(self) -> Option<(Self, Part)> {
+        let padded = Self { count: 1, op: sys::BOR, unit: sys::UINT8_T, ..self };
+        (self.reduction == Reduction::Reduce).then_some((padded, self.part))
+    }
+
+    fn overlaps_receives(self, comm: &Comm, _: isize) -> bool {
+        comm.remote_size() > 2
+    }
+
+    #[inline(always)]
+    #[rustfmt::skip]
+    fn issue(self, comm: ffi::MPI_Comm, send: RawBuffer, receive: RawBuffer, form: Form) -> Result<ffi::MPI_Request> {
+        let (s, r) = (if self.in_place { sys::IN_PLACE } else { send.run }, receive.run);
+        let (n, unit, op) = (self.count, self.unit, self.op);
+        match self.reduction {
+            Reduction::Reduce => either!(form, MPI_Reduce | MPI_Ireduce(s, r, n, unit, op, self.part.root, comm)),
+            Reduction::Allreduce => either!(form, MPI_Allreduce | MPI_Iallreduce(s, r, n, unit, op, comm)),
+            Reduction::ReduceScatter => either!(form, MPI_Reduce_scatter | MPI_Ireduce_scatter(s, r, self.shares, unit, op, comm)),
+            Reduction::ReduceScatterBlock => either!(form, MPI_Reduce_scatter_block | MPI_Ireduce_scatter_block(s, r, n, unit, op, comm)),
+            Reduction::Scan => either!(form, MPI_Scan | MPI_Iscan(s, r, n, unit, op, comm)),
+            Reduction::Exscan => either!(form, MPI_Exscan | MPI_Iexscan(s, r, n, unit, op, comm)),
+            Reduction::Local => call!(MPI_Reduce_local(s, r, n, unit, op)).map(|()| sys::REQUEST_NULL),
+        }
+    }
+}

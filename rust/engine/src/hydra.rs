@@ -1,0 +1,65 @@
+//! What MPICH's launcher, Hydra, lets a rank know of its job.
+//!
+//! It tells each rank only the number of its own program. So the last rank, if it runs mpi4j and that
+//! number is 0, leaves a note in the job's key-value store: then there is only one program. This
+//! speaks version 1 of PMI, on the library's connection and while the library does not use it.
+
+use std::{
+    env,
+    fs::File,
+    io::{Read, Write},
+    mem::ManuallyDrop,
+    os::fd::FromRawFd,
+};
+
+use crate::os;
+
+const NOTE: &str = "mpi4j-one-program";
+
+fn number(variable: &str) -> Option<i32> {
+    env::var(variable).ok()?.parse().ok()
+}
+
+/// Whether all ranks are on this host, if Hydra started them.
+pub fn is_on_one_host() -> Option<bool> {
+    Some(number("MPI_LOCALNRANKS")? == number("PMI_SIZE")?)
+}
+
+/// Whether Hydra runs this job on several hosts.
+pub fn spans_hosts() -> bool {
+    is_on_one_host() == Some(false)
+}
+
+/// The words with which Hydra was started, if that was on this host.
+pub fn command() -> Option<Vec<String>> {
+    os::process::command_above("pmi_proxy")
+}
+
+/// Sends a command, and returns a field of the answer.
+fn ask(command: &str, field: &str) -> Option<String> {
+    // SAFETY: Hydra has given the process this descriptor, which stays open.
+    let mut connection = ManuallyDrop::new(unsafe { File::from_raw_fd(number("PMI_FD")?) });
+    connection.write_all(format!("cmd={command}\n").as_bytes()).ok()?;
+    let (mut line, mut byte) = (String::new(), [0]);
+    while connection.read_exact(&mut byte).ok().map(|()| byte[0])? != b'\n' {
+        line.push(byte[0].into());
+    }
+    line.split(' ').find_map(|pair| Some(pair.strip_prefix(field)?.strip_prefix('=')?.to_owned()))
+}
+
+/// Leaves the note if it is due, and returns the name of the store. Call before `MPI_Init`, whose
+/// exchange of addresses between the hosts makes the note known to all.
+pub fn leave_note() -> Option<String> {
+    ask("init pmi_version=1 pmi_subversion=1", "rc")?;
+    let store = ask("get_my_kvsname", "kvsname")?;
+    let is_last = number("PMI_RANK")? + 1 == number("PMI_SIZE")?;
+    if is_last && ask("get_appnum", "appnum")? == "0" {
+        ask(&format!("put kvsname={store} key={NOTE} value=1"), "rc")?;
+    }
+    Some(store)
+}
+
+/// Call after `MPI_Init`.
+pub fn has_note(store: &str) -> bool {
+    ask(&format!("get kvsname={store} key={NOTE}"), "rc").is_some_and(|code| code == "0")
+}
