@@ -3,13 +3,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void add(void *in, void *inout, int *count, MPI_Datatype *type) {
+  *(int *) inout += *(int *) in;
+}
+
 static void child(int rank, int number) {
   static int many[1 << 18];
-  MPI_Comm parent;
+  MPI_Comm parent, all;
+  MPI_Op op;
   MPI_Comm_get_parent(&parent);
   memset(many, 1, sizeof many);
   MPI_Send(&number, 1, MPI_INT32_T, rank, 0, parent);
   MPI_Send(many, 1 << 18, MPI_INT32_T, rank, 1, parent);
+  MPI_Intercomm_merge(parent, 1, &all);
+  MPI_Op_create(add, 1, &op);
+  MPI_Allreduce(MPI_IN_PLACE, &number, 1, MPI_INT32_T, op, all);
+  MPI_Comm_free(&all);
   MPI_Comm_disconnect(&parent);
 }
 

@@ -60,6 +60,32 @@ static void reduce(int count) {
   for (int i = 0; i < count; i++) assert(pairs[i].value == i + 0.5 && pairs[i].index == i % size);
 }
 
+static void add(void *in, void *inout, int *count, MPI_Datatype *type) {
+  for (int i = 0; i < *count; i++) ((int *) inout)[i] += ((int *) in)[i];
+}
+
+static void reduce_by_own_function(void) {
+  MPI_Op op;
+  MPI_Request request;
+  int sum = 1;
+  MPI_Op_create(add, 1, &op);
+  MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, op, WORLD);
+  MPI_Iallreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, op, WORLD, &request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  assert(sum == size * size);
+}
+
+/* For two ranks. The partner has room for two ints. */
+static void send_too_much(void) {
+  static int data[5000];
+  MPI_Request request;
+  MPI_Bcast(data, 5000, MPI_INT, rank, WORLD);
+  MPI_Scatter(data, 2500, MPI_INT, MPI_IN_PLACE, 0, MPI_INT, rank, WORLD);
+  MPI_Gatherv(data, 5000, MPI_INT, NULL, NULL, NULL, MPI_INT, partner, WORLD);
+  MPI_Ibcast(data, 5000, MPI_INT, rank, WORLD, &request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 int main(int argc, char **argv) {
   const int counts[] = {1, 3, 300, 5000, MOST};
   MPI_Init(&argc, &argv);
@@ -69,6 +95,8 @@ int main(int argc, char **argv) {
   exchange_primitives();
   exchange_large_messages();
   for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) reduce(counts[i]);
+  reduce_by_own_function();
+  if (argc > 1) send_too_much();
   MPI_Finalize();
   printf("c done\n");
   return 0;

@@ -7,6 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.FutureTask;
@@ -43,6 +45,13 @@ final class Checks {
     assertFalse(Calls.hasMessage(WORLD));
     Calls.allreduce(WORLD, new int[] {21}, Side.ints(got, 1), MPI.SUM);
     assertArrayEquals(new int[] {42}, got);
+  }
+
+  /** Waits, outside MPI, until another rank has made a file. */
+  static void awaitFile(Path file) throws InterruptedException {
+    while (!Files.exists(file)) {
+      Thread.sleep(2);
+    }
   }
 
   /** Runs the work on several threads at once, and throws the first one's failure. */

@@ -17,7 +17,13 @@ final class Guarded {
   enum Form {
     ARRAY,
     HEAP,
-    DIRECT
+    DIRECT,
+    /** Direct, in the opposite byte order to the processor's. */
+    SWAPPED;
+
+    boolean isDirect() {
+      return this == DIRECT || this == SWAPPED;
+    }
   }
 
   enum Element {
@@ -33,21 +39,22 @@ final class Guarded {
       return this == BYTE ? 1 : this == INT ? 4 : 8;
     }
 
-    private Buffer allocate(int length, boolean direct) {
-      if (!direct) {
+    private Buffer allocate(int length, Form form) {
+      if (!form.isDirect()) {
         return this == BYTE
             ? ByteBuffer.allocate(length)
             : this == INT ? IntBuffer.allocate(length) : DoubleBuffer.allocate(length);
       }
-      ByteBuffer raw = ByteBuffer.allocateDirect(length * bytes()).order(ByteOrder.nativeOrder());
+      ByteBuffer raw = ByteBuffer.allocateDirect(length * bytes());
+      raw.order(form == Form.DIRECT ? ByteOrder.nativeOrder() : ByteOrder.BIG_ENDIAN);
       return this == BYTE ? raw : this == INT ? raw.asIntBuffer() : raw.asDoubleBuffer();
     }
   }
 
-  private static final int GUARD = 16;
+  static final int GUARD = 16;
 
   final int length;
-  private final Form form;
+  final Form form;
   private final int least;
   private final Buffer before;
   private final Buffer data;
@@ -58,11 +65,11 @@ final class Guarded {
     this.length = length;
     this.least = least;
     if (form == Form.ARRAY) {
-      before = element.allocate(GUARD, false);
-      data = element.allocate(length, false);
-      after = element.allocate(GUARD, false);
+      before = element.allocate(GUARD, form);
+      data = element.allocate(length, form);
+      after = element.allocate(GUARD, form);
     } else {
-      Buffer all = element.allocate(length + 2 * GUARD, form == Form.DIRECT);
+      Buffer all = element.allocate(length + 2 * GUARD, form);
       before = all.slice(0, GUARD);
       data = all.slice(GUARD, length);
       after = all.slice(GUARD + length, GUARD);
@@ -99,6 +106,11 @@ final class Guarded {
             : ((DoubleBuffer) data).asReadOnlyBuffer();
   }
 
+  /** Returns the least index that a call may reach: a slice reaches back within its buffer. */
+  int lowest() {
+    return form == Form.ARRAY ? 0 : -GUARD;
+  }
+
   int original(int index) {
     return least + (index + GUARD) % 23;
   }
@@ -118,7 +130,7 @@ final class Guarded {
   /** Fails if a guard has changed, or an element that the call had no right to write. */
   void assertUntouchedExcept(IntPredicate writable) {
     for (int i = -GUARD; i < length + GUARD; i++) {
-      if (get(i) != original(i) && (i < 0 || i >= length || !writable.test(i))) {
+      if (get(i) != original(i) && (i < lowest() || i >= length || !writable.test(i))) {
         throw new AssertionError("stray write of " + get(i) + " at index " + i + " of " + this);
       }
     }

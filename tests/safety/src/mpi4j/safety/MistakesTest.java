@@ -90,12 +90,12 @@ class MistakesTest {
 
   @MpiTest
   void derivedTypesThatReachOutsideAtEitherEndAreRefused() {
-    Datatype backwards = Calls.vector(2, 1, -1, MPI.INT);
-    Datatype before = Calls.indexed(new int[] {1}, new int[] {-1}, MPI.INT);
     Datatype behind = Calls.indexed(new int[] {1, 1}, new int[] {0, 8}, MPI.INT);
     Datatype vast = Calls.vector(3, 1, Integer.MAX_VALUE, MPI.INT);
     for (Form form : Form.values()) {
       Guarded storage = Guarded.target(form, Element.INT, 8);
+      Datatype backwards = Calls.vector(2, 1, storage.lowest() - 1, MPI.INT);
+      Datatype before = Calls.indexed(new int[] {1}, new int[] {storage.lowest() - 1}, MPI.INT);
       refusedEverywhere("reach back", new Side(storage.argument(), 1, backwards));
       refusedEverywhere("reach back", new Side(storage.argument(), 1, before));
       for (Datatype type : List.of(behind, vast)) {

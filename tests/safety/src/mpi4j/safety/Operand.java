@@ -38,7 +38,7 @@ final class Operand {
             ? JUNK[random.nextInt(JUNK.length)]
             : flaw == 3 ? storage.readOnly() : storage.argument();
     buffer = offset == 0 ? argument : new At(argument, offset);
-    usable = !mistyped && flaw != 2 && (flaw != 3 || form == Form.DIRECT && !receives);
+    usable = !mistyped && flaw != 2 && (flaw != 3 || form.isDirect() && !receives);
   }
 
   Side side() {
@@ -58,7 +58,7 @@ final class Operand {
     long last = start + (items - 1) * shape.extent() + shape.highest();
     return items == 0
         || shape.map().length == 0
-        || usable && start + shape.lowest() >= 0 && last < storage.length;
+        || usable && start + shape.lowest() >= storage.lowest() && last < storage.length;
   }
 
   boolean isSound() {
@@ -79,16 +79,16 @@ final class Operand {
     if (usable && items > 0 && Math.abs(start) < 1 << 20) {
       long most = storage.length / Math.max(shape.extent(), 1) + 64;
       IntStream.of(indices(first, Math.min(items, most)))
-          .filter(index -> index >= 0)
-          .forEach(writable::set);
+          .filter(index -> index >= storage.lowest())
+          .forEach(index -> writable.set(index + Guarded.GUARD));
     }
-    storage.assertUntouchedExcept(writable::get);
+    storage.assertUntouchedExcept(index -> writable.get(index + Guarded.GUARD));
   }
 
   /** Fails unless the elements hold a multiple of the source's. Overlapping ones are undefined. */
   void assertHolds(int[] indices, Operand source, int[] sourceIndices, int factor) {
     BitSet distinct = new BitSet();
-    IntStream.of(indices).forEach(distinct::set);
+    IntStream.of(indices).forEach(index -> distinct.set(index + Guarded.GUARD));
     int defined = distinct.cardinality() == indices.length ? sourceIndices.length : 0;
     for (int i = 0; i < defined; i++) {
       int expected = factor * source.storage.original(sourceIndices[i]);

@@ -17,11 +17,14 @@ import java.nio.IntBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import mpi.Comm;
+import mpi.Datatype;
 import mpi.Info;
 import mpi.Intercomm;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
+import mpi.Op;
+import mpi.UserFunction;
 import mpi4j.support.Job;
 import mpi4j.support.Suite;
 import org.junit.jupiter.api.Test;
@@ -129,7 +132,24 @@ class ProcessTest {
       assertEquals(5 + rank(), room.get(0));
       refused(MPI.ERR_TRUNCATE, () -> children.recv(room, 2, INT, rank(), 1));
       assertEquals(MPI.newIntBuffer(room.capacity() - 2), room.slice(2, room.capacity() - 2));
+      reduceWith(children);
       children.disconnect();
+    }
+
+    /** The children would not join any collective that the engine added. */
+    private static void reduceWith(Intercomm children) {
+      UserFunction add =
+          new UserFunction() {
+            @Override
+            public void call(Object in, Object inOut, int count, Datatype type) {
+              ((int[]) inOut)[0] += ((int[]) in)[0];
+            }
+          };
+      try (Intracomm all = children.merge(false)) {
+        int[] sum = {1};
+        all.allReduce(sum, 1, INT, new Op(add, true));
+        assertEquals(2 + 5 + 6, sum[0]);
+      }
     }
 
     private static void connect() {

@@ -75,7 +75,7 @@ class WindowMemoryTest {
       Errhandler before = win.getErrhandler();
       win.setErrhandler(MPI.ERRORS_ARE_FATAL);
       win.setErrhandler(before);
-      win.callErrhandler(MPI.ERR_OTHER);
+      refused(MPI.ERR_OTHER, () -> win.callErrhandler(MPI.ERR_OTHER));
       refused(MPI.ERR_RMA_SYNC, win::unlockAll);
     }
   }

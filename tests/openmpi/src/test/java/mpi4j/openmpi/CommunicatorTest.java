@@ -268,13 +268,13 @@ class CommunicatorTest {
   }
 
   @MpiTest(ranks = 1)
-  void theHandlerComesBackAsANewObjectAndErrorsReturnByDefault() {
+  void theHandlerComesBackAsANewObjectAndErrorsAreThrownByDefault() {
     try (Comm comm = world().dup()) {
       Errhandler original = comm.getErrhandler();
       assertNotEquals(MPI.ERRORS_RETURN, original);
       comm.setErrhandler(MPI.ERRORS_ARE_FATAL);
       comm.setErrhandler(original);
-      comm.callErrhandler(MPI.ERR_OTHER);
+      assertFails(MPI.ERR_OTHER, () -> comm.callErrhandler(MPI.ERR_OTHER));
       assertFails(MPI.ERR_RANK, () -> comm.send(null, 0, INT, 1, 0));
     }
   }

@@ -11,6 +11,7 @@ import java.util.TreeMap;
 import mpi.MPI;
 import mpi4j.internal.Constants;
 import mpi4j.internal.Datatype;
+import mpi4j.internal.Errhandlers;
 import mpi4j.internal.ErrorClass;
 import mpi4j.internal.Handles;
 import mpi4j.internal.Numbering;
@@ -25,6 +26,11 @@ class ConstantsTest {
   @MpiTest(ranks = 1)
   void specialValuesAgree() throws ReflectiveOperationException {
     assertAgree("numbering.", constants(Numbering.class, int.class));
+  }
+
+  @MpiTest(ranks = 1)
+  void errorHandlersAgree() throws ReflectiveOperationException {
+    assertAgree("errhandler.", constants(Errhandlers.class, int.class));
   }
 
   @MpiTest(ranks = 1)

@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
 import java.util.ArrayList;
 import java.util.List;
+import mpi.Group;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.Win;
@@ -34,6 +35,26 @@ class FreedReceiveTest {
     List<Intracomm> made = new ArrayList<>();
     assertDeliveredBy(() -> made.add(world().split(0, 0)));
     made.forEach(Intracomm::free);
+  }
+
+  @MpiTest(ranks = 2)
+  void byTheTestThatEndsAnEpoch() {
+    try (Win window = new Win(MPI.newIntBuffer(1), 1, 1, MPI.INFO_NULL, world());
+        Group all = world().getGroup()) {
+      int[] got = new int[1];
+      if (rank() == 0) {
+        window.post(all.incl(ints(1)), 0);
+        world().iRecv(got, 1, INT, 1, 0).free();
+        while (!window.test()) {
+          Thread.yield();
+        }
+        assertArrayEquals(ints(42), got);
+      } else {
+        world().sSend(ints(42), 1, INT, 0, 0);
+        window.start(all.incl(ints(0)), 0);
+        window.complete();
+      }
+    }
   }
 
   /** Each rank in turn receives two messages with one tag, and one with another. */

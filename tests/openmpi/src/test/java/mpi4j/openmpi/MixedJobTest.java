@@ -14,8 +14,12 @@ import static mpi4j.openmpi.Fixtures.size;
 import static mpi4j.openmpi.Fixtures.world;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.io.IOException;
 import java.nio.IntBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -23,9 +27,15 @@ import java.util.stream.IntStream;
 import mpi.Datatype;
 import mpi.DoubleInt;
 import mpi.MPI;
+import mpi.MPIException;
+import mpi.Op;
+import mpi.UserFunction;
 import mpi4j.support.Job;
 import mpi4j.support.Suite;
+import mpi4j.support.TwoHosts;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Java ranks in one job with ranks of peer.c, whose steps {@link Peer} mirrors. */
@@ -47,8 +57,40 @@ class MixedJobTest {
       for (int count : COUNTS) {
         reduce(count);
       }
+      reduceByOwnFunction();
+      if (args.length > 0) {
+        refuseTooLongCollectives(partner);
+      }
       MPI.Finalize();
       System.out.println("java done");
+    }
+
+    private static void reduceByOwnFunction() {
+      UserFunction add =
+          new UserFunction() {
+            @Override
+            public void call(Object in, Object inOut, int count, Datatype type) {
+              ((int[]) inOut)[0] += ((int[]) in)[0];
+            }
+          };
+      int[] sum = {1};
+      world().allReduce(sum, 1, INT, new Op(add, true));
+      world().iAllReduce(sum, 1, INT, new Op(add, true)).waitFor();
+      assertEquals(size() * size(), sum[0]);
+    }
+
+    private static void refuseTooLongCollectives(int partner) {
+      IntBuffer buffer = direct(filled(5000, i -> GUARD));
+      List<Executable> calls =
+          List.of(
+              () -> world().bcast(buffer, 2, INT, partner),
+              () -> world().scatter(null, 0, INT, buffer, 2, INT, partner),
+              () -> world().gatherv(null, 0, INT, buffer, ints(0, 2), ints(0, 0), INT, rank()),
+              () -> world().iBcast(buffer, 2, INT, partner).waitFor());
+      for (Executable call : calls) {
+        assertThrows(MPIException.class, call);
+        assertArrayEquals(filled(4998, i -> GUARD), contents(buffer.slice(2, 4998)));
+      }
     }
 
     /** The partner adds 1 to each. */
@@ -134,20 +176,76 @@ class MixedJobTest {
     }
   }
 
+  @TempDir static Path folder;
+  private static String peer;
+
+  @BeforeAll
+  static void compile() {
+    peer = Suite.compileC("openmpi", folder).toString();
+  }
+
   @Test
-  void javaAndCRanksExchangeAndReduce(@TempDir Path folder) {
-    Path peer = Suite.compileC("openmpi", folder);
+  void javaAndCRanksExchangeAndReduce() {
     for (int each = 1; each <= 2; each++) {
-      Job.Result result =
-          Job.of(Peer.class, ":", "-n", "" + each, peer.toString())
-              .ranks(each)
-              .checkJni(each == 2)
-              .run()
-              .assertSuccess();
-      // A rank may write its line and the line's end apart, with another's in between.
-      for (String last : new String[] {"java done", "c done"}) {
-        assertEquals(each, result.stdout().split(last, -1).length - 1, result::toString);
-      }
+      Job job = Job.of(Peer.class, ":", "-n", "" + each, peer).ranks(each);
+      assertDone(job.checkJni(each == 2), each);
+    }
+  }
+
+  @Test
+  void alsoAcrossTwoHosts() {
+    try (TwoHosts hosts = TwoHosts.create()) {
+      Job job = hosts.spread(Job.of(Peer.class, ":", "-n", "1", peer), 1).ranks(1);
+      // Over TCP, MPICH 4.0 hangs in Finalize if a C rank gets there first.
+      assertDone(job.environment("UCX_TLS", "self,sm"), 1);
+    }
+  }
+
+  /** Only a job that is known to be ours gives Java's answer for NaN. */
+  @Test
+  void aJobOfJavaRanksAloneIsKnownAcrossTwoHosts() {
+    try (TwoHosts hosts = TwoHosts.create()) {
+      Job job = hosts.spread(Job.of(Alone.class), 2).environment("MPI4J_LOG", "info");
+      Job.Result result = job.run().assertSuccess();
+      assertEquals(List.of("NaN", "NaN", "NaN", "NaN"), result.sortedLines());
+      assertEquals(5, result.stderr().split("mixed job: false", -1).length, result::toString);
+    }
+  }
+
+  static final class Alone {
+    public static void main(String[] args) {
+      MPI.Init(args);
+      double[] most = {rank() == 1 ? Double.NaN : rank()};
+      world().allReduce(most, 1, DOUBLE, MPI.MAX);
+      System.out.println(most[0]);
+      MPI.Finalize();
+    }
+  }
+
+  @Test
+  void alsoWhereOneScriptStartsBoth() throws IOException {
+    String text =
+        """
+        [ "${PMI_RANK:-$OMPI_COMM_WORLD_RANK}" = 1 ] && exec "$PEER"
+        exec "$JAVA" "$MAIN"
+        """;
+    Job job = Job.command("sh", Files.writeString(folder.resolve("either.sh"), text)).ranks(2);
+    job.environment("PEER", peer).environment("JAVA", Suite.java().toString());
+    job.environment("CLASSPATH", System.getProperty("java.class.path"));
+    assertDone(job.environment("MAIN", Peer.class.getName()), 1);
+  }
+
+  @Test
+  void aTooLongCollectiveFromCWritesNothingOutsideTheBuffer() {
+    assumeTrue(Suite.isOpenMpi(), "only Open MPI overruns, and MPICH 5 strands the root");
+    assertDone(Job.of(Peer.class, "long", ":", "-n", "1", peer, "long").ranks(1), 1);
+  }
+
+  private static void assertDone(Job job, int each) {
+    Job.Result result = job.timeoutSeconds(30).run().assertSuccess();
+    // A rank may write its line and the line's end apart, with another's in between.
+    for (String last : new String[] {"java done", "c done"}) {
+      assertEquals(each, result.stdout().split(last, -1).length - 1, result::toString);
     }
   }
 }

@@ -59,6 +59,16 @@ final class Calls {
     comm.Bsend(At.storage(buf), At.offset(buf), count, type, dest, tag);
   }
 
+  static void sendObject(Comm comm, Object object, int dest, int tag) {
+    comm.Send(new Object[] {object}, 0, 1, MPI.OBJECT, dest, tag);
+  }
+
+  static Object recvObject(Comm comm, int source, int tag) {
+    Object[] slot = new Object[1];
+    comm.Recv(slot, 0, 1, MPI.OBJECT, source, tag);
+    return slot[0];
+  }
+
   static Request isend(Comm comm, Object buf, int count, Datatype type, int dest, int tag) {
     return comm.Isend(At.storage(buf), At.offset(buf), count, type, dest, tag);
   }

@@ -72,6 +72,10 @@ class ObjectsTest {
     for (int length : new int[] {100, 100_000}) {
       Side room = Side.ints(new int[length], length);
       refused("sent objects", () -> Calls.sendrecv(WORLD, objects("text"), room, peer(), 0));
+      Object direct =
+          Guarded.target(Guarded.Form.DIRECT, Guarded.Element.INT, 2 * length).argument();
+      Side gaps = new Side(direct, 1, Calls.vector(length, 1, 2, MPI.INT));
+      refused("sent objects", () -> Calls.sendrecv(WORLD, objects("text"), gaps, peer(), 0));
     }
     Checks.assertJobGoesOn();
   }

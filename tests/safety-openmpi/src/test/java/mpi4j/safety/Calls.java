@@ -59,6 +59,14 @@ final class Calls {
     comm.bSend(buf, count, type, dest, tag);
   }
 
+  static void sendObject(Comm comm, Object object, int dest, int tag) {
+    comm.sendObject(object, dest, tag);
+  }
+
+  static Object recvObject(Comm comm, int source, int tag) {
+    return comm.recvObject(Object.class, source, tag);
+  }
+
   static Request isend(Comm comm, Object buf, int count, Datatype type, int dest, int tag) {
     return comm.iSend(buf, count, type, dest, tag);
   }
