@@ -31,7 +31,7 @@ impl Ranks {
         if comm.size() == 1 {
             return Ok(Self::One);
         }
-        let own = if comm.is_ours()? { comm.duplicate(None)? } else { None };
+        let own = if comm.is_ours() { comm.duplicate(None)? } else { None };
         Ok(own.map_or(Self::Mixed, Self::Ours))
     }
 
