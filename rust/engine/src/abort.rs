@@ -2,13 +2,14 @@
 
 use std::{fmt, thread, time::Duration};
 
-use crate::{gate, job, os::process::exit_at_once, sys};
+use crate::{gate, job, os::process::exit_at_once, output, sys};
 
 /// How long `MPI_Abort` gets to end this process.
 const ABORTING: Duration = Duration::from_secs(3);
 
 /// Ends every rank of the job with the status given. It needs no pass: it must always work.
 pub fn abort(status: i32) -> ! {
+    output::flush_at_end();
     if gate::close() {
         // Another thread may hold a lock of the library for good.
         let fallback = thread::Builder::new().spawn(move || {

@@ -6,10 +6,7 @@
 
 use std::{
     env,
-    fs::File,
     io::{Read, Write},
-    mem::ManuallyDrop,
-    os::fd::FromRawFd,
 };
 
 use crate::os;
@@ -37,8 +34,7 @@ pub fn command() -> Option<Vec<String>> {
 
 /// Sends a command, and returns a field of the answer.
 fn ask(command: &str, field: &str) -> Option<String> {
-    // SAFETY: Hydra has given the process this descriptor, which stays open.
-    let mut connection = ManuallyDrop::new(unsafe { File::from_raw_fd(number("PMI_FD")?) });
+    let mut connection = os::process::descriptor(number("PMI_FD")?);
     connection.write_all(format!("cmd={command}\n").as_bytes()).ok()?;
     let (mut line, mut byte) = (String::new(), [0]);
     while connection.read_exact(&mut byte).ok().map(|()| byte[0])? != b'\n' {

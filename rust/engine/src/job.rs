@@ -1,6 +1,7 @@
 //! What is known of the job without asking another rank.
 
 use std::{
+    collections::BTreeSet,
     env,
     path::Path,
     sync::atomic::{AtomicBool, AtomicI32, Ordering::Relaxed},
@@ -69,13 +70,13 @@ fn runs_only_mpi4j(is_spawned: bool) -> bool {
         let program = env::var("OMPI_COMMAND").unwrap_or_default();
         let is_on_one_host = env::var("OMPI_COMM_WORLD_LOCAL_SIZE") == Ok(size().to_string());
         return programs == "1"
-            && (is_java(&program) || !is_on_one_host || !has_foreign_rank("OMPI_COMM_WORLD_RANK"));
+            && (is_java(&program) || !is_on_one_host || finds_all_ranks("OMPI_COMM_WORLD_RANK"));
     }
     let is_readable = !is_spawned && hydra::is_on_one_host() == Some(true);
     let command = is_readable.then(hydra::command).flatten();
     command.is_some_and(|words| {
         !words.iter().any(|word| word == ":" || word == "-configfile")
-            && (words.iter().any(|word| is_java(word)) || !has_foreign_rank("PMI_RANK"))
+            && finds_all_ranks("PMI_RANK")
     })
 }
 
@@ -83,11 +84,14 @@ fn is_java(program: &str) -> bool {
     Path::new(program).file_name().is_some_and(|name| name == "java")
 }
 
-/// A script may start another program on some ranks. Every rank has loaded its libraries by the time
-/// that `MPI_Init` returns on any, and none can finalize before this one does.
-fn has_foreign_rank(rank_variable: &str) -> bool {
-    os::process::started_alike(rank_variable).into_iter().any(|process| {
-        let libraries = os::process::libraries_of(process);
-        libraries.contains("/libmpi") && !libraries.contains("/libmpi4j_")
-    })
+/// Whether each rank has a JVM on this host: a script may start another program on some. Every rank
+/// has come to `MPI_Init` when that returns on any, and none can finalize before this one does.
+fn finds_all_ranks(rank_variable: &str) -> bool {
+    let is_jvm = |process| {
+        os::process::name_of(process) == "java"
+            || os::process::libraries_of(process).contains("/libmpi4j_")
+    };
+    let all = os::process::started_alike(rank_variable).into_iter();
+    let ranks: BTreeSet<_> = all.filter(|(process, _)| is_jvm(*process)).map(|it| it.1).collect();
+    (0..size()).all(|rank| ranks.contains(&rank.to_string()))
 }

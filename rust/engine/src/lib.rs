@@ -16,6 +16,7 @@ mod biased_lock;
 pub mod dialect;
 pub mod numbering;
 mod os;
+pub mod output;
 mod settings;
 
 mod hydra;

@@ -41,6 +41,9 @@ pub enum Mode {
 /// programs count on that. So do those that send objects, whose size they cannot know.
 const LONGEST_EAGER: isize = 128 << 10;
 
+/// The bytes of such sends that may be under way before they slow down.
+const EAGER_STEP: u64 = 128 << 20;
+
 /// A send's checked envelope.
 #[derive(Clone, Copy)]
 struct Destination {
@@ -100,14 +103,15 @@ impl Destination {
             return outcome;
         }
         if mode == Mode::Eager {
-            if let Some(outcome) = pace(&mut request, buffer.bytes()) {
+            if let Some(outcome) = pace(&mut request) {
                 return outcome;
             }
         }
         frame.weigh(buffer.bytes());
+        let copied = if mode == Mode::Eager { u32::try_from(buffer.bytes())? } else { 0 };
         let is_hidden = frame.owner == communicator::HIDDEN;
         let purpose =
-            Purpose::Send(PostedSend { to: self.to, is_to_self: self.is_self, is_hidden });
+            Purpose::Send(PostedSend { to: self.to, is_to_self: self.is_self, is_hidden, copied });
         let handle = frame.start_request(request, purpose, None);
         if is_buffered {
             frame.buffered.set(handle);
@@ -120,15 +124,12 @@ impl Destination {
 }
 
 /// Keeps the copies of eager sends from filling the memory, without ever waiting for good: a send
-/// waits 1 ms for its receiver if 64 MiB of its like are under way, and twice as long for each
-/// 64 MiB more. Returns its outcome if it has finished.
+/// waits 1 ms for its receiver if [`EAGER_STEP`] bytes are under way, and twice as long for each step
+/// more, up to 64 ms. Returns its outcome if it has finished.
 #[inline(never)]
-fn pace(request: &mut ffi::MPI_Request, bytes: isize) -> Option<Result<()>> {
-    const STEP: u64 = 64 << 20;
-    /// What a request takes besides its data, roughly.
-    const LEAST: usize = 4 << 10;
-    let steps = request::backlog() * bytes.unsigned_abs().max(LEAST) as u64 / STEP;
-    let patience = Duration::from_millis(1 << steps.checked_sub(1)?.min(10));
+fn pace(request: &mut ffi::MPI_Request) -> Option<Result<()>> {
+    let steps = request::copied_bytes() / EAGER_STEP;
+    let patience = Duration::from_millis(1 << steps.checked_sub(1)?.min(6));
     let (deadline, mut outcome) = (Instant::now() + patience, None);
     let waited = progress::wait_until(|| {
         outcome = progress::test(request, &mut sys::blank());
@@ -318,7 +319,7 @@ pub fn send<A: Lent>(call: &Call<'_, A>, mode: Mode) -> Result<()> {
     let mode = match mode {
         // Its receive usually follows it.
         Mode::Standard if to.is_self && form != Form::Nonblocking => Mode::Buffered,
-        Mode::Standard if is_eager => Mode::Eager,
+        Mode::Standard if is_eager && has_room_for_eager(form) => Mode::Eager,
         _ => mode,
     };
     if form != Form::Blocking || matches!(mode, Mode::Buffered | Mode::Eager) {
@@ -331,6 +332,12 @@ pub fn send<A: Lent>(call: &Call<'_, A>, mode: Mode) -> Result<()> {
             |raw| to.send(raw, size, mode).map(|()| 0),
         )
         .map(drop)
+}
+
+/// Without room a send takes its usual course. The non-blocking form cannot be slowed down.
+#[inline(never)]
+fn has_room_for_eager(form: Form) -> bool {
+    request::has_room() && (form != Form::Nonblocking || request::copied_bytes() < EAGER_STEP)
 }
 
 /// `MPI_Recv`, or `MPI_Mrecv` if the frame's owner is a message.

@@ -40,6 +40,7 @@ const SLEEP_DIVISOR: u32 = 16;
 const LONGEST_SLEEP: Duration = Duration::from_millis(1);
 
 static EMPTY_POLLS: AtomicU64 = AtomicU64::new(0);
+static INTERRUPTIBLE: AtomicU64 = AtomicU64::new(0);
 static SERVICES: AtomicUsize = AtomicUsize::new(0);
 static SLEEPERS: Mutex<Vec<i64>> = Mutex::new(Vec::new());
 
@@ -52,6 +53,11 @@ fn note_empty_poll() {
 /// A number that changes with every test or probe that found nothing.
 pub fn empty_polls() -> u64 {
     EMPTY_POLLS.load(Relaxed)
+}
+
+/// How many threads are pausing in waits that Finalize can end.
+pub fn interruptible_waits() -> u64 {
+    INTERRUPTIBLE.load(Relaxed)
 }
 
 /// The threads whose waits have begun to sleep.
@@ -151,6 +157,7 @@ pub fn wait<T>(
             Wait::UntilPause(backoff) => backoff.set(pauses.choose(backoff.get(), requests)),
             Wait::ToTheEnd | Wait::WhileOpen => {
                 if matches!(wait, Wait::WhileOpen) {
+                    pauses.note_interruptible();
                     gate::ensure_not_closed()?;
                 }
                 pauses.pause(requests);
@@ -200,9 +207,17 @@ struct Pauses {
     /// When the last pause ended.
     resumed: u64,
     has_slept: bool,
+    is_interruptible: bool,
 }
 
 impl Pauses {
+    #[cold]
+    fn note_interruptible(&mut self) {
+        if !std::mem::replace(&mut self.is_interruptible, true) {
+            INTERRUPTIBLE.fetch_add(1, Relaxed);
+        }
+    }
+
     #[cold]
     fn choose(&self, mut backoff: Backoff, requests: usize) -> Backoff {
         let now = nanos(os::thread::now());
@@ -228,6 +243,9 @@ impl Pauses {
 impl Drop for Pauses {
     #[inline(always)]
     fn drop(&mut self) {
+        if self.is_interruptible {
+            INTERRUPTIBLE.fetch_sub(1, Relaxed);
+        }
         if self.has_slept {
             let own = os::thread::id();
             lock(&SLEEPERS).retain(|&thread| thread != own);

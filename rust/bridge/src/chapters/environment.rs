@@ -10,13 +10,13 @@ use engine::{
     handle::{Handle, Kind, Object},
     info::Info,
     library::{self, processor_name},
-    lifecycle::{self, init},
+    lifecycle::{self, await_all_ranks, init},
     window::Window,
 };
 
 natives! {
     attribute, environment_info, processor_name;
-    anytime: init, finish, abort, time, tick, version, library_version, is_fatal,
+    anytime: init, await_all_ranks, finish, abort, time, tick, version, library_version, is_fatal,
     release, share, large_transfers,
 }
 

@@ -8,6 +8,7 @@ mod environment;
 mod file;
 mod group;
 mod jdk;
+mod output;
 mod process;
 mod request;
 mod scratch;
@@ -31,6 +32,7 @@ pub fn natives(class: &str) -> Vec<Native> {
         "Requests" => request::natives(),
         "Scratch" => scratch::natives(),
         "Topology" => topology::natives(),
+        "WholeLines" => output::natives(),
         "Windows" => window::natives(),
         _ => Vec::new(),
     }

@@ -245,7 +245,9 @@ impl<'f, M: Memory> Argument<'f, M> {
 #[cold]
 fn reaches_back_to<M: Memory>(memory: &M, shape: Shape, byte: isize) -> Result<bool> {
     // SAFETY: it is direct.
-    Ok(byte >= if shape.is_direct() { -unsafe { memory.bytes_before() }? } else { 0 })
+    let before = if shape.is_direct() { unsafe { memory.bytes_before() }? } else { 0 };
+    // Swapping moves a byte within its element, so all of that must be there.
+    Ok(-(byte >> shape.shift() << shape.shift()) <= before)
 }
 
 /// The whole items of a receive that fit into its array.

@@ -1,5 +1,7 @@
 //! How all ranks of a reduction learn that a user's function has failed on one.
 
+use std::slice;
+
 use super::{
     Checked, Part,
     reducing::{Reducing, Reduction},
@@ -84,9 +86,10 @@ impl Checked for Agreeing<'_> {
             return reducing.start(frame, comm, send, receive);
         }
         let (reduction, first) = match reducing.reduction {
-            // SAFETY: there is a share for each rank.
             ReduceScatter => {
-                (Allreduce, (0..rank).map(|at| unsafe { *reducing.shares.add(at) } as isize).sum())
+                // SAFETY: there is a share for each rank.
+                let before = unsafe { slice::from_raw_parts(reducing.shares, rank) };
+                (Allreduce, before.iter().map(|&share| share as isize).sum())
             }
             ReduceScatterBlock => (Allreduce, own * comm.rank() as isize),
             other => (other, 0),

@@ -29,7 +29,7 @@ use crate::{
     call::{Call, Lent},
     frame::{Frame, Role},
     library::{self, Quirk},
-    request::{FileTransfer, Purpose},
+    request::{self, FileTransfer, Purpose},
     sys::{self, ffi},
 };
 
@@ -226,6 +226,7 @@ impl<'f, A: Lent> Transfer<'f, A> {
 
     /// Makes the library's non-blocking call, and reports its request.
     pub fn start(&self, coordination: Coordination) -> Result<()> {
+        request::ensure_room()?;
         let (frame, (raw, delivery)) = (self.frame, self.buffer.start(role(self.action))?);
         let request = self.issue(raw, coordination, None).map_err(|error| self.failure(error))?;
         frame.weigh(self.buffer.bytes());

@@ -37,57 +37,65 @@ const SETTLING: Duration = Duration::from_millis(500);
 /// How long a rank of a mixed job waits for its sends before it says so.
 const SILENCE: Duration = Duration::from_secs(10);
 
+/// The first half of Finalize, after which the caller can still test its requests. It keeps them
+/// moving until all ranks have come this far, unless the job is mixed. Other threads go on serving the
+/// other ranks meanwhile.
+pub fn await_all_ranks() -> Result<()> {
+    static HAS_MET: AtomicBool = AtomicBool::new(false);
+    drop(gate::enter()?);
+    monitor::note_finishing(true);
+    let Some(hidden) = Comm::find_predefined(HIDDEN).filter(|_| !HAS_MET.load(Relaxed)) else {
+        return Ok(());
+    };
+    let has_open = !Window::all().is_empty() || !File::all().is_empty();
+    if has_open && !Dialect::is_mpijava() {
+        // Another rank may be closing one of them before it calls Finalize.
+        close_gate()?;
+        close_windows_and_files()?;
+        gate::reopen();
+    }
+    let _pass = gate::enter()?;
+    HAS_MET.store(true, Relaxed);
+    progress::finish(query!(MPI_Ibarrier(hidden.raw()))?)
+}
+
 /// Ends MPI. Unfinished sends get their chance, and pending receives are cancelled. If another thread
 /// stays in the library this fails, and may be called again.
 pub fn finalize() -> Result<()> {
-    let pass = gate::enter()?;
-    monitor::note_finishing(true);
-    if Dialect::is_mpijava() {
-        // Other threads go on serving the other ranks until all have come this far.
-        await_all_ranks()?;
-    }
-    drop(pass);
-    close_gate()?;
-
-    request::drain(|| Ok(!request::any(|it| matches!(it, Purpose::File(_)))))?;
-    // Another rank may be closing one of these before it calls Finalize.
-    close_windows_and_files()?;
     await_all_ranks()?;
+    close_gate()?;
+    close_windows_and_files()?;
     settle_messages()?;
     avoid_hanging()?;
     sys::reap_all()?;
     call!(MPI_Finalize())
 }
 
-/// Keeps the requests moving until all ranks are in Finalize, unless the job is mixed or that has
-/// happened already.
-fn await_all_ranks() -> Result<()> {
-    static HAS_MET: AtomicBool = AtomicBool::new(false);
-    let Some(hidden) = Comm::find_predefined(HIDDEN).filter(|_| !HAS_MET.swap(true, Relaxed))
-    else {
-        return Ok(());
-    };
-    let mut barrier = query!(MPI_Ibarrier(hidden.raw()))?;
-    let mut has_ended =
-        || Ok(progress::test(&mut barrier, &mut sys::blank()).transpose()?.is_some());
-    match gate::ensure_open() {
-        // The requests are still those of the program's other threads.
-        Ok(()) => progress::wait_until(has_ended),
-        Err(_) => request::drain(&mut has_ended),
-    }
-}
-
-/// Lets no thread in, and ends the waits of those inside.
+/// Lets no thread in, and ends the waits of those inside. If one cannot be ended, none is.
 fn close_gate() -> Result<()> {
-    ensure!(gate::close(), State, "MPI is finalized.");
-    let deadline = Instant::now() + PATIENCE;
-    progress::wait_until(|| Ok(gate::threads_inside() == 0 || Instant::now() >= deadline))?;
-    if gate::threads_inside() > 0 {
+    let await_until_deadline = |holds: fn() -> bool| {
+        let (deadline, mut has_held) = (Instant::now() + PATIENCE, false);
+        progress::wait_until(|| {
+            has_held = holds();
+            Ok(has_held || Instant::now() >= deadline)
+        })
+        .map(|()| has_held)
+    };
+    if await_until_deadline(|| gate::threads_inside() <= progress::interruptible_waits())? {
+        if job::is_mixed() && progress::interruptible_waits() > 0 && !gate::is_exiting() {
+            report(format_args!(
+                "Finalize ends the wait of another thread, although other ranks may still work. If \
+                 all ranks run mpi4j, MPI4J_MIXED_JOB=0 lets it go on until they have finished"
+            ));
+        }
+        ensure!(gate::close(), State, "MPI is finalized.");
+        if await_until_deadline(|| gate::threads_inside() == 0)? {
+            return Ok(());
+        }
         gate::reopen();
-        monitor::note_finishing(false);
-        fail!(Other, "another thread is still in a send or a collective: let it finish first");
     }
-    Ok(())
+    monitor::note_finishing(false);
+    fail!(Other, "another thread is still in a send or a collective: let it finish first")
 }
 
 /// Ends the receives and sends that are left, and reports the messages that nobody has received.
@@ -103,23 +111,26 @@ fn settle_messages() -> Result<()> {
         return Ok(());
     }
     let mut has_spoken = false;
-    request::drain(|| {
-        dropped.extend(drop_unmatched_messages()?);
-        if start.elapsed() < SETTLING {
-            return Ok(!request::any(|_| true));
-        }
-        let sends = request::unfinished_sends();
-        let awaited = sends.iter().find(|send| must_wait && !send.is_to_self);
-        if let Some(send) = awaited.filter(|_| !has_spoken && start.elapsed() >= SILENCE) {
-            has_spoken = true;
-            report(format_args!(
-                "Finalize is still waiting for rank {} to receive a message with tag {}. If all \
+    request::drain(
+        |_| true,
+        || {
+            dropped.extend(drop_unmatched_messages()?);
+            if start.elapsed() < SETTLING {
+                return Ok(!request::any(|_| true));
+            }
+            let sends = request::unfinished_sends();
+            let awaited = sends.iter().find(|send| must_wait && !send.is_to_self);
+            if let Some(send) = awaited.filter(|_| !has_spoken && start.elapsed() >= SILENCE) {
+                has_spoken = true;
+                report(format_args!(
+                    "Finalize is still waiting for rank {} to receive a message with tag {}. If all \
                  ranks run mpi4j, MPI4J_MIXED_JOB=0 lets it tell when nobody will",
-                send.to.rank, send.to.tag
-            ));
-        }
-        Ok(awaited.is_none())
-    })?;
+                    send.to.rank, send.to.tag
+                ));
+            }
+            Ok(awaited.is_none())
+        },
+    )?;
     let is_lost = |send: &PostedSend| !send.is_hidden && (send.is_to_self || !job::is_mixed());
     let unsent = request::unfinished_sends().into_iter().filter(is_lost).map(|send| send.to);
     let received = dropped.into_iter().map(|tag| Envelope { rank: job::rank(), tag });
@@ -140,6 +151,8 @@ enum Collective {
 
 /// Closes what the program left open. MPICH 4.0 over UCX aborts on an unfreed window.
 fn close_windows_and_files() -> Result<()> {
+    let is_transfer = |it| matches!(it, Purpose::File(_));
+    request::drain(is_transfer, || Ok(!request::any(is_transfer)))?;
     let mut all = Vec::new();
     for window in Window::unregister_all() {
         // Another rank may need one of these locks to get as far as Finalize.

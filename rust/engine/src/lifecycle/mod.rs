@@ -5,7 +5,7 @@ mod finalize;
 
 use std::{ptr, sync::Mutex};
 
-pub use finalize::finalize;
+pub use finalize::{await_all_ranks, finalize};
 
 use crate::{
     Result, communicator, gate, job, library, overrun, request::background, settings, sys,

@@ -38,7 +38,9 @@ struct Application {
 impl Application {
     fn apply(&self, from: *const u8, into: *mut u8, count: i32) {
         gate::call_back(|| {
-            if !self.has_failed.load(Relaxed) && !(self.function)(from, into, count * self.items) {
+            // A process that exits has no runtime left to run the function in.
+            let may_run = !self.has_failed.load(Relaxed) && !gate::is_exiting();
+            if !may_run || !(self.function)(from, into, count * self.items) {
                 self.has_failed.store(true, Relaxed);
             }
         });
@@ -147,7 +149,7 @@ unsafe extern "C" fn apply(
     // SAFETY: MPI passes pointers to the count and to the datatype that it was given.
     let (count, datatype) = unsafe { (*count, *datatype) };
     match with_application(datatype, Arc::clone) {
-        _ if gate::is_exiting() => {}
+        None if gate::is_exiting() => {}
         Some(_) if count == 0 => {}
         Some(it) => match it.flag {
             // SAFETY: MPI was told of one unit, which has the flag.

@@ -3,9 +3,11 @@
 use std::{
     ffi::{CStr, c_int, c_void},
     fs, io, iter,
+    mem::ManuallyDrop,
     os::{
+        fd::FromRawFd,
         linux::net::SocketAddrExt,
-        unix::{net::SocketAddr, process::parent_id},
+        unix::{fs::MetadataExt, net::SocketAddr, process::parent_id},
     },
     ptr,
 };
@@ -46,20 +48,30 @@ fn words(process: u32, file: &str) -> Vec<String> {
     String::from_utf8_lossy(&bytes).split('\0').map(str::to_owned).collect()
 }
 
+/// The first 15 bytes of the name of a process's program.
+pub fn name_of(process: u32) -> String {
+    words(process, "comm").concat().trim_end().to_owned()
+}
+
 /// The command line of the process that started the nearest ancestor with a part of a name.
 pub fn command_above(name: &str) -> Option<Vec<String>> {
-    let ancestor = lineage(parent_id()).find(|&it| words(it, "comm").concat().contains(name))?;
+    let ancestor = lineage(parent_id()).find(|&it| name_of(it).contains(name))?;
     Some(words(parent(ancestor)?, "cmdline"))
 }
 
-/// All descendants of the ancestor that gave this process a variable of the environment.
-pub fn started_alike(variable: &str) -> Vec<u32> {
-    let entry = format!("{variable}=");
-    let has_it = |process| words(process, "environ").iter().any(|it| it.starts_with(&entry));
-    let giver = lineage(parent_id()).find(|&it| !has_it(it));
+/// All descendants of the ancestor that gave this process a variable of the environment, each with
+/// its value.
+pub fn started_alike(variable: &str) -> Vec<(u32, String)> {
+    let value = |process| {
+        let own =
+            |entry: &String| Some(entry.strip_prefix(variable)?.strip_prefix('=')?.to_owned());
+        words(process, "environ").iter().find_map(own)
+    };
+    let giver = lineage(parent_id()).find(|&it| value(it).is_none());
     let all = fs::read_dir("/proc").into_iter().flatten().flatten();
     all.filter_map(|folder| folder.file_name().to_str()?.parse().ok())
-        .filter(|&process| has_it(process) && lineage(process).any(|it| Some(it) == giver))
+        .filter_map(|process| Some((process, value(process)?)))
+        .filter(|&(process, _)| lineage(process).any(|it| Some(it) == giver))
         .collect()
 }
 
@@ -83,6 +95,18 @@ pub fn symbol(name: &CStr) -> *const c_void {
 pub fn has_rdma_device() -> bool {
     let has_entries = |class| fs::read_dir(class).is_ok_and(|mut it| it.next().is_some());
     ["/sys/class/infiniband", "/sys/class/cxi", "/sys/class/gni"].into_iter().any(has_entries)
+}
+
+/// A descriptor that the process was started with. It is not closed.
+pub fn descriptor(number: i32) -> ManuallyDrop<fs::File> {
+    // SAFETY: nobody closes these. The JVM puts /dev/null in the place of a standard stream.
+    ManuallyDrop::new(unsafe { fs::File::from_raw_fd(number) })
+}
+
+/// Whether two such descriptors lead to the same file, pipe or terminal.
+pub fn are_one_file(first: i32, second: i32) -> bool {
+    let identity = |number| descriptor(number).metadata().map(|it| (it.dev(), it.ino())).ok();
+    identity(first) == identity(second)
 }
 
 /// The address of a socket on this host that leaves no file behind.

@@ -76,7 +76,10 @@ fn run() {
         let seen = watch();
         IS_PARKED.store(true, SeqCst);
         // The starter of a request uses no fence, and so may have missed the flag just now.
-        thread::park_timeout(LONGEST_PAUSE);
+        let settled = now() + LONGEST_PAUSE;
+        while IS_PARKED.load(SeqCst) && now() < settled {
+            thread::park_timeout(LONGEST_PAUSE);
+        }
         while IS_PARKED.load(SeqCst) && table::movers().started == seen {
             thread::park();
         }

@@ -15,6 +15,7 @@ use std::{
 pub use complete::Workspace;
 pub(crate) use status::{FileTransfer, OBJECT_MARK, PostedReceive, Status};
 use table::Claim;
+pub(crate) use table::copied_bytes;
 
 use crate::{
     Error, Result,
@@ -39,6 +40,8 @@ pub(crate) struct PostedSend {
     pub is_to_self: bool,
     /// Whether it is the engine's own, and so is never reported.
     pub is_hidden: bool,
+    /// The bytes of its copy, if it is a standard send that has returned.
+    pub copied: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -91,22 +94,24 @@ pub(crate) fn ensure_room_for_copy() -> Result<()> {
 /// It leaves some requests for blocking calls.
 const MOST_LOAD: u64 = (1 << 18) - 4096;
 
+pub(crate) fn has_room() -> bool {
+    is_load_below(MOST_LOAD)
+}
+
+#[inline(always)]
+fn is_load_below(limit: u64) -> bool {
+    table::load() < limit || !library::has(Quirk::RunsOutOfRequests)
+}
+
 #[inline(always)]
 fn ensure_load_below(limit: u64) -> Result<()> {
     ensure!(
-        table::load() < limit || !library::has(Quirk::RunsOutOfRequests),
+        is_load_below(limit),
         NoMem,
         "this MPI library has room for only {MOST_LOAD} unfinished requests, of which a receive from \
          ANY_SOURCE takes 2 and a collective 8: wait for some before starting more"
     );
     Ok(())
-}
-
-/// How many sends and collectives have not been found finished.
-#[inline(always)]
-pub(crate) fn backlog() -> u64 {
-    let movers = table::movers();
-    movers.started.saturating_sub(movers.ended)
 }
 
 /// An operation that MPI has started: whatever MPI may use meanwhile, with a [`State`] as header.
@@ -230,6 +235,7 @@ impl Request {
         }
     }
 
+    #[inline(always)]
     fn send(&self) -> Option<PostedSend> {
         if let Purpose::Send(send) = self.purpose { Some(send) } else { None }
     }
@@ -294,10 +300,13 @@ pub(crate) fn cancel_receives() {
     }
 }
 
-/// For Finalize: tests all requests until `is_enough`. Finished requests are leaked, since the
-/// runtime behind their callbacks may have stopped.
-pub(crate) fn drain(mut is_enough: impl FnMut() -> Result<bool>) -> Result<()> {
-    let mut handles = table::select(|handle, _| Some(handle));
+/// For Finalize: tests the requests that `matter` until `is_enough`. Finished requests are leaked,
+/// since the runtime behind their callbacks may have stopped.
+pub(crate) fn drain(
+    matter: impl Fn(Purpose) -> bool,
+    mut is_enough: impl FnMut() -> Result<bool>,
+) -> Result<()> {
+    let mut handles = table::select(|handle, it| matter(it.purpose).then_some(handle));
     let mut tester = complete::Tester::default();
     progress::wait_until(|| {
         handles.retain(|&handle| table::with(handle, |_| ()).is_some());

@@ -57,6 +57,7 @@ impl Counter {
 static STARTED: Counter = Counter(AtomicU64::new(0));
 static ENDED: Counter = Counter(AtomicU64::new(0));
 static LOAD: Counter = Counter(AtomicU64::new(0));
+static COPIED: Counter = Counter(AtomicU64::new(0));
 
 /// How many sends and collectives have been registered, and how many of those have been taken.
 #[derive(Clone, Copy)]
@@ -74,6 +75,11 @@ pub fn movers() -> Movers {
 #[inline(always)]
 pub fn load() -> u64 {
     LOAD.get()
+}
+
+/// The bytes in the copies of standard sends that have returned.
+pub fn copied_bytes() -> u64 {
+    COPIED.get()
 }
 
 /// The sends and collectives that have not been seen to finish.
@@ -126,6 +132,9 @@ pub fn register(raw: ffi::MPI_Request, mut request: Request) -> Handle {
             request.serial = table.last_ticket.get();
             STARTED.add(request.purpose.moves_data().into());
             LOAD.add(request.load.into());
+            if let Some(send) = request.send() {
+                COPIED.add(send.copied.into());
+            }
             let handle = table.heads.insert(Head { raw: Raw(raw), ticket: Ticket::MIN });
             match table.requests.get_mut(handle::index(handle)) {
                 // The place is vacant, so nothing is dropped under the lock.
@@ -189,6 +198,9 @@ impl Claim {
                 let request = table.requests[handle::index(handle)].take()?;
                 ENDED.add(request.purpose.moves_data().into());
                 LOAD.add(u64::from(request.load).wrapping_neg());
+                if let Some(send) = request.send() {
+                    COPIED.add(u64::from(send.copied).wrapping_neg());
+                }
                 Some(request)
             },
         );

@@ -50,6 +50,9 @@ class ArenaTest {
         Calls.send(SELF, new byte[] {7}, 1, MPI.BYTE, 0, 0);
         Calls.await(receive);
         assertEquals(7, slice.get(0));
+        Calls.free(Calls.issend(SELF, slice, 1, MPI.BYTE, 0, 0));
+        memory.assertHeld();
+        Calls.recv(SELF, new byte[1], 1, MPI.BYTE, 0, 0);
         Checks.refused("negative", () -> Calls.send(SELF, slice, -1, MPI.BYTE, 0, 0));
         memory.arena().close();
         Checks.refused("Arena", () -> Calls.send(SELF, slice, 1, MPI.BYTE, 0, 0));

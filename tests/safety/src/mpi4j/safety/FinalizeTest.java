@@ -36,7 +36,13 @@ class FinalizeTest {
   }
 
   @Test
-  void alsoInAMixedJobOverTcp() {
+  void aFreedReceiveHasItsLateMessageAfterwards() {
+    assertEquals(
+        List.of("0", "42"), Job.of(Freed.class).ranks(2).run().assertSuccess().sortedLines());
+  }
+
+  @Test
+  void aLateReceiverGetsThemInAMixedJobOverTcp() {
     try (TwoHosts hosts = TwoHosts.create()) {
       assertArrives(
           hosts.spread(Job.of(Sender.class, "late"), 1).environment("MPI4J_MIXED_JOB", "1"));
@@ -47,6 +53,21 @@ class FinalizeTest {
     Job.Result result = job.timeoutSeconds(30).run().assertSuccess();
     assertEquals(List.of("arrived", "finalized", "finalized"), result.sortedLines());
     assertFalse(result.stderr().contains("mpi4j"), result::toString);
+  }
+
+  static final class Freed {
+    public static void main(String[] args) throws InterruptedException {
+      Calls.init();
+      int[] got = new int[1];
+      if (Calls.rank() == 0) {
+        Calls.free(Calls.irecv(WORLD, got, 1, MPI.INT, 1, 0));
+      } else {
+        Thread.sleep(200);
+        Calls.await(Calls.issend(WORLD, new int[] {42}, 1, MPI.INT, 0, 0));
+      }
+      Calls.finish();
+      System.out.println(got[0]);
+    }
   }
 
   static final class Sender {

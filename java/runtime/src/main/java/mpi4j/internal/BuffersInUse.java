@@ -17,7 +17,7 @@ final class BuffersInUse {
   }
 
   /** Call after issuing, so that no other thread's earlier flush lets go of the buffer. */
-  void hold(long window, int target, Object buffer) {
+  void hold(int target, Object buffer) {
     if (buffer == null || target < 0) {
       return;
     }
@@ -26,10 +26,6 @@ final class BuffersInUse {
       if (node.held == buffer) {
         return;
       }
-    }
-    ArenaHold hold = ArenaHold.add(null, window, buffer);
-    if (hold != null) {
-      push(target, hold);
     }
     push(target, buffer);
   }

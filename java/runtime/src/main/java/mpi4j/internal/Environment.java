@@ -10,6 +10,8 @@ public final class Environment {
 
   static native int init(int required);
 
+  static native void awaitAllRanks();
+
   static native void finish();
 
   static native void abort(int status);

@@ -3,7 +3,6 @@ package mpi4j.internal;
 import mpi4j.internal.loader.Boot;
 import mpi4j.internal.loader.Launcher;
 import mpi4j.internal.loader.MpiLibrary;
-import mpi4j.internal.output.WholeLines;
 
 /** Init, Finalize and Abort. */
 public final class Lifecycle {
@@ -52,7 +51,10 @@ public final class Lifecycle {
   public static void finish() {
     if (!held) {
       ensureRunning();
-      WholeLines.flush();
+      WholeLines.flushBoth();
+      Outstanding.testAll();
+      Environment.awaitAllRanks();
+      // The program may read what its freed and forgotten receives have got by now.
       Outstanding.testAll();
       try {
         Environment.finish();

@@ -162,7 +162,7 @@ public final class Pinning {
   private static boolean isApplication(Thread thread) {
     String name = thread.getName();
     return !STANDING_THREADS.contains(name)
-        && !(name.startsWith("mpi4j-") && thread.isDaemon())
+        && !name.equals(Tracked.CLEANER_THREAD)
         && !BYSTANDERS.contains(thread);
   }
 }

@@ -23,6 +23,9 @@ public class Request {
   /** Whether that send was a buffered one. */
   boolean isBuffered;
 
+  /** Whether it keeps an arena open until it is found finished. */
+  boolean holdsArena;
+
   /** Whether a sweep has passed over it since its start. */
   boolean isAged;
 
@@ -84,7 +87,8 @@ public class Request {
     if (reducer != null) {
       onComplete = reducer;
     }
-    if (holds != null) {
+    holdsArena = holds != null;
+    if (holdsArena) {
       onComplete = holds.after(onComplete);
     }
     if (got != null) {

@@ -90,6 +90,9 @@ public final class Requests {
     long[] freed = handle != Handles.NULL && Lifecycle.isRunning() ? free0(handle) : null;
     if (freed != null && (freed[2] != 0 || request.onComplete != null)) {
       FreedReceives.add(request, freed[0], freed[1] != 0);
+    } else if (handle != Handles.NULL && request.holdsArena) {
+      // A send, which the program may likewise learn to have arrived, and then close the arena.
+      FreedReceives.add(request, 0, false);
     }
     if (persistence != null) {
       persistence.free();

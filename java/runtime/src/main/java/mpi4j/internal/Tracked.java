@@ -13,6 +13,8 @@ public class Tracked {
   /** These objects are small and what they hold is not, so their number must prompt collections. */
   private static final int LEAST_BEFORE_COLLECTION = 1 << 15;
 
+  static final String CLEANER_THREAD = "mpi4j-cleaner";
+
   private static final AtomicInteger LIVE = new AtomicInteger();
   private static volatile int leastSinceCollection;
 
@@ -23,7 +25,7 @@ public class Tracked {
   /** Its thread starts with the first handle that needs it. */
   static final class Collector {
     static final Cleaner CLEANER =
-        Cleaner.create(work -> new Thread(null, work, "mpi4j-cleaner", 0, false));
+        Cleaner.create(work -> new Thread(null, work, CLEANER_THREAD, 0, false));
     static final Queue<Long> COLLECTED = new ConcurrentLinkedQueue<>();
   }
 

@@ -2,7 +2,6 @@ package mpi4j.internal;
 
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import mpi4j.internal.output.WholeLines;
 
 /** Ends the job when a thread dies of an exception, so that no rank is left waiting. */
 final class UncaughtHandler implements Thread.UncaughtExceptionHandler {
@@ -44,7 +43,7 @@ final class UncaughtHandler implements Thread.UncaughtExceptionHandler {
           Environment.abort(1);
         }
       } else if (own == null) {
-        WholeLines.flush();
+        WholeLines.flushBoth();
         System.err.print(describe(reason(thread), failure));
       }
     }
@@ -84,7 +83,7 @@ final class UncaughtHandler implements Thread.UncaughtExceptionHandler {
   }
 
   private static void say(String lastWords) {
-    WholeLines.flush();
+    WholeLines.flushBoth();
     System.err.print(lastWords);
     System.err.flush();
     System.out.flush();

@@ -192,10 +192,22 @@ public final class Window implements AutoCloseable {
     Object origin = call.sending().buffer();
     Object result = call.receiving().buffer();
     Object compared = call.compared();
-    call.run();
-    inUse.hold(handle, target, origin);
-    inUse.hold(handle, target, result);
-    inUse.hold(handle, target, compared);
+    ArenaHold holds = null;
+    try {
+      if (ArenaHold.APPLIES && target >= 0) {
+        holds = ArenaHold.add(holds, handle, origin);
+        holds = ArenaHold.add(holds, handle, result);
+        holds = ArenaHold.add(holds, handle, compared);
+      }
+      call.run();
+    } catch (RuntimeException | Error e) {
+      ArenaHold.release(holds);
+      throw e;
+    }
+    inUse.hold(target, origin);
+    inUse.hold(target, result);
+    inUse.hold(target, compared);
+    inUse.hold(target, holds);
   }
 
   /** {@code MPI_Win_fence}. */

@@ -8,12 +8,15 @@ import static mpi4j.mpijava.World.previous;
 import static mpi4j.mpijava.World.rank;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotNull;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import mpi.MPI;
 import mpi.Request;
 import mpi.Status;
@@ -38,9 +41,36 @@ class LegacyHabitsTest {
     }
   }
 
+  /** Their message is padded beyond 128 KiB. */
+  @MpiTest(ranks = 2)
+  void alsoAsManySmallObjects() {
+    Object[] sent = IntStream.range(0, 5000).boxed().toArray();
+    Object[] got = new Object[sent.length];
+    WORLD.Send(sent, 0, sent.length, MPI.OBJECT, next(), 0);
+    WORLD.Recv(got, 0, got.length, MPI.OBJECT, previous(), 0);
+    assertArrayEquals(sent, got);
+  }
+
+  @MpiTest(ranks = 2)
+  void farAheadOfItsReceiverAnIsendStaysUnfinishedAndASendStillReturns() {
+    byte[] data = new byte[128 << 10];
+    Request[] sends = new Request[1100];
+    for (int i = 0; i < sends.length; i++) {
+      sends[i] = WORLD.Isend(data, 0, data.length, MPI.BYTE, next(), 0);
+    }
+    WORLD.Send(data, 0, data.length, MPI.BYTE, next(), 0);
+    assertNotNull(sends[1000].Test());
+    assertNull(sends[sends.length - 1].Test());
+    WORLD.Barrier();
+    for (int i = 0; i <= sends.length; i++) {
+      assertEquals(data.length, WORLD.Recv(data, 0, data.length, MPI.BYTE, previous(), 0).count);
+    }
+    Request.Waitall(sends);
+  }
+
   @MpiTest(ranks = 2)
   void theCountOfAProbeIsRightForDoublesAndObjects() {
-    for (int count : new int[] {1, 2, 5, 8, 1000, 40_000}) {
+    for (int count : new int[] {1, 2, 5, 8, 1000, 40_000, 68_000}) {
       Request doubles = WORLD.Isend(new double[count], 0, count, MPI.DOUBLE, next(), 0);
       Request objects = WORLD.Isend(new String[count], 0, count, MPI.OBJECT, next(), 1);
       for (int tag = 0; tag < 2; tag++) {

@@ -137,7 +137,7 @@ class OutputTest {
 
   /** Sets its own standard output, and looks for mpi4j's thread. */
   static final class OwnStream {
-    public static void main(String[] args) {
+    public static void main(String[] args) throws IOException, InterruptedException {
       FileOutputStream file = new FileOutputStream(FileDescriptor.out);
       PrintStream own =
           new PrintStream(new BufferedOutputStream(file), true, StandardCharsets.UTF_8);
@@ -147,18 +147,22 @@ class OutputTest {
 
       System.err.printf("%d%n", 1);
       System.err.println(2);
-      assertEquals(List.of(), ourThreads());
+      assertEquals(0, ourThreads());
       System.err.print(3);
-      assertEquals(List.of("mpi4j-output, daemon true"), ourThreads());
+      while (ourThreads() == 0) {
+        // A thread names itself once it runs.
+        Thread.sleep(1);
+      }
       assertTrue(Pinning.isSafe());
       MPI.Finalize();
     }
 
-    private static List<String> ourThreads() {
-      return Thread.getAllStackTraces().keySet().stream()
-          .filter(thread -> thread.getName().startsWith("mpi4j-output"))
-          .map(thread -> thread.getName() + ", daemon " + thread.isDaemon())
-          .toList();
+    private static int ourThreads() throws IOException {
+      int count = 0;
+      for (java.io.File task : new java.io.File("/proc/self/task").listFiles()) {
+        count += Files.readString(task.toPath().resolve("comm")).equals("mpi4j-output\n") ? 1 : 0;
+      }
+      return count;
     }
   }
 

@@ -227,12 +227,12 @@ class MixedJobTest {
     String text =
         """
         [ "${PMI_RANK:-$OMPI_COMM_WORLD_RANK}" = 1 ] && exec "$PEER"
-        exec "$JAVA" "$MAIN"
+        exec "$@"
         """;
-    Job job = Job.command("sh", Files.writeString(folder.resolve("either.sh"), text)).ranks(2);
-    job.environment("PEER", peer).environment("JAVA", Suite.java().toString());
+    Path script = Files.writeString(folder.resolve("either.sh"), text);
+    Job job = Job.command("sh", script, Suite.java(), Peer.class.getName()).ranks(2);
     job.environment("CLASSPATH", System.getProperty("java.class.path"));
-    assertDone(job.environment("MAIN", Peer.class.getName()), 1);
+    assertDone(job.environment("PEER", peer), 1);
   }
 
   @Test

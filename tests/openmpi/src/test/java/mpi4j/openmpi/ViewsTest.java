@@ -90,6 +90,14 @@ class ViewsTest {
   }
 
   @MpiTest(ranks = 1)
+  void aViewReachesBackOnlyByWholeElements() {
+    IntBuffer view = ByteBuffer.allocateDirect(9).position(1).asIntBuffer();
+    try (Datatype before = committed(Datatype.createIndexed(ints(1), ints(-1), MPI.BYTE))) {
+      assertFails(MPI.ERR_BUFFER, () -> toSelf(new byte[1], 1, MPI.BYTE, view, 1, before));
+    }
+  }
+
+  @MpiTest(ranks = 1)
   void aSliceReachesBackToTheStartOfItsStorageAndNoFurther() {
     int[] values = filled(8, i -> i);
     try (Datatype reversed = committed(Datatype.createVector(3, 1, -1, INT))) {

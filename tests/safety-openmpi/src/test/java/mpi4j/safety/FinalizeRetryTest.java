@@ -30,11 +30,16 @@ class FinalizeRetryTest {
       if (rank == 0) {
         Thread sender = new Thread(() -> WORLD.sSend(new int[] {7}, 1, MPI.INT, 1, 0));
         sender.start();
+        int[] heard = new int[1];
+        Thread listener = new Thread(() -> WORLD.recv(heard, 1, MPI.INT, 1, 1));
+        listener.start();
         WORLD.recv(null, 0, MPI.INT, 1, 0);
         Checks.refused("let it finish first", MPI::Finalize);
         assertFalse(MPI.isFinalized());
         Files.createFile(Path.of(args[0]));
         sender.join();
+        listener.join();
+        assertEquals(7, heard[0]);
         WORLD.barrier();
       } else {
         WORLD.probe(0, 0);
@@ -43,6 +48,7 @@ class FinalizeRetryTest {
         int[] got = new int[1];
         WORLD.recv(got, 1, MPI.INT, 0, 0);
         assertEquals(7, got[0]);
+        WORLD.send(got, 1, MPI.INT, 0, 1);
         WORLD.barrier();
         window.free();
       }

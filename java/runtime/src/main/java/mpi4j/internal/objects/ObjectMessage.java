@@ -56,7 +56,7 @@ final class ObjectMessage {
 
     /** Returns a length that no announcement of so many objects exceeds. */
     static long longest(long count) {
-      return LENGTH + count + (count << WIDTH_BITS);
+      return LENGTH + count * Long.BYTES + (count << WIDTH_BITS);
     }
 
     /** Returns it as a message, in scratch memory that the caller releases. */
@@ -98,7 +98,9 @@ final class ObjectMessage {
     int top = Integer.highestOneBit(count);
     int width = Integer.SIZE - Integer.numberOfLeadingZeros(count);
     long code = (long) (count - top) << WIDTH_BITS | reversed(-width);
-    long least = Math.max(length, (long) HEADER + count);
+    // A probe takes the fewest items that a length can be, which must not be fewer than the
+    // objects.
+    long least = Math.max(length, HEADER + count * Math.min(Long.BYTES, Long.lowestOneBit(code)));
     return least + Math.floorMod(code - least, (long) top << WIDTH_BITS);
   }
 

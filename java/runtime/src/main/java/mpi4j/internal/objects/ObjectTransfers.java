@@ -89,30 +89,35 @@ final class ObjectTransfers {
     int dest = call.destination();
     Object[] objects = ObjectSlots.of(comm, "buf", call.sending()).read();
     checkEnvelope(call, call.operation());
+    // If it has finished, this message can use its memory, which is still in the cache.
+    Request last = lastBody;
+    if (last != null && Requests.testTransfer(last)) {
+      lastBody = null;
+    }
     ByteBuffer message =
         ObjectMessage.encode(comm, dest == Numbering.PROC_NULL ? new Object[0] : objects, false);
-    if (message.limit() <= LONGEST_UNANNOUNCED || !Communicators.isWithinHidden(comm)) {
-      return new Outgoing(message, call.operation());
+    Operation operation = call.operation();
+    if (message.limit() <= LONGEST_UNANNOUNCED) {
+      return new Outgoing(message, operation);
+    }
+    int length = ObjectMessage.unpadded(message);
+    boolean isToSelf = dest == Communicators.rank(comm) && !Communicators.isInter(comm);
+    if (operation == SEND && !isToSelf) {
+      // As with primitives, a long standard send waits until its receive has been posted.
+      operation = length > LONGEST_UNANNOUNCED ? SSEND : BSEND;
+    }
+    if (!Communicators.isWithinHidden(comm)) {
+      return new Outgoing(message, operation);
     }
     int tag = Math.floorMod(BODIES.getAndIncrement(), Environment.attribute(Numbering.TAG_UB)[0]);
-    int length = ObjectMessage.unpadded(message);
     startBody(message, length, Communicators.worldRank(comm, dest), tag);
-    // As for long primitives, a standard send waits until its receive has been posted.
-    boolean isToSelf = dest == Communicators.rank(comm) && !Communicators.isInter(comm);
-    return new Outgoing(
-        new Announcement(objects.length, length, Lifecycle.worldRank(), tag).encode(),
-        call.operation() == SEND && !isToSelf ? SSEND : call.operation());
+    Announcement announcement =
+        new Announcement(objects.length, length, Lifecycle.worldRank(), tag);
+    return new Outgoing(announcement.encode(), operation);
   }
 
-  /**
-   * Nobody waits for a body, since its receiver may be elsewhere. Testing the last frees its
-   * memory.
-   */
+  /** Nobody waits for a body, since its receiver may be elsewhere. */
   private static void startBody(ByteBuffer body, int length, int dest, int tag) {
-    Request last = lastBody;
-    if (last != null) {
-      Requests.testTransfer(last);
-    }
     Request request = Requests.whenComplete(Requests.create(), new Release(body, null));
     // A standard send of a short body would be made from a second copy.
     lastBody =

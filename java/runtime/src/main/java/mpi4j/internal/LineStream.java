@@ -1,25 +1,18 @@
-package mpi4j.internal.output;
+package mpi4j.internal;
 
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.charset.Charset;
 import java.util.Formatter;
 import java.util.Locale;
 
 /**
- * A stream that gives its buffer all the text of a call at once. A program whose calls print whole
- * lines thus leaves nothing in the buffer, and never needs the {@link Flusher}'s thread.
+ * A stream that passes on all the text of a call at once. A program whose calls print whole lines
+ * thus never leaves a line unfinished, and saves a native call for each piece.
  */
 final class LineStream extends PrintStream {
-  private final LineBuffer buffer;
-
-  LineStream(LineBuffer buffer, Charset charset) {
-    super(buffer, false, charset);
-    this.buffer = buffer;
-  }
-
-  @Override
-  public boolean checkError() {
-    return super.checkError() || buffer.hasFailed();
+  LineStream(OutputStream lines, Charset charset) {
+    super(lines, false, charset);
   }
 
   @Override
