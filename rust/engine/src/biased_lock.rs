@@ -74,7 +74,7 @@ pub fn is_awaited() -> bool {
 
 /// Waits for a visit to end, and revokes the bias if it is another thread's. Returns whether this
 /// thread has it.
-#[cold]
+#[inline(never)]
 fn settle() -> bool {
     if VISITOR.load(Relaxed) == os::thread::pointer() {
         return false;
@@ -102,21 +102,31 @@ impl Section {
     /// With `None`, this thread must use atomic instructions.
     #[inline(always)]
     fn enter() -> Option<Self> {
-        loop {
-            if OWNER.load(Acquire) == os::thread::pointer() {
-                assert!(!IN_SECTION.load(Relaxed), "biased locks must not nest");
-                IN_SECTION.store(true, Relaxed);
-                let section = Self(PhantomData);
-                // The kernel's barrier is the other half: either we see the end, or it sees the flag.
-                compiler_fence(SeqCst);
-                if OWNER.load(Acquire) != 0 {
-                    return Some(section);
-                }
-            }
-            if REVOKED.load(Acquire) || !settle() {
-                return None;
+        Self::enter_as_owner().or_else(Self::enter_after_settling)
+    }
+
+    #[inline(always)]
+    fn enter_as_owner() -> Option<Self> {
+        if OWNER.load(Acquire) != os::thread::pointer() {
+            return None;
+        }
+        assert!(!IN_SECTION.load(Relaxed), "biased locks must not nest");
+        IN_SECTION.store(true, Relaxed);
+        let section = Self(PhantomData);
+        // The kernel's barrier is the other half: either we see the end, or it sees the flag.
+        compiler_fence(SeqCst);
+        (OWNER.load(Acquire) != 0).then_some(section)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn enter_after_settling() -> Option<Self> {
+        while !REVOKED.load(Acquire) && settle() {
+            if let Some(section) = Self::enter_as_owner() {
+                return Some(section);
             }
         }
+        None
     }
 }
 

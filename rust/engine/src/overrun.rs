@@ -58,5 +58,5 @@ pub fn choose_guards(chooser: Chooser) {
 /// Whether a message may come from a rank that lacks the setting.
 #[inline(always)]
 pub fn needs_guard() -> bool {
-    FOR_ALL.load(Relaxed) || job::has_outsiders() && FOR_OUTSIDERS.load(Relaxed)
+    FOR_ALL.load(Relaxed) | (job::has_outsiders() & FOR_OUTSIDERS.load(Relaxed))
 }

@@ -243,13 +243,18 @@ impl Pauses {
 impl Drop for Pauses {
     #[inline(always)]
     fn drop(&mut self) {
-        if self.is_interruptible {
-            INTERRUPTIBLE.fetch_sub(1, Relaxed);
+        if self.is_interruptible | self.has_slept {
+            end_wait(self.is_interruptible, self.has_slept);
         }
-        if self.has_slept {
-            let own = os::thread::id();
-            lock(&SLEEPERS).retain(|&thread| thread != own);
-        }
+    }
+}
+
+#[cold]
+fn end_wait(is_interruptible: bool, has_slept: bool) {
+    INTERRUPTIBLE.fetch_sub(is_interruptible.into(), Relaxed);
+    if has_slept {
+        let own = os::thread::id();
+        lock(&SLEEPERS).retain(|&thread| thread != own);
     }
 }
 

@@ -260,6 +260,16 @@ impl Datatype {
         self.data.start as i128 + last.min(0)..self.data.end as i128 + last.max(0)
     }
 
+    /// Where the first byte of a message lies in its first item. There must be data.
+    #[inline]
+    pub(crate) fn first_byte(&self) -> isize {
+        match &self.map {
+            Map::Strided { block, .. } if !self.dense => block.old.first_byte(),
+            Map::Listed(blocks) if !self.dense => blocks[0].at + blocks[0].old.first_byte(),
+            _ => self.data.start,
+        }
+    }
+
     /// Visits the start and length of each run of `count` items at byte `at`, in message order.
     #[inline]
     pub fn runs(

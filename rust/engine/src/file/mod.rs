@@ -36,6 +36,7 @@ use crate::{
     communicator::Comm,
     datatype::{Datatype, Primitive, predefined},
     frame::Form,
+    gate,
     group::Group,
     handle::{Handle, Kind, Object, Table},
     info::Info,
@@ -57,7 +58,9 @@ pub struct File {
     mode: i32,
     ranks: Ranks,
     disk: Disk,
-    view: BiasedLock<Arc<View>>,
+    /// The last is the current one. The others stay while a call may still be using them.
+    #[allow(clippy::redundant_allocation, clippy::vec_box)] // Calls refer to the `Arc` itself.
+    views: BiasedLock<Vec<Box<Arc<View>>>>,
     /// A size that the file has had since the last call after which MPI lets it be smaller.
     known_size: AtomicI64,
     /// In etypes, or negative if only the library knows it.
@@ -89,11 +92,11 @@ pub(crate) fn transfer<A: Lent>(call: &Call<'_, A>, io: issue::Io) -> Result<()>
     let view = file.view();
     if coordination == Coordination::Together {
         if !matches!(file.ranks, Ranks::One) {
-            return file.transfer_together(call, &view, io);
+            return file.transfer_together(call, view, io);
         }
         file.take_failure()?;
     }
-    let transfer = Transfer::check(call, (file, &view), (action, pointer))?;
+    let transfer = Transfer::check(call, (file, view), (action, pointer))?;
     if frame.form() == Form::Nonblocking && transfer.may_start(Coordination::Independent)? {
         return transfer.start(Coordination::Independent);
     }
@@ -123,7 +126,7 @@ impl File {
             mode,
             ranks,
             disk,
-            view: BiasedLock::new(view.into()),
+            views: BiasedLock::new(vec![Box::new(view.into())]),
             known_size: AtomicI64::new(0),
             own_position: AtomicI64::new(position::UNKNOWN),
             has_pointer_file: AtomicBool::new(false),
@@ -180,9 +183,12 @@ impl File {
         self.mode
     }
 
+    /// For use within one call. Counting a reference to it would take as long as the rest of the checks.
     #[inline(always)]
-    fn view(&self) -> Arc<View> {
-        self.view.with(|view| view.clone())
+    fn view(&self) -> &Arc<View> {
+        let current = self.views.with(|views| &raw const *views[views.len() - 1]);
+        // SAFETY: only `set_view` drops one, after its own last use and with no other call under way.
+        unsafe { &*current }
     }
 
     fn ensure_writable(&self) -> Result<()> {
@@ -333,8 +339,12 @@ impl File {
         let (etype, filetype, native) = (types.etype, types.filetype, c"native".as_ptr());
         let outcome = call!(MPI_File_set_view(self.raw.0, at, etype, filetype, native, info.raw()));
         if outcome.is_ok() {
-            let view = Arc::new(view);
-            drop(self.view.with(|current| mem::replace(current, view)));
+            let view = Box::new(Arc::new(view));
+            drop(self.views.with(|views| {
+                let unused = (gate::threads_inside() == 1).then(|| mem::take(views));
+                views.push(view);
+                unused
+            }));
         }
         self.ranks.agree(outcome)
     }

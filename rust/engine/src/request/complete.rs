@@ -99,7 +99,8 @@ impl Tester {
             self.grow(handles.len())?;
         }
         let raws = &mut self.raws[..handles.len()];
-        let mut claim = Claim::new(handles, raws);
+        let mut claim = Claim::empty();
+        claim.fill(handles, raws);
         let held = claim.held;
         self.met_claim = claim.busy > 0 || claim.any_gone;
         for _ in 0..tries {

@@ -245,7 +245,8 @@ impl Request {
 pub fn cancel(handle: Handle) -> Result<()> {
     progress::wait_until(|| {
         let mut raw = [sys::REQUEST_NULL];
-        let claim = Claim::new(&[handle], &mut raw);
+        let mut claim = Claim::empty();
+        claim.fill(&[handle], &mut raw);
         if claim.held == 0 {
             return Ok(claim.busy == 0);
         }

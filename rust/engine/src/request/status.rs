@@ -61,22 +61,18 @@ impl PostedReceive {
     ///
     /// A word of primitives must have arrived, and the buffer must still be MPI's.
     #[inline(always)]
-    unsafe fn first_word(self) -> i64 {
-        let (start, mut word) = (self.start.0.cast::<u8>(), [0; size_of::<i64>()]);
+    unsafe fn starts_with_mark(self) -> bool {
+        let start = self.start.0.cast::<u8>();
         // SAFETY: as the caller promises.
         unsafe {
-            let Some(datatype) = self.scattered.map(|it| it.as_ref()) else {
-                return start.cast::<i64>().read_unaligned();
-            };
-            let mut bytes = word.iter_mut();
-            let _ = datatype.runs(0, self.room / datatype.size(), &mut |at, length| {
-                (at..at + length)
-                    .zip(&mut bytes)
-                    .for_each(|(at, byte)| *byte = *start.wrapping_offset(at));
-                if bytes.len() == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            });
+            match self.scattered.map(|it| it.as_ref()) {
+                None => start.cast::<i64>().read_unaligned() == OBJECT_MARK,
+                Some(datatype) => {
+                    *start.wrapping_offset(datatype.first_byte()) == OBJECT_MARK.to_ne_bytes()[0]
+                        && gather_word(start, datatype, self.room) == OBJECT_MARK
+                }
+            }
         }
-        i64::from_ne_bytes(word)
     }
 
     /// Turns what the library says of a finished receive into its outcome.
@@ -92,10 +88,10 @@ impl PostedReceive {
         }
         if status.bytes >= 16 && !self.start.0.is_null() {
             // SAFETY: at least 16 bytes have arrived there, and the buffer is still MPI's.
-            let mark = unsafe { self.first_word() };
+            let is_marked = unsafe { self.starts_with_mark() };
             let source = status.envelope.rank;
             ensure!(
-                mark != OBJECT_MARK,
+                !is_marked,
                 Type,
                 "rank {source} sent objects, but the receive is for primitives"
             );
@@ -116,6 +112,25 @@ impl PostedReceive {
         );
         Error::new(Class::Truncate, format_args!("{message}"))
     }
+}
+
+/// The first word of the items that fill `bytes` from an address on.
+///
+/// # Safety
+///
+/// That word must be there.
+#[cold]
+unsafe fn gather_word(start: *const u8, datatype: &Datatype, bytes: isize) -> i64 {
+    let mut word = [0; size_of::<i64>()];
+    let mut rest = word.iter_mut();
+    let _ = datatype.runs(0, bytes / datatype.size(), &mut |at, length| {
+        for (at, byte) in (at..at + length).zip(&mut rest) {
+            // SAFETY: as the caller promises.
+            *byte = unsafe { *start.wrapping_offset(at) };
+        }
+        if rest.len() == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    i64::from_ne_bytes(word)
 }
 
 /// What a read or a write of a file was asked to move.

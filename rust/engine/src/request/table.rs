@@ -95,9 +95,14 @@ pub fn moving() -> Vec<(Handle, ffi::MPI_Request)> {
 }
 
 impl Table {
+    #[cold]
+    fn end_earlier(&mut self, ended: Ticket) {
+        self.live_tickets.retain(|&ticket| ticket != ended);
+    }
+
     /// It is a function of its own so that its loop has the registers to itself.
     #[inline(never)]
-    fn claim(&mut self, handles: &[Handle], raws: &mut [ffi::MPI_Request]) -> Claim {
+    fn claim(&mut self, handles: &[Handle], raws: &mut [ffi::MPI_Request], claim: &mut Claim) {
         self.last_ticket = self.last_ticket.saturating_add(1);
         let (ticket, null) = (self.last_ticket, sys::REQUEST_NULL);
         let oldest = self.live_tickets.first().copied().unwrap_or(ticket);
@@ -118,7 +123,8 @@ impl Table {
             (*raw, unheld) = (null, unheld + 1);
         }
         self.live_tickets.push(ticket);
-        Claim { ticket, held: handles.len() - unheld, busy, any_gone }
+        (claim.ticket, claim.held) = (ticket, handles.len() - unheld);
+        (claim.busy, claim.any_gone) = (busy, any_gone);
     }
 }
 
@@ -174,13 +180,20 @@ pub struct Claim {
 }
 
 impl Claim {
-    /// Puts the library's request for each handle in `raws`, or its null if that cannot be had.
+    /// One that holds nothing yet. It is filled in place, since moving it then would stall the processor.
     #[inline(always)]
-    pub fn new(handles: &[Handle], raws: &mut [ffi::MPI_Request]) -> Self {
+    pub fn empty() -> Self {
+        Self { ticket: Ticket::MIN, held: 0, busy: 0, any_gone: false }
+    }
+
+    /// Fills an empty claim. Puts the library's request for each handle in `raws`, or its null if that
+    /// cannot be had.
+    #[inline(always)]
+    pub fn fill(&mut self, handles: &[Handle], raws: &mut [ffi::MPI_Request]) {
         TABLE.with(
             #[inline(always)]
-            |table| table.claim(handles, raws),
-        )
+            |table| table.claim(handles, raws, self),
+        );
     }
 
     pub fn holds(&self, handle: Handle) -> bool {
@@ -213,7 +226,7 @@ impl Drop for Claim {
     fn drop(&mut self) {
         TABLE.with(|table| match table.live_tickets.last() {
             Some(&last) if last == self.ticket => _ = table.live_tickets.pop(),
-            _ => table.live_tickets.retain(|&ticket| ticket != self.ticket),
+            _ => table.end_earlier(self.ticket),
         });
     }
 }
@@ -224,15 +237,20 @@ mod tests {
 
     #[test]
     fn a_request_is_claimed_by_one_at_a_time_and_once_however_often_it_is_named() {
+        let claim_of = |handles: &[Handle], raws: &mut [ffi::MPI_Request]| {
+            let mut claim = Claim::empty();
+            claim.fill(handles, raws);
+            claim
+        };
         let start = || start_creation(sys::blank(), Box::new(|error| error));
         let (first, second, mut raws) = (start(), start(), [sys::REQUEST_NULL; 3]);
         let counts = |claim: &Claim| (claim.held, claim.busy, claim.any_gone);
-        let mut claim = Claim::new(&[first, handle::NULL, first], &mut raws);
+        let mut claim = claim_of(&[first, handle::NULL, first], &mut raws);
         assert_eq!(counts(&claim), (1, 0, false));
         assert!(raws.map(|raw| raw == sys::REQUEST_NULL) == [false, true, true]);
-        assert_eq!(counts(&Claim::new(&[first, second], &mut raws)), (1, 1, false));
+        assert_eq!(counts(&claim_of(&[first, second], &mut raws)), (1, 1, false));
         claim.take(first);
         drop(claim);
-        assert_eq!(counts(&Claim::new(&[first, second], &mut raws)), (1, 0, true));
+        assert_eq!(counts(&claim_of(&[first, second], &mut raws)), (1, 0, true));
     }
 }

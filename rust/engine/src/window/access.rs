@@ -132,10 +132,7 @@ impl Window {
         /// A prime, so that the waits meet every target of a loop.
         const BETWEEN_WAITS: u32 = 61;
         static IS_MPICH: Lazy<bool> = Lazy::new(library::is_mpich);
-        Ok(library::has(Quirk::RunsOutOfRequests)
-            && !self.flush_if_passive()?
-            && unfinished % BETWEEN_WAITS == 0
-            && *IS_MPICH)
+        Ok(!self.flush_if_passive()? && unfinished % BETWEEN_WAITS == 0 && *IS_MPICH)
     }
 
     /// Checks the epoch and the bounds, and gives the items their address. The result is `None` if
@@ -154,7 +151,9 @@ impl Window {
         let segment = self.segments[index];
         ensure_readable_type(datatype)?;
         let unfinished = self.epochs.with(|epochs| epochs.note_access(rank))?;
-        let waits = unfinished > MOST_UNFINISHED && self.must_catch_up(unfinished)?;
+        let waits = library::has(Quirk::RunsOutOfRequests)
+            && unfinished > MOST_UNFINISHED
+            && self.must_catch_up(unfinished)?;
         ensure!(displacement >= 0, Disp, "the target displacement is negative: {displacement}");
         if count == 0 || datatype.size() == 0 {
             return Ok(None);
@@ -293,7 +292,7 @@ pub(crate) fn access<A: Lent>(call: &Call<'_, A>, action: Action) -> Result<()> 
         ensure_accumulable(action, op, &sides)?;
     }
 
-    let Some(raw) = window.raw else { return local::perform(action, op, sides) };
+    let Some(raw) = window.raw else { return local::perform(action, op, &sides) };
     if accumulates && window.accumulate_in_pieces(raw.0, (action, op), &sides, place)? {
         return if form == Form::Nonblocking { window.flush(place.0, true) } else { Ok(()) };
     }

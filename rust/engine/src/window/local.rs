@@ -71,7 +71,7 @@ fn combine(op: Op, datatype: &Datatype, from: &[u8], into: &[u8]) -> Result<Vec<
 }
 
 /// Performs an action whose sides hold the same number of bytes.
-pub fn perform(action: Action, op: Op, [origin, result, target]: [Items<'_>; 3]) -> Result<()> {
+pub fn perform(action: Action, op: Op, [origin, result, target]: &[Items<'_>; 3]) -> Result<()> {
     match action {
         Action::Put => target.write(&origin.read()),
         Action::Get => result.write(&target.read()),

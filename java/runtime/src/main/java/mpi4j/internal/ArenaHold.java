@@ -1,6 +1,8 @@
 package mpi4j.internal;
 
-import java.lang.reflect.Field;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.Buffer;
@@ -28,7 +30,9 @@ final class ArenaHold {
 
   /** Looked up at the first direct buffer. */
   private static final class Members {
-    static final Field SEGMENT;
+    /** Every call asks for this, so it is a handle, which the compiler reduces to one load. */
+    static final MethodHandle SEGMENT;
+
     static final Method SCOPE;
     static final Method ACQUIRE;
     static final Method RELEASE;
@@ -38,7 +42,10 @@ final class ArenaHold {
       String scope =
           "jdk.internal.foreign." + (release >= 19 ? "MemorySessionImpl" : "ResourceScopeImpl");
       try {
-        SEGMENT = Jdk.field("java.nio.Buffer", "segment");
+        SEGMENT =
+            MethodHandles.lookup()
+                .unreflectGetter(Jdk.field("java.nio.Buffer", "segment"))
+                .asType(MethodType.methodType(Object.class, Buffer.class));
         SCOPE = Jdk.method("java.nio.Buffer", release >= 19 ? "session" : "scope");
         ACQUIRE = Jdk.method(scope, release >= 18 ? "acquire0" : "acquire");
         RELEASE =
@@ -60,23 +67,31 @@ final class ArenaHold {
 
   /** Returns a chain with a hold for a call's argument in front, if that lies in an arena. */
   static ArenaHold add(ArenaHold chain, long owner, Object argument) {
+    return APPLIES && argument instanceof Buffer buffer && hasSegment(buffer)
+        ? acquire(chain, owner, buffer)
+        : chain;
+  }
+
+  private static boolean hasSegment(Buffer buffer) {
     try {
-      return APPLIES && argument instanceof Buffer && Members.SEGMENT.get(argument) != null
-          ? acquire(Members.SCOPE.invoke(argument), chain)
-          : chain;
+      return (Object) Members.SEGMENT.invokeExact(buffer) != null;
+    } catch (Throwable e) {
+      throw Errors.rethrow(e);
+    }
+  }
+
+  private static ArenaHold acquire(ArenaHold chain, long owner, Buffer buffer) {
+    try {
+      Object scope = Members.SCOPE.invoke(buffer);
+      ArenaHold hold = new ArenaHold(scope, Members.ACQUIRE.invoke(scope), chain);
+      LIVE.add(hold);
+      return hold;
     } catch (InvocationTargetException e) {
       String reason = "the Arena of a buffer is closed, or belongs to another thread: ";
       throw Errors.raise(owner, ErrorClass.BUFFER, reason + e.getCause(), e.getCause());
     } catch (IllegalAccessException e) {
       throw new IllegalStateException(e);
     }
-  }
-
-  private static ArenaHold acquire(Object scope, ArenaHold chain)
-      throws IllegalAccessException, InvocationTargetException {
-    ArenaHold hold = new ArenaHold(scope, Members.ACQUIRE.invoke(scope), chain);
-    LIVE.add(hold);
-    return hold;
   }
 
   /** Ends the holds of a chain, unless they have been ended. */
