@@ -42,7 +42,13 @@ pub fn init(required: i32) -> Result<i32> {
         background::allow();
     }
     gate::open(provided == sys::THREAD_MULTIPLE);
-    let provided = if provided == asked { level } else { provided };
-    log::info!("started {}; mixed job: {}", library::description(), job::is_mixed());
-    Ok(i32::try_from(levels.iter().position(|&level| level == provided).unwrap_or(0))?)
+    let position = |level| levels.iter().position(|&it| it == level).unwrap_or(0);
+    log::info!(
+        "started {} at {}; mixed job: {}; guards: {}",
+        library::description(),
+        THREAD_LEVELS[position(provided)],
+        job::is_mixed(),
+        overrun::needs_guard()
+    );
+    Ok(i32::try_from(position(if provided == asked { level } else { provided }))?)
 }

@@ -15,9 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 final class ArenaHold {
   /** Whether this JVM has arenas, or the scopes that came before them. If not, nothing is spent. */
-  static final boolean APPLIES =
-      Runtime.version().feature() >= 19
-          || ModuleLayer.boot().findModule("jdk.incubator.foreign").isPresent();
+  static final boolean APPLIES = Runtime.version().feature() >= 19 || hasIncubator();
 
   private static final Set<ArenaHold> LIVE = ConcurrentHashMap.newKeySet();
 
@@ -63,6 +61,15 @@ final class ArenaHold {
     this.scope = scope;
     this.token = token;
     this.next = next;
+  }
+
+  /** Asking the boot layer for a module that it lacks would take ten milliseconds. */
+  private static boolean hasIncubator() {
+    try {
+      return Class.forName("jdk.incubator.foreign.ResourceScope", false, null) != null;
+    } catch (ClassNotFoundException absent) {
+      return false;
+    }
   }
 
   /** Returns a chain with a hold for a call's argument in front, if that lies in an arena. */
