@@ -59,6 +59,19 @@ class ObjectsTest {
     Checks.assertJobGoesOn();
   }
 
+  @MpiTest(ranks = 1, timeoutSeconds = 20)
+  void aHeaderWithAnUnknownFormatIsRefusedAndNoBodyIsAwaited() {
+    byte[] bytes = new byte[256];
+    int length = WORLD.Pack(new Object[] {"text"}, 0, 1, MPI.OBJECT, bytes, 0);
+    // The last byte of the mark tells a message from a packed unit, and byte 16 is the format.
+    bytes[7] = 'M';
+    for (byte format = 2; format < 8; format++) {
+      bytes[16] = format;
+      WORLD.Send(bytes, 0, length, MPI.BYTE, 0, 0);
+      refused("damaged", () -> WORLD.Recv(new Object[1], 0, 1, MPI.OBJECT, 0, 0));
+    }
+  }
+
   @MpiTest
   void objectsAndPrimitivesDoNotPassForEachOther() {
     for (int length : new int[] {1, 100, 100_000}) {

@@ -32,8 +32,10 @@ final class ObjectMessage {
 
   private static final int SERIALIZED = 0;
   private static final int ROWS = 1;
-  private static final int ANNOUNCEMENT = 2;
   private static final int WIDTH_BITS = 5;
+
+  /** A format that no damaged header has by chance, since its receiver would wait for a body. */
+  private static final long ANNOUNCEMENT = 0x65636e756f6e6e61L;
 
   /**
    * Stands for a long message, whose body travels on the hidden communicator.
