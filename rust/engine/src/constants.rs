@@ -1,7 +1,7 @@
 //! Every number on which the engine and its caller must agree, by name.
 
 use crate::{
-    communicator::{ATTRIBUTES, Errhandler},
+    communicator::{ATTRIBUTES, Errhandler, HIDDEN},
     datatype::{Primitive, predefined},
     dispatch::{Guess, OPERATIONS},
     error::Class,
@@ -69,7 +69,7 @@ pub fn all() -> Vec<(String, i64)> {
         ("handle", "NULL", handle::NULL),
         ("handle", "WORLD", Kind::Communicator.predefined(0)),
         ("handle", "SELF", Kind::Communicator.predefined(1)),
-        ("handle", "HIDDEN", Kind::Communicator.predefined(2)),
+        ("handle", "HIDDEN", HIDDEN),
         ("handle", "GROUP_EMPTY", Kind::Group.predefined(0)),
         ("handle", "FILE_NULL", Kind::File.predefined(0)),
         ("numbering", "ANY_SOURCE", numbering::ANY_SOURCE.into()),

@@ -130,12 +130,8 @@ impl Destination {
 fn pace(request: &mut ffi::MPI_Request) -> Option<Result<()>> {
     let steps = request::copied_bytes() / EAGER_STEP;
     let patience = Duration::from_millis(1 << steps.checked_sub(1)?.min(6));
-    let (deadline, mut outcome) = (Instant::now() + patience, None);
-    let waited = progress::wait_until(|| {
-        outcome = progress::test(request, &mut sys::blank());
-        Ok(outcome.is_some() || Instant::now() >= deadline)
-    });
-    waited.ok().and(outcome)
+    let test = || Ok(progress::test(request, &mut sys::blank()));
+    progress::wait_before(Instant::now() + patience, test).ok().flatten()
 }
 
 /// A message that a matching probe has taken.

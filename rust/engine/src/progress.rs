@@ -8,7 +8,7 @@ use std::{
         atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
     },
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use crate::{
@@ -198,6 +198,20 @@ pub fn repeat<T>(tries: u32, mut poll: impl FnMut() -> Result<Option<T>>) -> Res
 /// Waits until a condition holds.
 pub fn wait_until(mut holds: impl FnMut() -> Result<bool>) -> Result<()> {
     wait_for(Wait::ToTheEnd, || Ok(holds()?.then_some(()))).map(drop)
+}
+
+/// Polls at least once, and returns `None` if it was in vain until the deadline.
+pub fn wait_before<T>(
+    deadline: Instant,
+    mut poll: impl FnMut() -> Result<Option<T>>,
+) -> Result<Option<T>> {
+    let is_last = |found: &Option<T>| found.is_some() || Instant::now() >= deadline;
+    wait_for(Wait::ToTheEnd, || Ok(Some(poll()?).filter(is_last))).map(Option::flatten)
+}
+
+/// As [`wait_before`], for a condition. Returns whether it has held.
+pub fn holds_within(patience: Duration, mut holds: impl FnMut() -> Result<bool>) -> Result<bool> {
+    Ok(wait_before(Instant::now() + patience, || Ok(holds()?.then_some(())))?.is_some())
 }
 
 /// The pauses of one wait.

@@ -114,12 +114,8 @@ impl File {
         // request has finished. Else the program must go on to complete it, as the other ranks expect.
         let mut request = self.join(frame, io, None)?;
         let deadline = Instant::now() + if outcome.is_ok() { Duration::ZERO } else { PATIENCE };
-        let mut joined = None;
-        progress::wait_until(|| {
-            joined = progress::test(&mut request, &mut sys::blank());
-            Ok(joined.is_some() || Instant::now() >= deadline)
-        })?;
-        if let Some(joined) = joined {
+        let test = || Ok(progress::test(&mut request, &mut sys::blank()));
+        if let Some(joined) = progress::wait_before(deadline, test)? {
             return outcome.and_then(|bytes| joined.map(|()| frame.report(bytes)));
         }
         let nothing = FileTransfer { bytes: 0, writes: io.0 == Action::Write };

@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
     process,
     sync::Mutex,
-    time::{Duration, Instant, SystemTime},
+    time::{Duration, SystemTime},
 };
 
 use super::view::View;
@@ -165,10 +165,7 @@ impl Disk {
     /// folder, because over NFS one on the file would keep out the library's own.
     pub fn take_turn(&self) -> Result<Option<fs::File>> {
         let folder = self.path.as_deref().and_then(|path| fs::File::open(folder_of(path)).ok());
-        let deadline = Instant::now() + PATIENCE;
-        progress::wait_until(|| {
-            Ok(folder.as_ref().is_none_or(os::file::try_lock) || Instant::now() >= deadline)
-        })?;
+        progress::holds_within(PATIENCE, || Ok(folder.as_ref().is_none_or(os::file::try_lock)))?;
         Ok(folder)
     }
 }

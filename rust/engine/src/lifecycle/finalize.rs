@@ -73,14 +73,8 @@ pub fn finalize() -> Result<()> {
 
 /// Lets no thread in, and ends the waits of those inside. If one cannot be ended, none is.
 fn close_gate() -> Result<()> {
-    let await_until_deadline = |holds: fn() -> bool| {
-        let (deadline, mut has_held) = (Instant::now() + PATIENCE, false);
-        progress::wait_until(|| {
-            has_held = holds();
-            Ok(has_held || Instant::now() >= deadline)
-        })
-        .map(|()| has_held)
-    };
+    let await_until_deadline =
+        |holds: fn() -> bool| progress::holds_within(PATIENCE, || Ok(holds()));
     if await_until_deadline(|| gate::threads_inside() <= progress::interruptible_waits())? {
         if job::is_mixed() && progress::interruptible_waits() > 0 && !gate::is_exiting() {
             report(format_args!(
@@ -124,7 +118,7 @@ fn settle_messages() -> Result<()> {
                 has_spoken = true;
                 report(format_args!(
                     "Finalize is still waiting for rank {} to receive a message with tag {}. If all \
-                 ranks run mpi4j, MPI4J_MIXED_JOB=0 lets it tell when nobody will",
+                     ranks run mpi4j, MPI4J_MIXED_JOB=0 lets it tell when nobody will",
                     send.to.rank, send.to.tag
                 ));
             }
@@ -210,10 +204,7 @@ fn drop_unmatched_messages() -> Result<Vec<Tag>> {
             }
             if receives {
                 let mut raw = query!(MPI_Imrecv(ptr::dangling_mut(), 0, sys::BYTE, &mut message))?;
-                progress::wait_until(|| {
-                    Ok(progress::test(&mut raw, &mut status).is_some()
-                        || Instant::now() >= deadline)
-                })?;
+                progress::wait_before(deadline, || Ok(progress::test(&mut raw, &mut status)))?;
             }
         }
     }

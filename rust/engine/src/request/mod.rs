@@ -124,7 +124,6 @@ pub(crate) struct State {
     delivery: Option<NonNull<Delivery<'static>>>,
     /// Grows from each request to the next.
     serial: u64,
-    load: u8,
     /// Whether the progress thread has seen it finished.
     has_moved: bool,
 }
@@ -195,7 +194,6 @@ impl Request {
                 purpose,
                 delivery,
                 serial: 0,
-                load: purpose.load(),
                 has_moved: false,
             })
         };

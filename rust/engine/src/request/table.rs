@@ -52,6 +52,11 @@ impl Counter {
     fn add(&self, amount: u64) {
         self.0.store(self.get().wrapping_add(amount), Relaxed);
     }
+
+    #[inline(always)]
+    fn subtract(&self, amount: u64) {
+        self.add(amount.wrapping_neg());
+    }
 }
 
 static STARTED: Counter = Counter(AtomicU64::new(0));
@@ -137,7 +142,7 @@ pub fn register(raw: ffi::MPI_Request, mut request: Request) -> Handle {
             table.last_ticket = table.last_ticket.saturating_add(1);
             request.serial = table.last_ticket.get();
             STARTED.add(request.purpose.moves_data().into());
-            LOAD.add(request.load.into());
+            LOAD.add(request.purpose.load().into());
             if let Some(send) = request.send() {
                 COPIED.add(send.copied.into());
             }
@@ -210,9 +215,9 @@ impl Claim {
                 table.heads.remove(handle)?;
                 let request = table.requests[handle::index(handle)].take()?;
                 ENDED.add(request.purpose.moves_data().into());
-                LOAD.add(u64::from(request.load).wrapping_neg());
+                LOAD.subtract(request.purpose.load().into());
                 if let Some(send) = request.send() {
-                    COPIED.add(u64::from(send.copied).wrapping_neg());
+                    COPIED.subtract(send.copied.into());
                 }
                 Some(request)
             },

@@ -5,7 +5,7 @@ use std::{
     collections::BTreeSet,
     mem,
     sync::atomic::{self, Ordering},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use super::Window;
@@ -262,13 +262,10 @@ impl Window {
 
     /// Ends the other epochs. Collective.
     pub(super) fn end_exposure(&self) -> Result<()> {
-        let deadline = Instant::now() + Duration::from_secs(5);
-        progress::wait_until(|| {
-            let has_ended = !self.epochs.with(|it| it.posted) || self.test()?;
-            let goes_on = has_ended || Instant::now() < deadline;
-            ensure!(goes_on, RmaSync, "an epoch was posted that its origins did not complete");
-            Ok(has_ended)
+        let has_ended = progress::holds_within(Duration::from_secs(5), || {
+            Ok(!self.epochs.with(|it| it.posted) || self.test()?)
         })?;
+        ensure!(has_ended, RmaSync, "an epoch was posted that its origins did not complete");
         // All ranks have made the same fences, so all make this one.
         let fenced = self.epochs.with(|it| it.fenced);
         if fenced && !self.seniority.foreign { self.fence(NO_SUCCEED) } else { Ok(()) }

@@ -249,7 +249,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
     return new Errhandler(Communicators.errhandler(handle));
   }
 
-  /** Ends the job if errors are fatal, and otherwise returns ({@code MPI_Comm_call_errhandler}). */
+  /**
+   * Throws the error under the default handler, ends the job under a fatal one, and returns under
+   * {@link MPI#ERRORS_RETURN} ({@code MPI_Comm_call_errhandler}).
+   */
   public void callErrhandler(int errorCode) throws MPIException {
     getErrhandler().call(handle, errorCode);
   }

@@ -617,7 +617,10 @@ public final class Win implements Freeable, AutoCloseable {
     return new Errhandler(errhandlerKind);
   }
 
-  /** Ends the job if errors are fatal ({@code MPI_Win_call_errhandler}). */
+  /**
+   * Throws the error under the default handler, ends the job under a fatal one, and returns under
+   * {@link MPI#ERRORS_RETURN} ({@code MPI_Win_call_errhandler}).
+   */
   public void callErrhandler(int errorCode) throws MPIException {
     getErrhandler().call(window.handle(), errorCode);
   }
