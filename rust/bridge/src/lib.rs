@@ -10,7 +10,9 @@ extern crate mpi4j_engine as engine;
 mod entry;
 #[macro_use]
 mod convert;
+mod caller;
 mod chapters;
+mod jvmti;
 mod memory;
 mod raw;
 mod runtime;
@@ -39,6 +41,7 @@ pub extern "system" fn Java_mpi4j_internal_Bridge_start<'local>(
             .parse_env("MPI4J_LOG")
             .init();
         if mpijava { Dialect::MpiJava } else { Dialect::OpenMpi { check_types } }.adopt();
+        engine::caller::adopt(&caller::Jvm);
         runtime::start(env, &bridge)
     })
     .resolve::<ThrowRuntimeExAndDefault>();

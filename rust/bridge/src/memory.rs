@@ -11,6 +11,7 @@ use engine::{
 };
 
 use crate::{
+    jvmti,
     raw::{Pin, Reference},
     runtime,
 };
@@ -34,6 +35,10 @@ unsafe impl Memory for Reference {
     unsafe fn bytes_before(self) -> Result<isize> {
         // SAFETY: as the caller promises.
         unsafe { runtime::bytes_before(self) }
+    }
+
+    fn identity(self) -> Result<i64> {
+        jvmti::identity(self)
     }
 
     fn may_wait_pinned(self) -> Result<bool> {

@@ -4,7 +4,12 @@
 //! Every value here is valid for one native call on its thread: the types are neither `Send` nor
 //! constructible outside the conversions of arguments, whose Java types the JVM has checked.
 
-use std::{cell::Cell, ffi::c_void, ptr};
+use std::{
+    cell::Cell,
+    ffi::c_void,
+    ptr,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use engine::{Error, Result, datatype::Primitive, error::Class};
 use jni::{
@@ -40,6 +45,13 @@ thread_local! {
 /// Whether this thread has an array pinned, and so must not call Java.
 pub fn holds_pin() -> bool {
     PINS.get() > 0
+}
+
+static IS_PINNED: AtomicBool = AtomicBool::new(false);
+
+/// Whether the last thing that any thread did to an array was to pin it.
+pub fn is_pinned() -> bool {
+    IS_PINNED.load(Relaxed)
 }
 
 impl Jni {
@@ -198,6 +210,7 @@ impl Reference {
             unsafe { jni!(self.jni, GetPrimitiveArrayCritical(self.raw, ptr::null_mut())) };
         ensure!(!address.is_null(), NoMem, "the JVM cannot pin the array");
         PINS.set(PINS.get() + 1);
+        IS_PINNED.store(true, Relaxed);
         Ok((address.cast(), Pin(self, address, if writes { 0 } else { JNI_ABORT })))
     }
 }
@@ -246,6 +259,7 @@ impl Drop for Pin {
     #[inline]
     fn drop(&mut self) {
         PINS.set(PINS.get() - 1);
+        IS_PINNED.store(false, Relaxed);
         // SAFETY: this is the address that pinning the array gave.
         unsafe { jni!(self.0.jni, ReleasePrimitiveArrayCritical(self.0.raw, self.1, self.2)) }
     }

@@ -32,6 +32,14 @@ fn runtime() -> &'static Runtime {
     RUNTIME.get().expect("the loader starts the bridge")
 }
 
+pub fn vm() -> &'static JavaVM {
+    &runtime().vm
+}
+
+pub fn bridge() -> &'static Global<JClass<'static>> {
+    &runtime().bridge
+}
+
 pub fn start(env: &mut Env<'_>, bridge: &JClass<'_>) -> jni::errors::Result<()> {
     let (tracked, reducer) =
         (jni_str!("mpi4j/internal/Tracked"), jni_str!("mpi4j/internal/Reducer"));

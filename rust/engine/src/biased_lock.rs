@@ -63,6 +63,11 @@ pub fn visit<R>(work: impl FnOnce() -> R) -> R {
     result
 }
 
+/// Whether a thread other than the first may have used the engine.
+pub fn has_other_threads() -> bool {
+    REVOKED.load(Relaxed)
+}
+
 /// Tells a visitor that another thread waits for it.
 pub fn hurry_visitor() {
     IS_AWAITED.store(true, Relaxed);

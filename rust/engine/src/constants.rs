@@ -60,6 +60,7 @@ pub fn all() -> Vec<(String, i64)> {
         ("flag", "PENDING", flag::PENDING),
         ("flag", "HEAVY", flag::HEAVY),
         ("flag", "BUSY", flag::BUSY),
+        ("flag", "AWAITED", flag::AWAITED),
         ("flag", "BITS", flag::BITS.into()),
         ("frame", "SLOT_BYTES", SLOT_BYTES as i64),
         ("shape", "SWAPPED", Shape::SWAPPED),

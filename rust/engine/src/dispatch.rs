@@ -1,6 +1,6 @@
 //! The table of operations, and the one place through which every call with buffers or requests goes.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, sync::atomic::Ordering::Relaxed};
 
 use crate::{
     Result,
@@ -18,13 +18,14 @@ use crate::{
         Pointer,
     },
     frame::{Envelope, Frame},
-    gate, observe,
-    pack::{move_operand, pack},
+    gate, observe, os,
+    pack::{fingerprint, move_operand, pack},
     point_to_point::{Mode, Probe, probe, receive, send, send_receive},
     request::{
         Workspace,
         complete::{Until, complete},
     },
+    routine::Routine,
     window::{self, Action},
 };
 
@@ -40,7 +41,10 @@ pub struct OwnedFrame {
 impl OwnedFrame {
     /// A new one. It is never freed, since callers reuse theirs.
     pub fn allocate() -> &'static Self {
-        Box::leak(Box::new(Self { frame: Frame::new(), workspace: RefCell::default() }))
+        let owned =
+            Box::leak(Box::new(Self { frame: Frame::new(), workspace: RefCell::default() }));
+        observe::add_frame(&owned.frame);
+        owned
     }
 }
 
@@ -69,14 +73,17 @@ type Function<A> = fn(&Call<'_, A>, &RefCell<Workspace>) -> Result<()>;
 /// The `local` operations do not call MPI, and so work on any thread and in a user operation.
 macro_rules! operations {
     (gated { $($gated:tt)* } local { $first:ident $($local:tt)* }) => {
-        const FIRST_LOCAL: u8 = Operation::$first as u8;
+        const FIRST_LOCAL: u8 = Routine::$first as u8;
         operations! { $($gated)* $first $($local)* }
     };
     ($($name:ident($send:ident, $receive:ident) = |$call:ident $(, $workspace:ident)?| $body:expr;)*) => {
-        #[allow(dead_code, non_camel_case_types, clippy::upper_case_acronyms)]
-        enum Operation {
-            $($name,)*
-        }
+        const _: () = {
+            let (order, mut at) = ([$(Routine::$name as usize),*], 0);
+            while at < order.len() {
+                assert!(order[at] == at, "the table is not in the order of the routines");
+                at += 1;
+            }
+        };
 
         pub(crate) const OPERATIONS: &[Entry] = &[
             $(Entry { name: stringify!($name), guesses: [Guess::$send, Guess::$receive] },)*
@@ -156,6 +163,7 @@ operations! {
         UNPACK(Rest, None) = |call| pack(call, Store);
         FILL_OPERAND(None, None) = |call| move_operand(call, Store);
         RETURN_OPERAND(One, None) = |call| move_operand(call, Load);
+        FINGERPRINT(One, None) = |call| fingerprint(call);
     }
 }
 
@@ -174,14 +182,13 @@ pub unsafe fn call<A: Lent>(owned: &OwnedFrame, arguments: [A; 3]) -> Result<i64
     let operation = frame.order.operation;
     let _pass = if operation < FIRST_LOCAL { Some(gate::enter()?) } else { None };
     let function = function(operation);
+    frame.inside.store(os::thread::pointer(), Relaxed);
     let outcome = if observe::is_watching() {
-        let is_wait =
-            operation == Operation::WAITSOME as u8 || operation == Operation::WAITALL as u8;
-        let name = OPERATIONS[usize::from(operation)].name;
-        observe::watch(name, is_wait, frame, || function(&call, &owned.workspace))
+        observe::watch(frame, || function(&call, &owned.workspace))
     } else {
         function(&call, &owned.workspace)
     };
+    frame.inside.store(0, Relaxed);
     // SAFETY: the operation has returned. After a panic, the next call lets go.
     unsafe { frame.let_go() };
     outcome.map(|()| frame.result.get())

@@ -6,6 +6,7 @@ use std::{
     cell::{Cell, UnsafeCell},
     mem::{self, offset_of},
     slice,
+    sync::{Mutex, atomic::AtomicUsize},
 };
 
 use crate::{
@@ -15,6 +16,9 @@ use crate::{
     holdings::Holdings,
     numbering::{ANY_SOURCE, ANY_TAG},
     progress::Backoff,
+    routine::Routine,
+    sys::lock,
+    tally::Tally,
 };
 
 /// The room for one buffer's small data. Beyond it, a pin is cheaper than a copy.
@@ -269,6 +273,8 @@ pub(crate) mod flag {
     pub const HEAVY: i64 = 16;
     /// Another thread is testing or has finished one of the requests.
     pub const BUSY: i64 = 32;
+    /// The caller must wait for the request in [`super::Frame::buffered`].
+    pub const AWAITED: i64 = 64;
     /// The result has a number above its flags: mostly a length in bytes.
     pub const BITS: u32 = 8;
 }
@@ -300,6 +306,8 @@ pub struct Frame {
     pub(crate) result: Cell<i64>,
     pub(crate) matched: Cell<i64>,
     pub(crate) write_back: Cell<WriteBack>,
+    /// The thread that is in a call with this frame, or zero.
+    pub(crate) inside: AtomicUsize,
     pub(crate) sides: [Side; 3],
     pub(crate) handle: Cell<Handle>,
     pub(crate) buffered: Cell<Handle>,
@@ -311,8 +319,14 @@ pub struct Frame {
     holdings: UnsafeCell<Box<Holdings>>,
     /// The datatype of unused sides, at hand.
     pub(crate) byte: &'static Datatype,
+    /// The caller's number for the thread that uses this frame.
+    pub(crate) thread: i64,
+    pub(crate) tally: Tally,
     slots: Slots,
 }
+
+/// Locked to replace the list of any frame, and to read that of another thread's.
+pub(crate) static LISTS: Mutex<()> = Mutex::new(());
 
 impl Frame {
     /// The byte offset of each word that the caller uses.
@@ -329,6 +343,7 @@ impl Frame {
         ("BEGAN", offset_of!(Self, backoff) + offset_of!(Backoff, began)),
         ("AWAKE_UNTIL", offset_of!(Self, backoff) + offset_of!(Backoff, awake_until)),
         ("SLEEP", offset_of!(Self, backoff) + offset_of!(Backoff, sleep)),
+        ("THREAD", offset_of!(Self, thread)),
         ("SEND", offset_of!(Self, sides)),
         ("RECEIVE", offset_of!(Self, sides) + size_of::<Side>()),
         ("TARGET", offset_of!(Self, sides) + 2 * size_of::<Side>()),
@@ -368,6 +383,7 @@ impl Frame {
             result: Cell::default(),
             matched: Cell::default(),
             write_back: Cell::default(),
+            inside: AtomicUsize::new(0),
             sides: [side(), side(), side()],
             handle: Cell::default(),
             buffered: Cell::default(),
@@ -377,6 +393,8 @@ impl Frame {
             list_words: Cell::default(),
             holdings: UnsafeCell::new(Holdings::new()),
             byte: predefined::of(Primitive::Byte),
+            thread: 0,
+            tally: Tally::new(),
             slots: Slots(UnsafeCell::new([[0; SLOT_BYTES]; 2])),
         }
     }
@@ -429,6 +447,7 @@ impl Frame {
     pub unsafe fn grow_list(&self, words: usize) -> Result<*mut u8> {
         let mut list = Vec::new();
         list.try_reserve_exact(words)?;
+        let _unread = lock(&LISTS);
         // SAFETY: these are the parts of a boxed slice, which nobody else uses.
         let old = unsafe { Box::from_raw(self.words()) };
         list.extend(old);
@@ -451,6 +470,11 @@ impl Frame {
         assert!(start + words <= self.list_words.get(), "an array lies outside the frame's list");
         // SAFETY: the range lies in the list, which the caller leaves alone during the call.
         Some(unsafe { slice::from_raw_parts(self.list.get().add(start).cast(), length) })
+    }
+
+    #[inline(always)]
+    pub(crate) fn routine(&self) -> Routine {
+        Routine::from_ordinal(self.order.operation)
     }
 
     #[inline(always)]

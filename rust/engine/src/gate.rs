@@ -173,7 +173,15 @@ pub(crate) fn threads_inside() -> u64 {
     STATE.get() & INSIDE
 }
 
-/// A number that changes with every call.
+/// Whether a thread is in a user's function.
+pub(crate) fn is_in_call_back() -> bool {
+    STATE.get() % OPEN >= CALLBACK
+}
+
+/// Where [`calls`] wraps around.
+pub(crate) const CALLS: u64 = u64::MAX / CALL + 1;
+
+/// A number that grows with every call.
 pub(crate) fn calls() -> u64 {
     STATE.get() / CALL
 }

@@ -269,6 +269,20 @@ pub trait Object: Sized + Send + Sync + 'static {
         Ok(found)
     }
 
+    /// Looks at an object, also at one that has been freed and is still in use, without becoming a user.
+    /// `look` must be as brief as the work under a [`BiasedLock`].
+    fn inspect<R>(handle: Handle, look: impl FnOnce(&Self) -> R) -> Option<R> {
+        match Self::find_predefined(handle) {
+            Some(object) => Some(look(object)),
+            None => Self::table().0.with(|slab| slab.get(handle).map(|entry| look(&entry.object))),
+        }
+    }
+
+    /// The same for each object that is not predefined.
+    fn inspect_all<R>(look: impl Fn(&Self) -> R) -> Vec<R> {
+        Self::table().0.with(|slab| slab.entries().map(|(_, entry)| look(&entry.object)).collect())
+    }
+
     /// Gives the object a new handle. An object may have several, each freed by itself.
     fn register(object: impl Into<Arc<Self>>) -> Handle {
         let entry = Entry { object: object.into(), users: 0, is_freed: false };

@@ -31,6 +31,8 @@ enum Held {
 #[repr(align(16))]
 struct Room(UnsafeCell<MaybeUninit<[u8; ROOM]>>);
 
+pub(crate) type Header = MaybeUninit<[usize; 16]>;
+
 #[repr(C)] // A small call then touches few cache lines.
 pub(crate) struct Holdings {
     objects: UnsafeCell<Vec<handle::Use>>,
@@ -38,7 +40,7 @@ pub(crate) struct Holdings {
     /// The bytes of the room that are taken.
     used: Cell<usize>,
     /// Where the request that takes these over keeps its own state, which so is never moved.
-    pub header: MaybeUninit<[usize; 8]>,
+    pub header: Header,
     room: Room,
 }
 

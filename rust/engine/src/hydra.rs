@@ -43,16 +43,20 @@ fn ask(command: &str, field: &str) -> Option<String> {
     line.split(' ').find_map(|pair| Some(pair.strip_prefix(field)?.strip_prefix('=')?.to_owned()))
 }
 
-/// Leaves the note if it is due, and returns the name of the store. Call before `MPI_Init`, whose
-/// exchange of addresses between the hosts makes the note known to all.
-pub fn leave_note() -> Option<String> {
+/// The name of the job's store. Call before `MPI_Init`.
+pub fn store() -> Option<String> {
     ask("init pmi_version=1 pmi_subversion=1", "rc")?;
-    let store = ask("get_my_kvsname", "kvsname")?;
+    ask("get_my_kvsname", "kvsname")
+}
+
+/// Leaves the note if it is due. Call before `MPI_Init`, whose exchange of addresses between the hosts
+/// makes the note known to all.
+pub fn leave_note(store: &str) -> Option<()> {
     let is_last = number("PMI_RANK")? + 1 == number("PMI_SIZE")?;
     if is_last && ask("get_appnum", "appnum")? == "0" {
         ask(&format!("put kvsname={store} key={NOTE} value=1"), "rc")?;
     }
-    Some(store)
+    Some(())
 }
 
 /// Call after `MPI_Init`.

@@ -4,7 +4,10 @@ use std::{
     collections::BTreeSet,
     env,
     path::Path,
-    sync::atomic::{AtomicBool, AtomicI32, Ordering::Relaxed},
+    sync::{
+        OnceLock,
+        atomic::{AtomicBool, AtomicI32, Ordering::Relaxed},
+    },
 };
 
 use crate::{Rank, Result, hydra, library, numbering::UNDEFINED, os, settings, sys};
@@ -12,6 +15,7 @@ use crate::{Rank, Result, hydra, library, numbering::UNDEFINED, os, settings, sy
 static RANK: AtomicI32 = AtomicI32::new(UNDEFINED);
 static SIZE: AtomicI32 = AtomicI32::new(0);
 static MIXED: AtomicBool = AtomicBool::new(true);
+static NAME: OnceLock<Option<String>> = OnceLock::new();
 static OUTSIDERS: AtomicBool = AtomicBool::new(false);
 
 /// What [`identify`] needs to have been done before `MPI_Init`: the name of Hydra's store, if the job
@@ -19,8 +23,25 @@ static OUTSIDERS: AtomicBool = AtomicBool::new(false);
 pub(crate) struct Prepared(Option<String>);
 
 pub(crate) fn prepare() -> Result<Prepared> {
-    let asks = hydra::spans_hosts() && library::is_mpich() && settings::mixed_job()?.is_none();
-    Ok(Prepared(asks.then(hydra::leave_note).flatten()))
+    let told = settings::mixed_job()?;
+    let asks = hydra::is_on_one_host().is_some() && library::is_mpich() && told != Some(false);
+    let store = asks.then(hydra::store).flatten();
+    let step =
+        || Some(format!("{}.{}", env::var("SLURM_JOB_ID").ok()?, env::var("SLURM_STEP_ID").ok()?));
+    NAME.get_or_init(|| store.clone().or_else(|| env::var("PMIX_NAMESPACE").ok()).or_else(step));
+    let needs_note = hydra::spans_hosts() && told.is_none();
+    Ok(Prepared(store.filter(|store| needs_note && hydra::leave_note(store).is_some())))
+}
+
+/// What the launcher calls the job, if it tells.
+pub(crate) fn name() -> Option<&'static str> {
+    NAME.get()?.as_deref()
+}
+
+/// Whether the launcher tells that all ranks are on this host.
+pub(crate) fn is_on_one_host() -> bool {
+    hydra::is_on_one_host() == Some(true)
+        || env::var("OMPI_COMM_WORLD_LOCAL_SIZE") == Ok(size().to_string())
 }
 
 /// Learns the facts below. Call after `MPI_Init`.
@@ -68,9 +89,8 @@ pub(crate) fn is_mixed() -> bool {
 fn runs_only_mpi4j(is_spawned: bool) -> bool {
     if let Ok(programs) = env::var("OMPI_NUM_APP_CTX") {
         let program = env::var("OMPI_COMMAND").unwrap_or_default();
-        let is_on_one_host = env::var("OMPI_COMM_WORLD_LOCAL_SIZE") == Ok(size().to_string());
         return programs == "1"
-            && (is_java(&program) || !is_on_one_host || finds_all_ranks("OMPI_COMM_WORLD_RANK"));
+            && (is_java(&program) || !is_on_one_host() || finds_all_ranks("OMPI_COMM_WORLD_RANK"));
     }
     let is_readable = !is_spawned && hydra::is_on_one_host() == Some(true);
     let command = is_readable.then(hydra::command).flatten();

@@ -25,13 +25,17 @@ pub mod library;
 mod overrun;
 
 pub mod abort;
+pub mod caller;
 pub mod gate;
 pub mod handle;
 mod holdings;
 mod pool;
 mod progress;
+mod routine;
 
 pub mod datatype;
+mod tally;
+
 pub mod frame;
 pub mod group;
 pub mod info;
@@ -40,6 +44,10 @@ pub mod buffer;
 pub mod op;
 
 pub mod call;
+mod signature;
+
+pub mod check;
+mod history;
 pub mod request;
 
 pub mod communicator;

@@ -75,6 +75,20 @@ pub(crate) fn move_operand<A: Lent>(call: &Call<'_, A>, direction: Direction) ->
     operand.lend(copy).map(drop)
 }
 
+/// Reports a checksum of the sending side's data.
+#[inline(never)]
+pub(crate) fn fingerprint<A: Lent>(call: &Call<'_, A>) -> Result<()> {
+    let mut data = call.argument(Role::Send, "buf").check(Access::Read)?;
+    data.show_briefly();
+    let bytes = data.bytes().unsigned_abs();
+    let sum = |raw: RawBuffer| {
+        // SAFETY: the run has all the data.
+        let data = unsafe { std::slice::from_raw_parts(raw.run.cast(), bytes) };
+        Ok(isize::try_from(crc32fast::hash(data))?)
+    };
+    data.lend(sum).map(|sum| call.frame.report(sum))
+}
+
 /// The array index of each object of `count` items, in message order. The caller checks them
 /// against its array, for which it gives the `most` that it can use.
 pub fn object_slots(datatype: &Datatype, offset: i64, count: i32, most: usize) -> Result<Vec<i32>> {

@@ -11,17 +11,24 @@ use crate::{
     Result,
     buffer::{Access, Buffer, Memory, RawBuffer, lend},
     call::{Call, Lent},
+    check::{
+        self,
+        notes::{self, Awaited},
+        overlap::Claim,
+    },
     communicator::{self, Comm, receive_tag, send_tag},
-    datatype::{self, Base, Datatype},
+    datatype::{self, Base, Datatype, Element},
     dialect::Dialect,
     frame::{Envelope, Form, Frame, Role, flag},
     handle::{Handle, Kind, Object, Table},
+    job,
     library::{self, Quirk},
     numbering::{ANY_SOURCE, PROC_NULL},
     overrun,
     progress::{self, Wait},
-    request::{self, PostedReceive, PostedSend, Purpose, SENT_AT_ONCE, Status},
+    request::{self, CheckedReceive, PostedReceive, PostedSend, Purpose, SENT_AT_ONCE, Status},
     sys::{self, Raw, ffi},
+    tally::{self, Mailbox},
 };
 
 /// How a send completes. Ready sends are standard ones, since programs issue them too early.
@@ -35,6 +42,8 @@ pub enum Mode {
     Eager,
     /// When the receive has started.
     Synchronous,
+    /// The same for a standard send under `--check`. It goes from a copy, since its wait may fail.
+    Unbuffered,
 }
 
 /// MPJ Express returns from a standard send of up to this many bytes without its receiver, and
@@ -50,6 +59,7 @@ struct Destination {
     comm: ffi::MPI_Comm,
     to: Envelope,
     is_self: bool,
+    mailbox: Mailbox,
 }
 
 impl Destination {
@@ -62,14 +72,23 @@ impl Destination {
             comm: comm.raw(),
             to,
             is_self: comm.is_own(to.rank),
+            mailbox: tally::mailbox(comm.history.member.id, to.rank),
         }))
+    }
+
+    /// Counts the message that is about to be sent.
+    #[inline(always)]
+    fn announce<M: Memory>(self, frame: &Frame, comm: &Comm, buffer: &Buffer<'_, M>) -> Result<()> {
+        let (element, bytes) = (buffer.datatype().element(), buffer.bytes());
+        frame.tally.send(self.mailbox, element, bytes);
+        if check::is_on() { send_note(frame, comm, (element, bytes)) } else { Ok(()) }
     }
 
     #[inline(always)]
     fn post(self, raw: RawBuffer, count: i32, mode: Mode) -> Result<ffi::MPI_Request> {
         let (Envelope { rank, tag }, comm) = (self.to, self.comm);
         match mode {
-            Mode::Synchronous => {
+            Mode::Synchronous | Mode::Unbuffered => {
                 query!(MPI_Issend(raw.address, count, raw.datatype, rank, tag, comm))
             }
             _ => query!(MPI_Isend(raw.address, count, raw.datatype, rank, tag, comm)),
@@ -90,7 +109,8 @@ impl Destination {
     /// Starts a send, and hands the caller its request unless it has finished already.
     #[inline(always)]
     fn start<M: Memory>(self, frame: &Frame, mut buffer: Buffer<'_, M>, mode: Mode) -> Result<()> {
-        let is_buffered = matches!(mode, Mode::Buffered | Mode::Eager);
+        let is_awaited = mode == Mode::Unbuffered && frame.form() != Form::Nonblocking;
+        let is_buffered = is_awaited || matches!(mode, Mode::Buffered | Mode::Eager);
         if is_buffered {
             request::ensure_room_for_copy()?;
             buffer.stage();
@@ -110,17 +130,65 @@ impl Destination {
         frame.weigh(buffer.bytes());
         let copied = if mode == Mode::Eager { u32::try_from(buffer.bytes())? } else { 0 };
         let is_hidden = frame.owner == communicator::HIDDEN;
-        let purpose =
-            Purpose::Send(PostedSend { to: self.to, is_to_self: self.is_self, is_hidden, copied });
+        let (to, is_to_self, is_unbuffered) = (self.to, self.is_self, mode == Mode::Unbuffered);
+        let purpose = Purpose::Send(PostedSend {
+            to,
+            is_to_self,
+            is_hidden,
+            copied,
+            is_unbuffered,
+            is_awaited,
+        });
         let handle = frame.start_request(request, purpose, None);
         if is_buffered {
             frame.buffered.set(handle);
-            frame.raise(flag::BUFFERED);
+            frame.raise(flag::BUFFERED | if is_awaited { flag::AWAITED } else { 0 });
         } else {
             frame.report_handle(handle);
         }
         Ok(())
     }
+}
+
+/// Whether notes go with a communicator's messages.
+fn has_notes(frame: &Frame, comm: &Comm) -> bool {
+    comm.history.is_checked() && frame.owner != communicator::HIDDEN
+}
+
+#[cold]
+#[inline(never)]
+fn send_note(frame: &Frame, comm: &Comm, (element, bytes): (Element, isize)) -> Result<()> {
+    let (Envelope { rank, tag }, site) = (frame.to, check::site());
+    if !has_notes(frame, comm) {
+        return Ok(());
+    }
+    // Objects are known by their mark.
+    let element = if element == Element::Objects { Element::Mixed } else { element };
+    notes::send(
+        (comm.history.member.id, comm.rank(), tag),
+        comm.world_rank(rank)?,
+        (element, bytes),
+        site,
+    )
+}
+
+/// Claims a receive's memory, and has it take its message's note.
+#[cold]
+#[inline(never)]
+fn check_receive<M: Memory>(
+    buffer: Buffer<'_, M>,
+    frame: &Frame,
+) -> Result<NonNull<CheckedReceive>> {
+    let (storage, runs) = buffer.footprint()?;
+    let claim = Claim::new(storage, runs, check::site())?;
+    let noted = match Kind::Message.includes(frame.owner) {
+        true => Message::find(frame.owner)?.awaited.as_ref().map(Awaited::communicator),
+        false => {
+            let comm: &Comm = frame.find(frame.owner)?;
+            has_notes(frame, comm).then_some(comm.history.member.id)
+        }
+    };
+    Ok(frame.held().keep(CheckedReceive(claim, noted.map(Awaited::on))).into())
 }
 
 /// Keeps the copies of eager sends from filling the memory, without ever waiting for good: a send
@@ -135,7 +203,10 @@ fn pace(request: &mut ffi::MPI_Request) -> Option<Result<()>> {
 }
 
 /// A message that a matching probe has taken.
-struct Message(Raw<ffi::MPI_Message>);
+struct Message {
+    raw: Raw<ffi::MPI_Message>,
+    awaited: Option<Awaited>,
+}
 
 impl Object for Message {
     const KIND: Kind = Kind::Message;
@@ -150,7 +221,7 @@ impl Object for Message {
 #[derive(Clone, Copy)]
 enum Origin {
     /// The next that matches, in the library's numbering.
-    Envelope { comm: ffi::MPI_Comm, from: Envelope, may_be_own: bool },
+    Envelope { comm: ffi::MPI_Comm, from: Envelope, may_be_own: bool, mailbox: Mailbox },
     /// The one that a matching probe took. It stays usable if the receive's buffer is refused.
     Probed(Handle),
 }
@@ -164,6 +235,8 @@ struct ReceiveSpec {
     told: isize,
     is_primitive: bool,
     datatype: NonNull<Datatype>,
+    element: Element,
+    checked: Option<NonNull<CheckedReceive>>,
 }
 
 /// A receive that MPI has started.
@@ -184,12 +257,13 @@ impl Origin {
         let source = frame.from.rank;
         let from = Envelope { rank: comm.source(source)?, tag: receive_tag(frame.from.tag)? };
         let may_be_own = source == ANY_SOURCE || comm.is_own(source);
-        Ok((source != PROC_NULL).then_some(Self::Envelope { comm: comm.raw(), from, may_be_own }))
+        let (mailbox, comm) = (tally::mailbox(comm.history.member.id, comm.rank()), comm.raw());
+        Ok((source != PROC_NULL).then_some(Self::Envelope { comm, from, may_be_own, mailbox }))
     }
 
     /// Readies a checked buffer for this receive.
     #[inline(always)]
-    fn prepare<M: Memory>(self, buffer: &mut Buffer<'_, M>) -> Result<ReceiveSpec> {
+    fn prepare<M: Memory>(self, frame: &Frame, buffer: &mut Buffer<'_, M>) -> Result<ReceiveSpec> {
         /// The eager limit of Open MPI's `self` transport, less the header.
         const SHORT_TO_SELF: isize = 1024 - 56;
         let (room, mut told) = (buffer.bytes(), buffer.bytes());
@@ -212,6 +286,8 @@ impl Origin {
             told,
             is_primitive: datatype.base() != Base::Object,
             datatype: datatype.into(),
+            element: datatype.element(),
+            checked: if check::is_on() { Some(check_receive(*buffer, frame)?) } else { None },
         })
     }
 
@@ -225,26 +301,28 @@ impl Origin {
         if overrun::needs_guard() {
             (count, datatype) = (1, guard_type(frame, address, count, datatype)?);
         }
-        let request = match self {
-            Self::Envelope { comm, from, .. } => {
-                query!(MPI_Irecv(address, count, datatype, from.rank, from.tag, comm))?
-            }
+        let (request, mailbox) = match self {
+            Self::Envelope { comm, from, mailbox, .. } => (
+                query!(MPI_Irecv(address, count, datatype, from.rank, from.tag, comm))?,
+                Some(mailbox),
+            ),
             Self::Probed(handle) => {
-                let mut message = Message::unregister(handle)?.0.0;
-                query!(MPI_Imrecv(address, count, datatype, &mut message))?
+                let mut message = Message::unregister(handle)?.raw.0;
+                (query!(MPI_Imrecv(address, count, datatype, &mut message))?, None)
             }
         };
         let scattered = raw.run.is_null().then_some(spec.datatype);
         let start = if scattered.is_some() { raw.address } else { raw.run };
         let start = Raw(if spec.is_primitive { start } else { ptr::null_mut() });
-        Ok((request, PostedReceive { room: spec.room, start, scattered }))
+        let ReceiveSpec { room, checked, element, .. } = spec;
+        Ok((request, PostedReceive { room, start, scattered, checked, element, mailbox }))
     }
 
     /// Starts a receive, and hands the caller its request.
     #[inline(always)]
     fn start<M: Memory>(self, frame: &Frame, mut buffer: Buffer<'_, M>) -> Result<()> {
         request::ensure_room()?;
-        let spec = self.prepare(&mut buffer)?;
+        let spec = self.prepare(frame, &mut buffer)?;
         let (raw, delivery) = buffer.start(Role::Receive)?;
         let (request, posted) = self.post(frame, raw, spec)?;
         let is_from_any = frame.from.rank == ANY_SOURCE;
@@ -283,8 +361,11 @@ fn finish_receive(frame: &Frame, (mut request, posted): Posted) -> Result<isize>
     let mut raw = sys::blank();
     match progress::wait_for(Wait::WhileOpen, || Ok(progress::test(&mut request, &mut raw))) {
         Ok(outcome) => {
-            let status =
-                posted.judge(outcome.expect("such a wait ends only with a result"), &raw)?;
+            let status = posted.judge(
+                outcome.expect("such a wait ends only with a result"),
+                &raw,
+                &frame.tally,
+            )?;
             status.report(frame);
             Ok(status.bytes)
         }
@@ -312,13 +393,15 @@ pub fn send<A: Lent>(call: &Call<'_, A>, mode: Mode) -> Result<()> {
     let Some(to) = to.filter(|_| form != Form::Persistent) else { return Ok(()) };
     let is_eager = (SENT_AT_ONCE + 1..=LONGEST_EAGER).contains(&buffer.bytes())
         && (Dialect::is_mpijava() || buffer.datatype().base() == Base::Object);
+    to.announce(frame, comm, &buffer)?;
     let mode = match mode {
+        Mode::Standard if check::is_on() && relies_on_buffering(to, &buffer) => Mode::Unbuffered,
         // Its receive usually follows it.
         Mode::Standard if to.is_self && form != Form::Nonblocking => Mode::Buffered,
         Mode::Standard if is_eager && has_room_for_eager(form) => Mode::Eager,
         _ => mode,
     };
-    if form != Form::Blocking || matches!(mode, Mode::Buffered | Mode::Eager) {
+    if form != Form::Blocking || matches!(mode, Mode::Buffered | Mode::Eager | Mode::Unbuffered) {
         return to.start(frame, buffer, mode);
     }
     let size = (buffer.count()?, buffer.bytes());
@@ -328,6 +411,13 @@ pub fn send<A: Lent>(call: &Call<'_, A>, mode: Mode) -> Result<()> {
             |raw| to.send(raw, size, mode).map(|()| 0),
         )
         .map(drop)
+}
+
+/// Whether a standard send might return without its receiver, although its API does not promise that.
+#[inline(always)]
+fn relies_on_buffering<M: Memory>(to: Destination, buffer: &Buffer<'_, M>) -> bool {
+    let is_promised = Dialect::is_mpijava() || buffer.datatype().base() == Base::Object;
+    !is_promised && !job::is_mixed() && (to.is_self || buffer.bytes() <= LONGEST_EAGER)
 }
 
 /// Without room a send takes its usual course. The non-blocking form cannot be slowed down.
@@ -345,7 +435,7 @@ pub fn receive<A: Lent>(call: &Call<'_, A>) -> Result<()> {
         (_, Form::Persistent) => {}
         (None, _) => Status::NOBODY.report(frame),
         (Some(origin), Form::Blocking) => {
-            let spec = origin.prepare(&mut buffer)?;
+            let spec = origin.prepare(frame, &mut buffer)?;
             buffer.lend(
                 #[inline(always)]
                 |raw| finish_receive(frame, origin.post(frame, raw, spec)?),
@@ -369,15 +459,19 @@ pub fn send_receive<A: Lent>(call: &Call<'_, A>) -> Result<()> {
         Status::NOBODY.report(frame);
     }
     if frame.form() != Form::Blocking {
+        to.map(|to| to.announce(frame, comm, &outgoing)).transpose()?;
         return start_both(call, to, outgoing);
     } else if to.is_none() {
         outgoing = send.unused();
     }
     let size = (outgoing.count()?, outgoing.bytes());
     let from = match origin {
-        Some(origin) => Some((origin, origin.prepare(&mut incoming)?)),
+        Some(origin) => Some((origin, origin.prepare(frame, &mut incoming)?)),
         None => None,
     };
+    if let Some(to) = to {
+        to.announce(frame, comm, &outgoing)?;
+    }
     lend(
         outgoing,
         incoming,
@@ -432,7 +526,7 @@ pub enum Probe {
 /// Looks for a message. The non-blocking form looks once.
 #[inline(always)]
 pub fn probe(frame: &Frame, probe: Probe) -> Result<()> {
-    let Some(Origin::Envelope { comm, from, .. }) = Origin::check(frame)? else {
+    let Some(Origin::Envelope { comm, from, mailbox, .. }) = Origin::check(frame)? else {
         Status::NOBODY.report(frame);
         return Ok(());
     };
@@ -448,7 +542,11 @@ pub fn probe(frame: &Frame, probe: Probe) -> Result<()> {
     if frame.wait(1, |tries| progress::repeat(tries, &mut look))?.is_some() {
         Status::from_library(&raw)?.report(frame);
         if probe == Probe::Match {
-            frame.report_handle(Message::register(Message(Raw(message))));
+            frame.tally.take(mailbox);
+            let comm = check::is_on().then(|| frame.find::<Comm>(frame.owner)).transpose()?;
+            let noted = comm.filter(|comm| has_notes(frame, comm));
+            let awaited = noted.map(|comm| Awaited::on(comm.history.member.id));
+            frame.report_handle(Message::register(Message { raw: Raw(message), awaited }));
         }
     }
     Ok(())

@@ -12,7 +12,7 @@ use std::{
 
 use crate::{
     Rank, Result,
-    communicator::Comm,
+    communicator::{Comm, Origin},
     handle::{self, Handle, Object},
     info::Info,
     job,
@@ -148,7 +148,7 @@ impl Comm {
             &mut children,
             sys::ERRCODES_IGNORE,
         ))?;
-        self.child(Ok(children))
+        Self::adopt(Origin::Outside(self), Ok(children))
     }
 
     /// Checks the port, which only the root needs.
@@ -165,13 +165,19 @@ impl Comm {
     /// `MPI_Comm_accept`.
     pub fn accept(&self, port: &str, info: &Info, root: Rank) -> Result<Option<Self>> {
         let port = self.port_at_root(port, root)?;
-        self.child(query!(MPI_Comm_accept(port.as_ptr(), info.raw(), root, self.raw())))
+        Self::adopt(
+            Origin::Outside(self),
+            query!(MPI_Comm_accept(port.as_ptr(), info.raw(), root, self.raw())),
+        )
     }
 
     /// `MPI_Comm_connect`.
     pub fn connect(&self, port: &str, info: &Info, root: Rank) -> Result<Option<Self>> {
         let port = self.port_at_root(port, root)?;
-        self.child(query!(MPI_Comm_connect(port.as_ptr(), info.raw(), root, self.raw())))
+        Self::adopt(
+            Origin::Outside(self),
+            query!(MPI_Comm_connect(port.as_ptr(), info.raw(), root, self.raw())),
+        )
     }
 }
 
@@ -180,7 +186,8 @@ pub fn parent() -> Result<Handle> {
     static PARENT: Mutex<Option<Handle>> = Mutex::new(None);
     let mut known = lock(&PARENT);
     if known.is_none() {
-        let parent = Comm::predefined()[0].child(query!(MPI_Comm_get_parent()))?;
+        let parent =
+            Comm::adopt(Origin::Outside(&Comm::predefined()[0]), query!(MPI_Comm_get_parent()))?;
         *known = Some(parent.map_or(handle::NULL, Comm::register));
     }
     Ok(known.filter(|&parent| Comm::find(parent).is_ok()).unwrap_or(handle::NULL))

@@ -5,7 +5,7 @@ use std::{
     cell::Cell,
     sync::{
         Mutex,
-        atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed},
     },
     thread,
     time::{Duration, Instant},
@@ -42,7 +42,13 @@ const LONGEST_SLEEP: Duration = Duration::from_millis(1);
 static EMPTY_POLLS: AtomicU64 = AtomicU64::new(0);
 static INTERRUPTIBLE: AtomicU64 = AtomicU64::new(0);
 static SERVICES: AtomicUsize = AtomicUsize::new(0);
-static SLEEPERS: Mutex<Vec<i64>> = Mutex::new(Vec::new());
+
+/// Work for a thread that waits in MPI, from one that must not call it. A failure ends the wait.
+pub type Errand = Box<dyn FnOnce() -> Result<()> + Send>;
+
+/// Each is for one thread, or for any.
+static ERRANDS: Mutex<Vec<(Option<usize>, Errand)>> = Mutex::new(Vec::new());
+static HAS_ERRANDS: AtomicBool = AtomicBool::new(false);
 
 /// Notes a test or a probe that found nothing. Threads may lose each other's counts.
 #[inline]
@@ -60,9 +66,22 @@ pub fn interruptible_waits() -> u64 {
     INTERRUPTIBLE.load(Relaxed)
 }
 
-/// The threads whose waits have begun to sleep.
-pub fn sleepers() -> Vec<i64> {
-    lock(&SLEEPERS).clone()
+/// Leaves errands for the next pause of a wait, in place of those that have not been taken.
+pub fn set_errands(errands: Vec<(Option<usize>, Errand)>) {
+    let mut all = lock(&ERRANDS);
+    HAS_ERRANDS.store(!errands.is_empty(), Relaxed);
+    *all = errands;
+}
+
+#[cold]
+fn run_errand() -> Result<()> {
+    let mut all = lock(&ERRANDS);
+    let own =
+        all.iter().position(|(thread, _)| thread.is_none_or(|it| it == os::thread::pointer()));
+    let errand = own.map(|at| all.remove(at).1);
+    HAS_ERRANDS.store(!all.is_empty(), Relaxed);
+    drop(all);
+    errand.map_or(Ok(()), |errand| errand())
 }
 
 /// While one lives, no wait sleeps: other ranks may need this one to poll for each of their small
@@ -160,7 +179,7 @@ pub fn wait<T>(
                     pauses.note_interruptible();
                     gate::ensure_not_closed()?;
                 }
-                pauses.pause(requests);
+                pauses.pause(requests)?;
                 tries = 1;
                 continue;
             }
@@ -220,7 +239,6 @@ struct Pauses {
     backoff: Backoff,
     /// When the last pause ended.
     resumed: u64,
-    has_slept: bool,
     is_interruptible: bool,
 }
 
@@ -240,35 +258,27 @@ impl Pauses {
     }
 
     #[cold]
-    fn pause(&mut self, requests: usize) {
+    fn pause(&mut self, requests: usize) -> Result<()> {
+        if HAS_ERRANDS.load(Relaxed) {
+            run_errand()?;
+        }
         self.backoff = self.choose(self.backoff, requests);
         if self.backoff.sleep == 0 {
             thread::yield_now();
         } else {
-            if !std::mem::replace(&mut self.has_slept, true) {
-                lock(&SLEEPERS).push(os::thread::id());
-            }
             thread::sleep(Duration::from_nanos(self.backoff.sleep));
         }
         self.resumed = nanos(os::thread::now());
+        Ok(())
     }
 }
 
 impl Drop for Pauses {
     #[inline(always)]
     fn drop(&mut self) {
-        if self.is_interruptible | self.has_slept {
-            end_wait(self.is_interruptible, self.has_slept);
+        if self.is_interruptible {
+            INTERRUPTIBLE.fetch_sub(1, Relaxed);
         }
-    }
-}
-
-#[cold]
-fn end_wait(is_interruptible: bool, has_slept: bool) {
-    INTERRUPTIBLE.fetch_sub(is_interruptible.into(), Relaxed);
-    if has_slept {
-        let own = os::thread::id();
-        lock(&SLEEPERS).retain(|&thread| thread != own);
     }
 }
 

@@ -10,22 +10,43 @@ fn given(name: &str) -> Option<String> {
     (!value.is_empty()).then_some(value)
 }
 
-/// Whether the job has ranks that do not run mpi4j, if the user or our launcher has said.
-pub(crate) fn mixed_job() -> Result<Option<bool>> {
-    let Some(value) = given("MPI4J_MIXED_JOB") else { return Ok(None) };
+fn switch(name: &'static str) -> Result<Option<bool>> {
+    let Some(value) = given(name) else { return Ok(None) };
     match &*value.to_lowercase() {
         "1" | "true" | "yes" | "on" => Ok(Some(true)),
         "0" | "false" | "no" | "off" => Ok(Some(false)),
-        _ => fail!(Arg, "MPI4J_MIXED_JOB is \"{value}\", but must be 1 or 0"),
+        _ => fail!(Arg, "{name} is \"{value}\", but must be 1 or 0"),
     }
 }
 
-/// How long the others may do nothing but wait after a rank has exited without Finalize.
-pub(crate) fn exit_limit() -> Result<Duration> {
-    let Some(value) = given("MPI4J_EXIT_SECONDS") else { return Ok(Duration::from_secs(3)) };
-    match value.parse().map(Duration::try_from_secs_f64) {
-        Ok(Ok(limit)) => Ok(limit),
-        _ => fail!(Arg, "MPI4J_EXIT_SECONDS is \"{value}\", but must be seconds, from 0 on"),
+/// Whether the job has ranks that do not run mpi4j, if the user or our launcher has said.
+pub(crate) fn mixed_job() -> Result<Option<bool>> {
+    switch("MPI4J_MIXED_JOB")
+}
+
+/// Whether a rank may listen on the network for rank 0's questions.
+pub(crate) fn listens() -> Result<bool> {
+    Ok(switch("MPI4J_LISTEN")?.unwrap_or(true))
+}
+
+/// Whether a job that is found deadlocked is ended.
+pub(crate) fn ends_deadlocks() -> Result<bool> {
+    let Some(value) = given("MPI4J_DEADLOCK") else { return Ok(true) };
+    match &*value.to_lowercase() {
+        "end" => Ok(true),
+        "report" => Ok(false),
+        _ => fail!(Arg, "MPI4J_DEADLOCK is \"{value}\", but must be end or report"),
+    }
+}
+
+/// How long all ranks must stand still before the job is judged.
+pub(crate) fn standstill() -> Result<Duration> {
+    let Some(value) = given("MPI4J_STANDSTILL_SECONDS") else { return Ok(Duration::from_secs(3)) };
+    match value.parse() {
+        Ok(seconds @ 0.05..=1e6) => Ok(Duration::from_secs_f64(seconds)),
+        _ => {
+            fail!(Arg, "MPI4J_STANDSTILL_SECONDS is \"{value}\", but must be from 0.05 to 1000000")
+        }
     }
 }
 
@@ -49,5 +70,5 @@ fn check_log() -> Result<()> {
 
 /// Refuses a bad value of any of them.
 pub(crate) fn check() -> Result<()> {
-    mixed_job().and(exit_limit()).and(check_log())
+    mixed_job().and(listens()).and(ends_deadlocks()).and(standstill()).and(check_log())
 }

@@ -5,6 +5,7 @@ use crate::{
     communicator::{Comm, Neighborhood},
     info::Info,
     numbering::{PROC_NULL, UNDEFINED, rank_from_library},
+    routine::Routine,
     sys,
 };
 
@@ -157,7 +158,9 @@ impl Comm {
     ) -> Result<Option<Self>> {
         let (count, periods) = self.check_grid(dims, periods)?;
         let (dims, periods) = (dims.as_ptr(), periods.as_ptr());
-        self.child(query!(MPI_Cart_create(self.raw(), count, dims, periods, reorder.into())))
+        self.child(Routine::CART_CREATE, || {
+            query!(MPI_Cart_create(self.raw(), count, dims, periods, reorder.into()))
+        })
     }
 
     /// `MPI_Cart_map`.
@@ -221,10 +224,13 @@ impl Comm {
     pub fn cart_sub(&self, remain: &[bool]) -> Result<Option<Self>> {
         let remain = flags("remain_dims", remain, self.dimensions()?)?;
         if remain.contains(&1) {
-            return self.child(query!(MPI_Cart_sub(self.raw(), remain.as_ptr())));
+            return self
+                .child(Routine::CART_SUB, || query!(MPI_Cart_sub(self.raw(), remain.as_ptr())));
         }
         // With nothing remaining, MPICH gives all ranks but one no communicator.
-        self.child(query!(MPI_Cart_create(sys::COMM_SELF, 0, [1].as_ptr(), [0].as_ptr(), 0)))
+        self.child(Routine::CART_SUB, || {
+            query!(MPI_Cart_create(sys::COMM_SELF, 0, [1].as_ptr(), [0].as_ptr(), 0))
+        })
     }
 
     fn check_graph(&self, index: &[i32], edges: &[Rank]) -> Result<i32> {
@@ -254,7 +260,9 @@ impl Comm {
     ) -> Result<Option<Self>> {
         let nodes = self.check_graph(index, edges)?;
         let (index, edges) = (index.as_ptr(), edges.as_ptr());
-        self.child(query!(MPI_Graph_create(self.raw(), nodes, index, edges, reorder.into())))
+        self.child(Routine::GRAPH_CREATE, || {
+            query!(MPI_Graph_create(self.raw(), nodes, index, edges, reorder.into()))
+        })
     }
 
     /// `MPI_Graph_map`.
@@ -309,16 +317,18 @@ impl Comm {
         };
         self.members("destination", destinations)?;
         let weights = weights("weights", edge_weights, edges)?;
-        self.child(query!(MPI_Dist_graph_create(
-            self.raw(),
-            count,
-            sources.as_ptr(),
-            degrees.as_ptr(),
-            destinations.as_ptr(),
-            weights,
-            info.raw(),
-            reorder.into(),
-        )))
+        self.child(Routine::DIST_GRAPH_CREATE, || {
+            query!(MPI_Dist_graph_create(
+                self.raw(),
+                count,
+                sources.as_ptr(),
+                degrees.as_ptr(),
+                destinations.as_ptr(),
+                weights,
+                info.raw(),
+                reorder.into(),
+            ))
+        })
     }
 
     /// `MPI_Dist_graph_create_adjacent`.
@@ -335,17 +345,19 @@ impl Comm {
         let outgoing = self.members("destination", destinations)?;
         let source_weights = weights("sourceWeights", source_weights, sources.len())?;
         let destination_weights = weights("destWeights", destination_weights, destinations.len())?;
-        self.child(query!(MPI_Dist_graph_create_adjacent(
-            self.raw(),
-            incoming,
-            sources.as_ptr(),
-            source_weights,
-            outgoing,
-            destinations.as_ptr(),
-            destination_weights,
-            info.raw(),
-            reorder.into(),
-        )))
+        self.child(Routine::DIST_GRAPH_CREATE_ADJACENT, || {
+            query!(MPI_Dist_graph_create_adjacent(
+                self.raw(),
+                incoming,
+                sources.as_ptr(),
+                source_weights,
+                outgoing,
+                destinations.as_ptr(),
+                destination_weights,
+                info.raw(),
+                reorder.into(),
+            ))
+        })
     }
 
     /// Sources and destinations, then, in a weighted graph, the weights of each

@@ -12,8 +12,8 @@ use engine::{
 
 natives! {
     group, remote_group, compare, duplicate, duplicate_with_info, start_duplicate, split,
-    split_shared, create, create_group, intercomm_create, merge, info, set_info, free, world_rank;
-    anytime: describe, declare_ours, errhandler, set_errhandler,
+    split_shared, create, create_group, intercomm_create, merge, info, set_info, free, world_rank, begin_objects;
+    anytime: describe, declare_ours, errhandler, set_errhandler, end_objects, rename,
 }
 
 /// Rank, size, the size of the remote or else the local group, 1 for an intercommunicator, and 1 if
@@ -26,6 +26,20 @@ fn describe(comm: Ref<Comm>) -> Result<Vec<Rank>> {
 
 fn declare_ours(comm: Ref<Comm>) -> Result<()> {
     gate::ensure_open().map(|()| comm.declare_ours())
+}
+
+fn begin_objects(comm: Ref<Comm>, operation: i32, root: Rank) -> Result<bool> {
+    comm.begin_objects(operation.try_into()?, root)
+}
+
+fn end_objects(comm: Handle) -> Result<()> {
+    Comm::inspect(comm, Comm::end_objects);
+    Ok(())
+}
+
+fn rename(comm: Ref<Comm>, name: String) -> Result<()> {
+    comm.rename(name);
+    Ok(())
 }
 
 fn world_rank(comm: Ref<Comm>, peer: Rank) -> Result<Rank> {
@@ -62,7 +76,7 @@ fn duplicate_with_info(comm: Ref<Comm>, info: Info) -> Result<Option<Comm>> {
     comm.duplicate(Some(&info))
 }
 
-fn start_duplicate(comm: Ref<Comm>) -> Result<Vec<Handle>> {
+fn start_duplicate(comm: Handle) -> Result<Vec<Handle>> {
     Comm::start_duplicate(comm).map(Vec::from)
 }
 

@@ -20,7 +20,7 @@ natives! {
     release, share, large_transfers,
 }
 
-fn finish() -> Result<()> {
+fn finish() -> Result<Vec<String>> {
     lifecycle::finalize()
 }
 

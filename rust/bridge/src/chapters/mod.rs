@@ -3,6 +3,7 @@
 mod communicator;
 mod constants;
 mod datatype;
+mod diagnosis;
 mod dispatch;
 mod environment;
 mod file;
@@ -23,6 +24,7 @@ pub fn natives(class: &str) -> Vec<Native> {
         "Communicators" => communicator::natives(),
         "Constants" => constants::natives(),
         "Datatypes" => datatype::natives(),
+        "Diagnosis" => diagnosis::natives(),
         "Dispatch" => dispatch::natives(),
         "Environment" => environment::natives(),
         "Files" => file::natives(),

@@ -19,7 +19,7 @@ natives! {
     create, allocate, create_dynamic, free, attach, detach, describe, lease, group, info, set_info,
     set_fatal, fence, lock, unlock, lock_all, unlock_all, flush, flush_all,
     sync, start, complete, post, test, wait_for;
-    anytime: address, end_lease,
+    anytime: rename, address, end_lease,
 }
 
 argument!(Ref<Window>, "J", |_, handle: i64| Window::find(handle), owner: handle);
@@ -81,6 +81,11 @@ fn lease(
 fn end_lease(id: i64) -> Result<()> {
     // SAFETY: the runtime calls this once the lease's buffer has been collected.
     unsafe { window::end_lease(id) };
+    Ok(())
+}
+
+fn rename(window: Ref<Window>, name: String) -> Result<()> {
+    window.rename(name);
     Ok(())
 }
 

@@ -8,7 +8,7 @@ mod copy;
 mod route;
 pub mod scratch;
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
 pub(crate) use check::per_block;
 pub(crate) use copy::Delivery;
@@ -43,6 +43,9 @@ pub unsafe trait Memory: Copy {
     ///
     /// This must be direct memory.
     unsafe fn bytes_before(self) -> Result<isize>;
+
+    /// A positive number that no other array has. It takes time.
+    fn identity(self) -> Result<i64>;
 
     /// Whether an array may stay pinned while the thread waits for another rank.
     fn may_wait_pinned(self) -> Result<bool>;
@@ -212,6 +215,20 @@ impl<'f, M: Memory> Buffer<'f, M> {
     pub fn block_bytes(&self, rank: usize) -> Option<isize> {
         let (_, count, datatype) = self.layout.blocks?.get(rank, self.layout.datatype);
         Some(datatype.within_reach(count) * datatype.size())
+    }
+
+    /// The identity of its array, or zero for direct memory, and the bytes that its items take there.
+    #[cold]
+    pub fn footprint(self) -> Result<(i64, Vec<Range<isize>>)> {
+        let (Layout { datatype, origin, count, .. }, mut runs) = (self.layout, Vec::new());
+        if self.bytes() == 0 {
+            return Ok((0, runs));
+        }
+        let _ = datatype.runs(origin + self.storage.address as isize, count, &mut |at, length| {
+            runs.push(at..at + length);
+            ControlFlow::Continue(())
+        });
+        Ok((if self.storage.shape.is_direct() { 0 } else { self.memory.identity()? }, runs))
     }
 
     /// Makes MPI see a copy, so that the storage is free at once.

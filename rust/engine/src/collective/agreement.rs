@@ -9,6 +9,7 @@ use super::{
 use crate::{
     Result,
     buffer::{Buffer, Memory, RawBuffer},
+    check::collective::Pending,
     communicator::Comm,
     datatype::Datatype,
     frame::{Form, Frame},
@@ -23,9 +24,9 @@ pub(super) fn run<'f, M: Memory>(
     frame: &Frame,
     comm: &Comm,
     buffers: (Buffer<'f, M>, Buffer<'f, M>),
-    agreeing: Agreeing<'_>,
+    (agreeing, pending): (Agreeing<'_>, Option<Box<Pending>>),
 ) -> Result<()> {
-    super::run(frame, comm, buffers, agreeing)?;
+    super::run(frame, comm, buffers, (agreeing, pending))?;
     if frame.form() == Form::Nonblocking {
         return Ok(());
     }

@@ -1,6 +1,9 @@
 //! The collectives that move data without combining them.
 
-use super::{Checked, Part, neighbors, run};
+use super::{
+    Checked, Part, enter, neighbors, run,
+    terms::{Movement, block_bytes},
+};
 use crate::{
     Error, Rank, Result,
     buffer::{Access, Argument, Blocks, Buffer, Memory, RawBuffer, per_block},
@@ -127,13 +130,6 @@ fn check<'f, M: Memory>(
     Ok((argument.check_as(datatype, count, ranks, access)?, told))
 }
 
-/// The bytes of a checked side's block for this rank itself.
-#[inline(always)]
-fn own_bytes<M: Memory>((buffer, count): (Buffer<'_, M>, i32), rank: Rank) -> isize {
-    let alike = || (count as isize).wrapping_mul(buffer.datatype().size());
-    buffer.block_bytes(rank.unsigned_abs() as usize).unwrap_or_else(alike)
-}
-
 /// Runs or starts a collective. In place, a rank that is not the root has only its own block in the
 /// one buffer.
 #[inline(always)]
@@ -176,20 +172,34 @@ pub fn communicate<A: Lent>(
 
     let has_own_block = matches!(collective, Gather | Allgather | Scatter | Alltoall);
     if has_own_block && part.is_root && !in_place && !comm.is_inter() {
-        let (sent, room) = (own_bytes(sent, comm.rank()), own_bytes(got, comm.rank()));
+        let (given, named) = (sent.0.datatype(), got.0.datatype());
+        let (sent, room) = (block_bytes(sent, comm.rank()), block_bytes(got, comm.rank()));
+        if !std::ptr::eq(given, named) && sent > 0 {
+            let (given, named) = (given.element(), named.element());
+            ensure!(
+                !given.conflicts_with(named),
+                Type,
+                "this rank sends itself {}, but receives {}",
+                given.name(),
+                named.name()
+            );
+        }
         ensure!(
             sent <= room,
             Truncate,
             "this rank sends itself {sent} bytes, but has room for {room}"
         );
     }
+    let movement = Movement { collective, counts, part, keeps_own_block, sent, got };
+    let (_entered, pending) =
+        enter(comm, movement.signature(frame, comm), move || movement.flows(comm))?;
     let is_lone =
         collective == Allgather && counts != Counts::Alike && comm.size() == 1 && !comm.is_inter();
     let collective =
         if is_lone && library::has(Quirk::MisplacesLoneBlock) { Gather } else { collective };
     let arguments =
         Arguments { collective, counts: told, keeps_own_block, part, sent: sent.1, got: got.1 };
-    run(frame, comm, (sent.0, got.0), arguments)
+    run(frame, comm, (sent.0, got.0), (arguments, pending))
 }
 
 #[derive(Clone, Copy)]

@@ -5,25 +5,29 @@ mod communication;
 mod neighbors;
 mod reducing;
 mod reduction;
+mod terms;
 
 pub use communication::{Collective, Counts, communicate};
 pub use reducing::Reduction;
 pub use reduction::reduce;
 
-use std::ptr::NonNull;
+use std::{mem::ManuallyDrop, ptr::NonNull};
 
 use crate::{
     Error, Rank, Result,
     buffer::{Buffer, Memory, RawBuffer, lend},
+    check::collective::{Flow, Pending},
     communicator::Comm,
     error::Class,
     frame::{Form, Frame, Role},
     gate, handle,
+    history::Entered,
     library::{self, Quirk},
     numbering::{PROC_NULL, ROOT},
     op::flagged::Flagged,
     overrun,
     request::{self, Purpose},
+    signature::Signature,
     sys::{self, ffi},
 };
 
@@ -88,14 +92,30 @@ trait Checked: Copy {
     fn overlaps_receives(self, comm: &Comm, bytes: isize) -> bool;
 }
 
+/// Notes a checked collective in its communicator's history. What this returns beside the proof of
+/// that is for [`run`].
+#[inline(always)]
+fn enter(
+    comm: &Comm,
+    (signature, surplus): (Signature, isize),
+    flows: impl FnOnce() -> Result<Vec<Flow>>,
+) -> Result<(Entered<'_>, Option<Box<Pending>>)> {
+    if signature.is_nonblocking {
+        request::ensure_room()?;
+    }
+    comm.history.enter_with((signature, surplus), comm.raw(), flows)
+}
+
 /// Runs a collective, or starts it and hands the caller its request.
 #[inline(always)]
 fn run<'f, M: Memory>(
     frame: &Frame,
     comm: &Comm,
     (mut send, mut receive): (Buffer<'f, M>, Buffer<'f, M>),
-    collective: impl Checked,
+    (collective, pending): (impl Checked, Option<Box<Pending>>),
 ) -> Result<()> {
+    // MPI uses its memory from now on, even if this fails.
+    let pending = ManuallyDrop::new(pending);
     if overrun::needs_guard() && !comm.is_ours() {
         // A datatype with a guard, as messages get, would be cut into other segments than the other
         // ranks'. But a transfer that runs into the fence is made again by a protocol without the fault.
@@ -114,7 +134,11 @@ fn run<'f, M: Memory>(
         )
         .map(drop);
     }
-    request::ensure_room()?;
+    if pending.is_some() {
+        // The ranks may turn out to disagree, and then nothing must have arrived.
+        send.stage();
+        receive.stage();
+    }
     send.separate_from(&receive);
     let ((from, _), (to, delivery)) = (send.start(Role::Send)?, receive.start(Role::Receive)?);
     let bytes = send.bytes() + receive.bytes();
@@ -124,7 +148,8 @@ fn run<'f, M: Memory>(
     };
     frame.weigh(bytes);
     let purpose = Purpose::Collective(flagged.map(NonNull::from));
-    frame.report_handle(frame.start_request(request, purpose, delivery));
+    let entry = (comm.history.calls(), ManuallyDrop::into_inner(pending));
+    frame.report_handle(frame.start_collective(request, (purpose, delivery), entry));
     Ok(())
 }
 

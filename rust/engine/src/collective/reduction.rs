@@ -5,19 +5,21 @@ use std::ptr;
 use super::{
     Part,
     agreement::{self, Agreeing, Items},
+    enter,
     reducing::{Reducing, Reduction},
-    run,
+    run, terms,
 };
 use crate::{
     Result,
     buffer::{Access, per_block},
     call::{Call, Lent},
     communicator::Comm,
-    datatype::{Datatype, predefined},
+    datatype::{Datatype, Element, predefined},
     dialect::Dialect,
     frame::Role,
     library::{self, Quirk},
     op::{Op, user::Registration},
+    signature::Signature,
     sys::ffi,
 };
 
@@ -148,6 +150,21 @@ pub fn reduce<A: Lent>(call: &Call<'_, A>, reduction: Reduction) -> Result<()> {
     let discards = reduction == Exscan && comm.rank() == 0;
     let copies = reduction == Reduce && part.root != 0 && library::has(Quirk::CannotReduceInPlace);
     let in_place = one_buffer && part.is_root && !discards && !copies;
+    let bytes = given.saturating_mul(datatype.size()) as i64;
+    let signature = match terms::signature(frame, comm, (reduction == Reduce).then_some(part)) {
+        idle if idle.root == Signature::IDLE => idle,
+        bare => {
+            let element = if bytes == 0 { Element::Unknown } else { datatype.element() };
+            Signature { op: op as u8, element, bytes, ..bare }
+        }
+    };
+    let item = datatype.size();
+    let flows = move || match (reduction == ReduceScatter)
+        .then(|| frame.array::<i32>(result.side.counts))
+    {
+        Some(Some(counts)) => Ok(terms::equal_counts(comm, counts, item)),
+        _ => Ok(Vec::new()),
+    };
     let Combination { op, datatype, unit, most, user, .. } = combination;
     let mut send = match part.is_leaf && !in_place {
         true => source.check_as(datatype, given, None, Access::Read)?,
@@ -168,11 +185,17 @@ pub fn reduce<A: Lent>(call: &Call<'_, A>, reduction: Reduction) -> Result<()> {
     receive.show_as_run();
     let count = combination.in_units(got)?.min(most);
     let reducing = Reducing { reduction, count, shares, in_place, part, op, unit };
+    let (_entered, pending) = match reduction {
+        Local => (None, None),
+        _ => {
+            enter(comm, (signature, 0), flows).map(|(entered, pending)| (Some(entered), pending))?
+        }
+    };
     match user.filter(|_| is_ours && reduction != Local) {
         Some(user) => {
             let items = Items { user, datatype, all: given, own: got };
-            agreement::run(frame, comm, (send, receive), Agreeing { reducing, items })
+            agreement::run(frame, comm, (send, receive), (Agreeing { reducing, items }, pending))
         }
-        None => run(frame, comm, (send, receive), reducing),
+        None => run(frame, comm, (send, receive), (reducing, pending)),
     }
 }

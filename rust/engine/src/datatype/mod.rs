@@ -2,6 +2,7 @@
 //! types can be made before Init, and buffers can be checked and staged without asking MPI.
 
 mod construct;
+mod element;
 pub(crate) mod predefined;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ use std::{
 };
 
 pub use construct::Unit;
+pub(crate) use element::Element;
 use once_cell::sync::OnceCell;
 pub(crate) use twins::{Packed, commit};
 

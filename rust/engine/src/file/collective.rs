@@ -41,6 +41,13 @@ impl File {
         io: Io,
     ) -> Result<()> {
         let frame = call.frame;
+        let _entered = match frame.form() {
+            Form::Nonblocking => {
+                self.history.note_start(frame.routine());
+                None
+            }
+            _ => Some(self.enter(frame.routine())?),
+        };
         let checked = self.take_failure().and(Transfer::check(call, (self, view), (io.0, io.1)));
         match frame.form() {
             Form::Nonblocking => self.start_together(frame, io, checked),

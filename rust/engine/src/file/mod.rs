@@ -39,9 +39,11 @@ use crate::{
     gate,
     group::Group,
     handle::{Handle, Kind, Object, Table},
+    history::{Entered, History},
     info::Info,
     library::{self, Quirk},
     os,
+    routine::Routine,
     seniority::Seniority,
     sys::{self, Raw, ffi, lock},
 };
@@ -73,6 +75,7 @@ pub struct File {
     failure: Mutex<Option<Error>>,
     fatal: AtomicBool,
     pub(crate) seniority: Seniority,
+    pub(crate) history: History,
 }
 
 impl Object for File {
@@ -107,6 +110,7 @@ impl File {
     /// `MPI_File_open`.
     pub fn open(comm: &Comm, name: Result<String>, mode: i32, info: Result<Info>) -> Result<Self> {
         comm.ensure_intra()?;
+        let entered = comm.enter(Routine::OPEN)?;
         let (seniority, ranks) = (Seniority::agree(comm)?, Ranks::of(comm)?);
         let (name, info) = ranks.agree_on(name.and_then(|name| {
             let info = info?;
@@ -134,7 +138,13 @@ impl File {
             failure: Mutex::default(),
             fatal: AtomicBool::new(false),
             seniority,
+            history: entered.history_of_child(&format!("the file {name:?}")),
         })
+    }
+
+    /// Notes a blocking collective call without data.
+    fn enter(&self, routine: Routine) -> Result<Entered<'_>> {
+        self.history.enter(routine, self.ranks.comm())
     }
 
     /// `MPI_File_delete`.
@@ -151,6 +161,7 @@ impl File {
 
     /// Collective. Nothing may follow it, also if it fails.
     pub(crate) fn close(&self) -> Result<()> {
+        let _entered = self.enter(Routine::CLOSE)?;
         let unreported =
             mem::take(&mut *lock(&self.outcomes)).into_values().try_for_each(|it| it.map(drop));
         let closed = call!(MPI_File_close(&mut { self.raw.0 }));
@@ -231,6 +242,7 @@ impl File {
 
     /// `MPI_File_set_size`.
     pub fn set_size(&self, bytes: i64) -> Result<()> {
+        let _entered = self.enter(Routine::SET_SIZE)?;
         self.agree_on_size(bytes)?;
         let outcome = call!(MPI_File_set_size(self.raw.0, bytes));
         self.ranks.agree(outcome.map_err(|error| self.disk.explain(error, 1)))
@@ -239,6 +251,7 @@ impl File {
     /// `MPI_File_preallocate`. Open MPI's overlooks a full disk, and overwrites what the file holds, so
     /// the library's is called only where other programs expect it or we cannot reach the file.
     pub fn preallocate(&self, bytes: i64) -> Result<()> {
+        let _entered = self.enter(Routine::PREALLOCATE)?;
         self.agree_on_size(bytes)?;
         let by_library = || {
             call!(MPI_File_preallocate(self.raw.0, bytes))
@@ -267,6 +280,7 @@ impl File {
 
     /// `MPI_File_set_info`.
     pub fn set_info(&self, info: Result<Info>) -> Result<()> {
+        let _entered = self.enter(Routine::SET_INFO)?;
         let checked = info.and_then(|info| Ok((info.or_empty()?, [open::shared_hints(&info)?])));
         let info = self.ranks.agree_on(checked)?;
         self.ranks.agree(call!(MPI_File_set_info(self.raw.0, info.raw())))
@@ -279,12 +293,14 @@ impl File {
 
     /// `MPI_File_set_atomicity`.
     pub fn set_atomic(&self, atomic: bool) -> Result<()> {
+        let _entered = self.enter(Routine::SET_ATOMICITY)?;
         self.ranks.agree_on(Ok(((), [Same::Coded("values of atomicity", atomic.into())])))?;
         call!(MPI_File_set_atomicity(self.raw.0, atomic.into()))
     }
 
     /// `MPI_File_sync`. Libraries refuse it on a read-only file, where it has nothing to write.
     pub fn sync(&self) -> Result<()> {
+        let _entered = self.enter(Routine::SYNC)?;
         self.forget_size();
         let by_library = || call!(MPI_File_sync(self.raw.0)).map_err(|it| self.disk.explain(it, 1));
         let outcome = if self.mode & READ_ONLY != 0 {
@@ -308,6 +324,7 @@ impl File {
         representation: Result<String>,
         info: Result<Info>,
     ) -> Result<()> {
+        let _entered = self.enter(Routine::SET_VIEW)?;
         let current = displacement == DISPLACEMENT_CURRENT;
         let check = || {
             let (etype, filetype, info) = (etype?, filetype?, info?);

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{File, mode::SEQUENTIAL, ranks::Same};
-use crate::{Result, communicator::Comm, sys};
+use crate::{Result, communicator::Comm, routine::Routine, sys};
 
 // The numbers of Open MPI's API.
 const SET: i32 = 600;
@@ -45,6 +45,7 @@ impl File {
             self.own_position.store(UNKNOWN, Relaxed);
             return call!(MPI_File_seek(self.raw.0, to, sys::SEEK_SET));
         }
+        let _entered = self.enter(Routine::SEEK_SHARED)?;
         let same =
             [Same::Number("offsets", offset), Same::Number("values of whence", whence.into())];
         let library_whence = self.ranks.agree_on(checked.map(|it| (it, same)))?;

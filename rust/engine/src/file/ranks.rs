@@ -35,6 +35,11 @@ impl Ranks {
         Ok(own.map_or(Self::Mixed, Self::Ours))
     }
 
+    /// The communicator for agreements, or the library's null.
+    pub fn comm(&self) -> sys::ffi::MPI_Comm {
+        if let Self::Ours(comm) = self { comm.raw() } else { sys::COMM_NULL }
+    }
+
     pub fn is_mixed(&self) -> bool {
         matches!(self, Self::Mixed)
     }

@@ -13,6 +13,7 @@ use std::{
 use crate::{
     Result, Tag,
     abort::report,
+    check::notes,
     communicator::{Comm, HIDDEN},
     dialect::Dialect,
     file::File,
@@ -21,8 +22,12 @@ use crate::{
     handle::Object,
     hydra, job,
     library::{self, Quirk},
-    observe::monitor,
-    progress,
+    numbering::{ANY_SOURCE, ANY_TAG},
+    observe::{
+        audit,
+        survey::{self, Stage},
+    },
+    os, progress,
     request::{self, PostedSend, Purpose},
     sys,
     window::Window,
@@ -43,7 +48,9 @@ const SILENCE: Duration = Duration::from_secs(10);
 pub fn await_all_ranks() -> Result<()> {
     static HAS_MET: AtomicBool = AtomicBool::new(false);
     drop(gate::enter()?);
-    monitor::note_finishing(true);
+    if !HAS_MET.load(Relaxed) {
+        survey::set_stage(Stage::Finalizing(os::thread::pointer()));
+    }
     let Some(hidden) = Comm::find_predefined(HIDDEN).filter(|_| !HAS_MET.load(Relaxed)) else {
         return Ok(());
     };
@@ -56,19 +63,42 @@ pub fn await_all_ranks() -> Result<()> {
     }
     let _pass = gate::enter()?;
     HAS_MET.store(true, Relaxed);
-    progress::finish(query!(MPI_Ibarrier(hidden.raw()))?)
+    progress::finish(query!(MPI_Ibarrier(hidden.raw()))?)?;
+    survey::set_stage(Stage::Met);
+    Ok(())
 }
 
 /// Ends MPI. Unfinished sends get their chance, and pending receives are cancelled. If another thread
-/// stays in the library this fails, and may be called again.
-pub fn finalize() -> Result<()> {
+/// stays in the library this fails, and may be called again. Returns what `--check` has found wrong.
+pub fn finalize() -> Result<Vec<String>> {
     await_all_ranks()?;
     close_gate()?;
     close_windows_and_files()?;
+    if let Some(hidden) = Comm::find_predefined(HIDDEN) {
+        audit::audit(hidden)?;
+    }
+    let faults = unreceived_messages()?;
     settle_messages()?;
     avoid_hanging()?;
     sys::reap_all()?;
-    call!(MPI_Finalize())
+    call!(MPI_Finalize())?;
+    survey::set_stage(Stage::Ended);
+    Ok(faults)
+}
+
+/// Under `--check`, describes the messages to this rank that no receive has taken or could take.
+fn unreceived_messages() -> Result<Vec<String>> {
+    let postings =
+        request::postings().into_iter().filter(|it| matches!(it.1, Purpose::Receive { .. }));
+    let receives: Vec<_> = postings
+        .map(|(.., it)| (Comm::inspect(it.owner, |comm| comm.history.member.id), it.peer))
+        .collect();
+    notes::unreceived(|(id, source, tag)| {
+        let admits = |from: &Envelope| {
+            [ANY_SOURCE, source].contains(&from.rank) && [ANY_TAG, tag].contains(&from.tag)
+        };
+        receives.iter().any(|(own, from)| own.is_none_or(|own| own == id && admits(from)))
+    })
 }
 
 /// Lets no thread in, and ends the waits of those inside. If one cannot be ended, none is.
@@ -88,7 +118,7 @@ fn close_gate() -> Result<()> {
         }
         gate::reopen();
     }
-    monitor::note_finishing(false);
+    survey::set_stage(Stage::Running);
     fail!(Other, "another thread is still in a send or a collective: let it finish first")
 }
 

@@ -8,7 +8,8 @@ use std::{ptr, sync::Mutex};
 pub use finalize::{await_all_ranks, finalize};
 
 use crate::{
-    Result, communicator, gate, job, library, overrun, request::background, settings, sys,
+    Result, abort::report, check, communicator, gate, job, library, observe::monitor, overrun,
+    request::background, settings, sys,
 };
 
 /// The thread levels, by our numbers.
@@ -16,8 +17,8 @@ pub(crate) const THREAD_LEVELS: [&str; 4] =
     ["THREAD_SINGLE", "THREAD_FUNNELED", "THREAD_SERIALIZED", "THREAD_MULTIPLE"];
 
 /// Starts MPI, and returns the thread level that the program has. At any level it may call from
-/// several threads in turn, as the engine itself does.
-pub fn init(required: i32) -> Result<i32> {
+/// several threads in turn, as the engine itself does. `checks` turns on the checks that cost time.
+pub fn init(required: i32, checks: bool, program: String) -> Result<i32> {
     static STARTING: Mutex<()> = Mutex::new(());
     let levels =
         [sys::THREAD_SINGLE, sys::THREAD_FUNNELED, sys::THREAD_SERIALIZED, sys::THREAD_MULTIPLE];
@@ -37,7 +38,17 @@ pub fn init(required: i32) -> Result<i32> {
     job::identify(job)?;
     overrun::choose_guards(chooser);
     communicator::start()?;
-    exit::watch(settings::exit_limit()?);
+    check::set(checks);
+    monitor::start(program)?;
+    match checks {
+        true if !job::is_mixed() => check::notes::start()?,
+        true if job::rank() == 0 => report(format_args!(
+            "the job may have ranks that do not run mpi4j, so calls are not checked against those of \
+             other ranks. If all do, set MPI4J_MIXED_JOB=0"
+        )),
+        _ => {}
+    }
+    exit::watch();
     if provided >= asked.min(sys::THREAD_SERIALIZED) {
         background::allow();
     }

@@ -1,49 +1,20 @@
-//! Whatever watches a rank: the hook that every dispatched call passes, and the monitor.
+//! Whatever watches a job: the hook that every dispatched call passes, and the diagnosis of jobs that
+//! stand still or whose ranks disagree.
+//!
+//! A rank takes a [`snapshot`] of itself by a [`survey`]. The [`monitor`] of one rank collects these
+//! over a [`link`], and Finalize's [`audit`] through MPI. From them follow a [`verdict`] or a
+//! [`mismatch`], and a [`report`].
 
-pub mod monitor;
+pub(crate) mod audit;
+mod link;
+mod mismatch;
+pub(crate) mod monitor;
+mod report;
+mod snapshot;
+pub(crate) mod survey;
+mod trace;
+mod verdict;
+mod wire;
 
-use log::Level;
-
-use crate::{
-    Result,
-    frame::{Frame, Side, flag},
-    handle, job,
-};
-
-/// Whether calls must go through [`watch`].
-#[inline(always)]
-pub fn is_watching() -> bool {
-    log::max_level() >= Level::Trace
-}
-
-/// Makes a call, and logs it at the level `trace`. A wait has requests in place of buffers.
-#[cold]
-pub fn watch(
-    name: &str,
-    is_wait: bool,
-    frame: &Frame,
-    call: impl FnOnce() -> Result<()>,
-) -> Result<()> {
-    let (rank, form, Frame { to, from, sides: [send, receive, _], .. }) =
-        (job::rank(), frame.form(), frame);
-    let count = |side: &Side| if side.datatype == handle::NULL { 0 } else { side.count };
-    if is_wait {
-        log::trace!("rank {rank}: {form:?} {name} of {} requests", frame.position);
-    } else {
-        log::trace!(
-            "rank {rank}: {form:?} {name} of {} items to {} with tag {}, and {} from {} with tag {}",
-            count(send),
-            to.rank,
-            to.tag,
-            count(receive),
-            from.rank,
-            from.tag,
-        );
-    }
-    let outcome = call();
-    match &outcome {
-        Ok(()) => log::trace!("rank {rank}: {name} gave {}", frame.result.get() >> flag::BITS),
-        Err(error) => log::trace!("rank {rank}: {name} failed: {error}"),
-    }
-    outcome
-}
+pub(crate) use survey::add_frame;
+pub(crate) use trace::{is_watching, watch};

@@ -3,4 +3,5 @@
 pub mod file;
 pub mod memory;
 pub mod process;
+pub mod socket;
 pub mod thread;

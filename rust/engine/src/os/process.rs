@@ -2,12 +2,11 @@
 
 use std::{
     ffi::{CStr, c_int, c_void},
-    fs, io, iter,
+    fs, iter,
     mem::ManuallyDrop,
     os::{
         fd::FromRawFd,
-        linux::net::SocketAddrExt,
-        unix::{fs::MetadataExt, net::SocketAddr, process::parent_id},
+        unix::{fs::MetadataExt, process::parent_id},
     },
     ptr,
 };
@@ -107,9 +106,4 @@ pub fn descriptor(number: i32) -> ManuallyDrop<fs::File> {
 pub fn are_one_file(first: i32, second: i32) -> bool {
     let identity = |number| descriptor(number).metadata().map(|it| (it.dev(), it.ino())).ok();
     identity(first) == identity(second)
-}
-
-/// The address of a socket on this host that leaves no file behind.
-pub fn socket_address(name: &str) -> io::Result<SocketAddr> {
-    SocketAddr::from_abstract_name(name)
 }

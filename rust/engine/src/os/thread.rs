@@ -30,22 +30,13 @@ pub fn now() -> Duration {
     Duration::from_nanos((time.tv_sec * 1_000_000_000 + time.tv_nsec).unsigned_abs())
 }
 
-/// The threads that want a processor.
-pub fn running() -> Vec<i64> {
-    let tasks = fs::read_dir("/proc/self/task").into_iter().flatten().flatten();
-    let running = tasks.filter_map(|task| {
-        let stat = fs::read_to_string(task.path().join("stat")).ok()?;
-        stat.rsplit_once(") ")?.1.starts_with('R').then_some(())?;
-        task.file_name().to_str()?.parse().ok()
-    });
-    running.collect()
-}
-
-/// The bytes that a thread has moved through files and sockets.
-pub fn bytes_moved(thread: i64) -> u64 {
-    let counters = fs::read_to_string(format!("/proc/self/task/{thread}/io")).unwrap_or_default();
-    let bytes = |line: &str| line.split_once("char: ")?.1.parse::<u64>().ok();
-    counters.lines().filter_map(bytes).sum()
+/// Whether a thread is stopped, or waits for a disk or a page.
+pub fn any_is_held_up() -> bool {
+    let mut tasks = fs::read_dir("/proc/self/task").into_iter().flatten().flatten();
+    tasks.any(|task| {
+        let stat = fs::read_to_string(task.path().join("stat")).unwrap_or_default();
+        stat.rsplit_once(") ").is_some_and(|(_, rest)| rest.starts_with(['D', 'T', 't']))
+    })
 }
 
 fn membarrier(command: c_int) -> libc::c_long {

@@ -8,7 +8,7 @@ use std::{
     sync::{
         OnceLock,
         atomic::{
-            AtomicBool, AtomicI64,
+            AtomicBool,
             Ordering::{Relaxed, SeqCst},
         },
     },
@@ -35,16 +35,10 @@ const POLLING_AFTER_WORK: Duration = Duration::from_micros(200);
 
 /// Whether the next request must wake it. It is never set where a second thread must not call MPI.
 static IS_PARKED: AtomicBool = AtomicBool::new(false);
-static ID: AtomicI64 = AtomicI64::new(0);
 
 /// Lets the thread start.
 pub(crate) fn allow() {
     IS_PARKED.store(true, Relaxed);
-}
-
-/// The kernel's number for the thread, or zero.
-pub(crate) fn thread_id() -> i64 {
-    ID.load(Relaxed)
 }
 
 /// Call after registering a request that may need the thread.
@@ -70,7 +64,6 @@ fn wake() {
 }
 
 fn run() {
-    ID.store(os::thread::id(), Relaxed);
     os::thread::prepare_fences();
     loop {
         let seen = watch();

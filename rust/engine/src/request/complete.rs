@@ -10,6 +10,7 @@ use crate::{
     Error, Result,
     buffer::Memory,
     call::{Call, Lent},
+    check,
     error::Class,
     frame::{Frame, Role, SLOT_BYTES, Shape, flag, numbered},
     handle::Handle,
@@ -115,7 +116,10 @@ impl Tester {
                 } else {
                     own_outcome(&outcome, status, handles.len())
                 };
-                finish(index, claim.take(handles[index]), own, status);
+                match (check::is_on() && own.is_ok()).then(|| claim.advance(handles[index])) {
+                    Some(Some(next)) => raws[index] = next,
+                    _ => finish(index, claim.take(handles[index]), own, status),
+                }
             }
             if let Err(error) = outcome {
                 return fail_unreported(&mut claim, (handles, raws), error, done, finish);
@@ -224,11 +228,26 @@ struct Reporter<'f, M> {
 
 impl<M: Memory> Reporter<'_, M> {
     #[inline(always)]
-    fn add(&mut self, index: usize, outcome: Result<Option<Status>>, request: Request) {
+    fn add(
+        &mut self,
+        index: usize,
+        (outcome, raw): (Result<()>, &ffi::MPI_Status),
+        request: Request,
+    ) {
+        let outcome = match request.disagreement() {
+            Some(error) => Err(error),
+            None => request.judge(outcome, raw, &self.frame.tally),
+        };
         let (status, (ending, detail)) = match outcome {
             Ok(Some(status)) => (status, self.deliver(request, status.bytes)),
             Ok(None) => (Status::EMPTY, (Ending::Cancelled, 0)),
-            Err(error) => (Status::EMPTY, self.left.fail(error)),
+            Err(error) => {
+                if request.comparison.is_some() {
+                    // The collective itself may never finish.
+                    std::mem::forget(request);
+                }
+                (Status::EMPTY, self.left.fail(error))
+            }
         };
         let (index, envelope) = (index as u64 | (ending as u64) << 32, status.envelope.word());
         // SAFETY: there is room for a report for each handle, and a request finishes once.
@@ -320,7 +339,7 @@ pub(crate) fn complete<A: Lent>(
                 until,
                 #[inline(always)]
                 |index, request, outcome, raw| {
-                    reporter.add(first + index, request.judge(outcome, raw), request);
+                    reporter.add(first + index, (outcome, raw), request);
                 },
             )?;
             match until {

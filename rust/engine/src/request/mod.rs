@@ -13,20 +13,23 @@ use std::{
 };
 
 pub use complete::Workspace;
-pub(crate) use status::{FileTransfer, OBJECT_MARK, PostedReceive, Status};
+pub(crate) use status::{CheckedReceive, FileTransfer, OBJECT_MARK, PostedReceive, Status};
 use table::Claim;
 pub(crate) use table::copied_bytes;
 
 use crate::{
     Error, Result,
     buffer::Delivery,
-    frame::{Envelope, Frame},
+    check::collective::Pending,
+    frame::{Envelope, Frame, Role},
     handle::Handle,
-    holdings::Holdings,
+    holdings::{Header, Holdings},
     library::{self, Quirk},
     op::flagged::Flagged,
     progress,
-    sys::{self, ffi},
+    routine::Routine,
+    sys::{self, Raw, ffi},
+    tally::Tally,
 };
 
 /// Libraries send this many bytes in one piece, without waiting for the receiver.
@@ -42,6 +45,43 @@ pub(crate) struct PostedSend {
     pub is_hidden: bool,
     /// The bytes of its copy, if it is a standard send that has returned.
     pub copied: u32,
+    /// Whether it is a standard send that `--check` has made synchronous.
+    pub is_unbuffered: bool,
+    /// Whether the program has called its blocking form, for which the caller waits.
+    pub is_awaited: bool,
+}
+
+/// The arguments that started a request, for a report that has to name it.
+#[derive(Clone, Copy)]
+pub(crate) struct Posting {
+    pub operation: u8,
+    pub owner: Handle,
+    pub peer: Envelope,
+    pub datatype: Handle,
+    /// The items, or the number of a collective call in its history.
+    pub count: i64,
+}
+
+impl Posting {
+    /// That of one side of a frame.
+    #[inline(always)]
+    pub fn of(frame: &Frame, role: Role) -> Self {
+        let side = &frame.sides[role as usize];
+        Self {
+            operation: frame.order.operation,
+            owner: frame.owner,
+            peer: if role == Role::Send { frame.to } else { frame.from },
+            datatype: side.datatype,
+            count: side.count as i64,
+        }
+    }
+}
+
+/// The rest of a non-blocking collective whose ranks compare their arguments. That comparison is the
+/// request's first stage.
+pub(crate) struct Comparison {
+    pub pending: Box<Pending>,
+    pub collective: Raw<ffi::MPI_Request>,
 }
 
 #[derive(Clone, Copy)]
@@ -126,6 +166,9 @@ pub(crate) struct State {
     serial: u64,
     /// Whether the progress thread has seen it finished.
     has_moved: bool,
+    posting: Posting,
+    /// It lies in the holdings too, and is set until the first stage has finished well.
+    comparison: Option<NonNull<Comparison>>,
 }
 
 impl Deref for Request {
@@ -163,30 +206,60 @@ impl Frame {
         purpose: Purpose,
         delivery: Option<&Delivery<'_>>,
     ) -> Handle {
+        let role =
+            if matches!(purpose, Purpose::Receive { .. }) { Role::Receive } else { Role::Send };
+        self.request(purpose, delivery, Posting::of(self, role)).register(raw)
+    }
+
+    /// The same for a collective call, which has a number in its history.
+    #[inline(always)]
+    pub(crate) fn start_collective(
+        &self,
+        raw: ffi::MPI_Request,
+        (purpose, delivery): (Purpose, Option<&Delivery<'_>>),
+        (number, pending): (u64, Option<Box<Pending>>),
+    ) -> Handle {
+        #[allow(clippy::cast_possible_wrap)] // No job makes so many calls.
+        let posting = Posting { count: number as i64, ..Posting::of(self, Role::Send) };
+        self.request(purpose, delivery, posting).register_after(pending, raw)
+    }
+
+    #[inline(always)]
+    fn request(
+        &self,
+        purpose: Purpose,
+        delivery: Option<&Delivery<'_>>,
+        posting: Posting,
+    ) -> Request {
         // SAFETY: the call's references outlast this, but not the request: nobody can complete it
         // before the call has returned its handle, except Finalize, which leaks it.
-        let holdings = unsafe { self.hand_over() };
-        let handle = table::register(raw, Request::new(holdings, purpose, delivery));
-        if purpose.moves_data() {
-            background::notify();
-        }
-        handle
+        Request::new(unsafe { self.hand_over() }, (purpose, delivery), posting)
     }
 }
 
 pub(crate) type OnFailure = Box<dyn Fn(Error) -> Error + Send>;
 
 /// Makes the request of a new object. It keeps the function until it has finished.
-pub(crate) fn start_creation(raw: ffi::MPI_Request, on_failure: OnFailure) -> Handle {
+pub(crate) fn start_creation(
+    raw: ffi::MPI_Request,
+    on_failure: OnFailure,
+    (owner, number, pending): (Handle, u64, Option<Box<Pending>>),
+) -> Handle {
     let holdings = Holdings::new();
     let purpose = Purpose::Creation(holdings.keep(on_failure).into());
-    table::register(raw, Request::new(holdings, purpose, None))
+    let (operation, count) = (Routine::DUP as u8, number.try_into().unwrap_or_default());
+    let posting = Posting { operation, owner, peer: Envelope::NONE, datatype: 0, count };
+    Request::new(holdings, (purpose, None), posting).register_after(pending, raw)
 }
 
 impl Request {
     #[inline(always)]
-    fn new(mut holdings: Box<Holdings>, purpose: Purpose, delivery: Option<&Delivery<'_>>) -> Self {
-        assert!(size_of::<State>() <= size_of_val(&holdings.header));
+    fn new(
+        mut holdings: Box<Holdings>,
+        (purpose, delivery): (Purpose, Option<&Delivery<'_>>),
+        posting: Posting,
+    ) -> Self {
+        const { assert!(size_of::<State>() <= size_of::<Header>()) };
         let delivery = delivery.map(|it| NonNull::from(it).cast());
         // SAFETY: the header has the room, and is aligned as a word is.
         unsafe {
@@ -195,9 +268,51 @@ impl Request {
                 delivery,
                 serial: 0,
                 has_moved: false,
+                posting,
+                comparison: None,
             })
         };
         Self(ManuallyDrop::new(holdings))
+    }
+
+    #[inline(always)]
+    fn register(self, raw: ffi::MPI_Request) -> Handle {
+        let moves_data = self.purpose.moves_data();
+        let handle = table::register(raw, self);
+        if moves_data {
+            background::notify();
+        }
+        handle
+    }
+
+    #[inline(always)]
+    fn register_after(
+        mut self,
+        pending: Option<Box<Pending>>,
+        mut raw: ffi::MPI_Request,
+    ) -> Handle {
+        if let Some(pending) = pending {
+            let comparison = self.0.keep(Comparison { pending, collective: Raw(raw) });
+            (raw, self.comparison) = (comparison.pending.request.0, Some(comparison.into()));
+        }
+        self.register(raw)
+    }
+
+    /// Call when the library's request has finished. If that was a comparison that has gone well,
+    /// this returns the one that takes its place.
+    fn next_stage(&mut self) -> Option<ffi::MPI_Request> {
+        // SAFETY: it lives as long as the holdings.
+        let comparison = unsafe { self.comparison?.as_ref() };
+        comparison.pending.conclude().ok()?;
+        (self.comparison, self.has_moved) = (None, false);
+        Some(comparison.collective.0)
+    }
+
+    /// Why the ranks' comparison has failed, if it has. MPI then still has the collective and its memory.
+    #[inline(always)]
+    fn disagreement(&self) -> Option<Error> {
+        // SAFETY: it lives as long as the holdings.
+        unsafe { self.comparison?.as_ref() }.pending.conclude().err()
     }
 
     #[inline(always)]
@@ -209,14 +324,19 @@ impl Request {
     /// Turns what the library says of the finished request into its status, or `None` if it was
     /// cancelled.
     #[inline(always)]
-    fn judge(&self, outcome: Result<()>, raw: &ffi::MPI_Status) -> Result<Option<Status>> {
+    fn judge(
+        &self,
+        outcome: Result<()>,
+        raw: &ffi::MPI_Status,
+        tally: &Tally,
+    ) -> Result<Option<Status>> {
         match self.purpose {
             Purpose::Receive { is_cancelling: true, .. }
                 if query!(MPI_Test_cancelled(raw))? != 0 =>
             {
                 Ok(None)
             }
-            Purpose::Receive { posted, .. } => posted.judge(outcome, raw).map(Some),
+            Purpose::Receive { posted, .. } => posted.judge(outcome, raw, tally).map(Some),
             Purpose::File(transfer) => outcome.and_then(|()| transfer.judge(raw)).map(Some),
             Purpose::Collective(Some(flagged)) => {
                 // SAFETY: it lives as long as the holdings, and MPI is done with its memory.
@@ -249,7 +369,10 @@ pub fn cancel(handle: Handle) -> Result<()> {
             return Ok(claim.busy == 0);
         }
         let is_due = table::with(handle, |request| match &mut request.purpose {
-            Purpose::Receive { is_cancelling, .. } => Ok(!mem::replace(is_cancelling, true)),
+            Purpose::Receive { is_cancelling, posted, .. } => {
+                posted.release_claim();
+                Ok(!mem::replace(is_cancelling, true))
+            }
             Purpose::Send(_) => Ok(false),
             _ => fail!(Request, "only sends and receives can be cancelled"),
         });
@@ -276,13 +399,20 @@ pub struct Freed {
 pub fn free(handle: Handle) -> Option<Freed> {
     table::with(handle, |request| {
         let State { purpose, delivery, serial, .. } = &**request;
-        if let Purpose::Send(_) = purpose {
-            return None;
+        match purpose {
+            Purpose::Send(_) => return None,
+            Purpose::Receive { posted, .. } => posted.release_claim(),
+            _ => {}
         }
         let is_short =
             matches!(purpose, Purpose::Receive { posted, .. } if posted.room <= SENT_AT_ONCE);
         Some(Freed { serial: *serial, is_short, is_staged: delivery.is_some() })
     })?
+}
+
+/// What started each live request.
+pub(crate) fn postings() -> Vec<(Handle, Purpose, Posting)> {
+    table::select(|handle, request| Some((handle, request.purpose, request.posting)))
 }
 
 pub(crate) fn unfinished_sends() -> Vec<PostedSend> {

@@ -4,11 +4,13 @@ use std::{ffi::c_void, ops::ControlFlow, ptr::NonNull};
 
 use crate::{
     Error, Result,
-    datatype::Datatype,
+    check::{notes::Awaited, overlap::Claim},
+    datatype::{Datatype, Element},
     error::Class,
     frame::{Envelope, Frame},
     numbering::{ANY_TAG, PROC_NULL},
     sys::{self, Raw, ffi},
+    tally::{Mailbox, Tally},
 };
 
 /// How every object message starts.
@@ -54,7 +56,15 @@ pub struct PostedReceive {
     pub start: Raw<*mut c_void>,
     /// Its layout from there, unless it lands side by side. The call or its request holds this.
     pub scattered: Option<NonNull<Datatype>>,
+    /// What `--check` knows of it, which is held likewise.
+    pub checked: Option<NonNull<CheckedReceive>>,
+    pub element: Element,
+    /// It is `None` if a probe has taken the message.
+    pub mailbox: Option<Mailbox>,
 }
+
+/// The memory of a receive, and its wait for a note if its communicator has those.
+pub struct CheckedReceive(pub Claim, pub Option<Awaited>);
 
 impl PostedReceive {
     /// # Safety
@@ -75,9 +85,36 @@ impl PostedReceive {
         }
     }
 
+    #[inline(always)]
+    fn checked(&self) -> Option<&CheckedReceive> {
+        // SAFETY: the call or its request holds it.
+        self.checked.map(|it| unsafe { it.as_ref() })
+    }
+
+    /// Lets other receives have its memory.
+    pub fn release_claim(self) {
+        self.checked().inspect(|checked| checked.0.release());
+    }
+
     /// Turns what the library says of a finished receive into its outcome.
     #[inline(always)]
-    pub fn judge(self, outcome: Result<()>, raw: &ffi::MPI_Status) -> Result<Status> {
+    pub fn judge(
+        self,
+        outcome: Result<()>,
+        raw: &ffi::MPI_Status,
+        tally: &Tally,
+    ) -> Result<Status> {
+        let judged = self.status(outcome, raw);
+        let status = match self.checked() {
+            Some(checked) => checked.conclude((self.element, self.room), judged, raw),
+            None => judged,
+        }?;
+        tally.receive(self.mailbox, self.element, status.bytes);
+        Ok(status)
+    }
+
+    #[inline(always)]
+    fn status(self, outcome: Result<()>, raw: &ffi::MPI_Status) -> Result<Status> {
         let status = match outcome {
             Ok(()) => Status::from_library(raw)?,
             Err(error) if error.class() == Class::Truncate => return Err(self.truncation(raw)),
@@ -111,6 +148,38 @@ impl PostedReceive {
              receive has room for, and was truncated{cause}"
         );
         Error::new(Class::Truncate, format_args!("{message}"))
+    }
+}
+
+impl CheckedReceive {
+    /// Takes the note of the message, also of one that has been refused.
+    #[cold]
+    #[inline(never)]
+    fn conclude(
+        &self,
+        (element, room): (Element, isize),
+        judged: Result<Status>,
+        raw: &ffi::MPI_Status,
+    ) -> Result<Status> {
+        let Some(awaited) = &self.1 else { return judged };
+        let from = Envelope { rank: raw.MPI_SOURCE, tag: raw.MPI_TAG };
+        match &judged {
+            Ok(status) => {
+                let bytes = status.bytes;
+                // Objects are known by their mark, and an empty message matches every receive.
+                let is_typed = bytes > 0 && element != Element::Objects;
+                let element = if is_typed { element } else { Element::Mixed };
+                awaited.take(from, element, |sent| sent == bytes as i64)?;
+            }
+            Err(error) if error.class() == Class::Truncate => {
+                awaited.take(from, Element::Mixed, |sent| sent > room as i64)?;
+            }
+            Err(error) if error.class() == Class::Type => {
+                awaited.take(from, Element::Mixed, |_| true)?
+            }
+            Err(_) => {}
+        }
+        judged
     }
 }
 

@@ -3,16 +3,14 @@
 //! MPI allows one thread at a time on a request. A thread claims those that it is about to test by
 //! writing its ticket into them, and gives all of them up at once by ending the ticket.
 
-use std::{
-    num::NonZeroU64,
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
-};
+use std::num::NonZeroU64;
 
 use super::Request;
 use crate::{
     biased_lock::BiasedLock,
     handle::{self, Handle, Kind, Slab},
     sys::{self, Raw, ffi},
+    tally::Counter,
 };
 
 /// Each is greater than the last. The first is never live.
@@ -39,30 +37,11 @@ static TABLE: BiasedLock<Table> = BiasedLock::new(Table {
     live_tickets: Vec::new(),
 });
 
-/// A number that changes only under the table's lock, and that any thread may read.
-struct Counter(AtomicU64);
-
-impl Counter {
-    #[inline(always)]
-    fn get(&self) -> u64 {
-        self.0.load(Relaxed)
-    }
-
-    #[inline(always)]
-    fn add(&self, amount: u64) {
-        self.0.store(self.get().wrapping_add(amount), Relaxed);
-    }
-
-    #[inline(always)]
-    fn subtract(&self, amount: u64) {
-        self.add(amount.wrapping_neg());
-    }
-}
-
-static STARTED: Counter = Counter(AtomicU64::new(0));
-static ENDED: Counter = Counter(AtomicU64::new(0));
-static LOAD: Counter = Counter(AtomicU64::new(0));
-static COPIED: Counter = Counter(AtomicU64::new(0));
+// These change only under the table's lock.
+static STARTED: Counter = Counter::new();
+static ENDED: Counter = Counter::new();
+static LOAD: Counter = Counter::new();
+static COPIED: Counter = Counter::new();
 
 /// How many sends and collectives have been registered, and how many of those have been taken.
 #[derive(Clone, Copy)]
@@ -205,6 +184,17 @@ impl Claim {
         TABLE.with(|table| table.heads.get(handle).is_some_and(|head| head.ticket == self.ticket))
     }
 
+    /// Call when the library's request behind a claimed one has finished. Returns the next, if it has
+    /// another stage.
+    #[cold]
+    pub fn advance(&self, handle: Handle) -> Option<ffi::MPI_Request> {
+        TABLE.with(|table| {
+            let next = table.requests[handle::index(handle)].as_mut()?.next_stage()?;
+            table.heads.get(handle)?.raw = Raw(next);
+            Some(next)
+        })
+    }
+
     /// Ends the handle of a claimed request that MPI is done with.
     #[inline(always)]
     pub fn take(&mut self, handle: Handle) -> Request {
@@ -247,7 +237,7 @@ mod tests {
             claim.fill(handles, raws);
             claim
         };
-        let start = || start_creation(sys::blank(), Box::new(|error| error));
+        let start = || start_creation(sys::blank(), Box::new(|error| error), (0, 0, None));
         let (first, second, mut raws) = (start(), start(), [sys::REQUEST_NULL; 3]);
         let counts = |claim: &Claim| (claim.held, claim.busy, claim.any_gone);
         let mut claim = claim_of(&[first, handle::NULL, first], &mut raws);

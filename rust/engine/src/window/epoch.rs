@@ -13,7 +13,9 @@ use crate::{
     Rank, Result,
     group::Group,
     numbering::{PROC_NULL, UNDEFINED},
+    os,
     progress::{self, Wait},
+    routine::Routine,
     sys,
 };
 
@@ -90,6 +92,7 @@ impl Window {
         let modes = assertions(assertion, 0b11110)?;
         let posted = self.epochs.with(|epochs| epochs.ensure_idle().map(|()| epochs.posted))?;
         ensure!(!posted, RmaSync, "an epoch was posted and not waited for");
+        let _entered = self.enter(Routine::FENCE)?;
         self.with_raw(|raw| call!(MPI_Win_fence(modes, raw)))?;
         self.epochs.with(|it| (it.fenced, it.unfinished) = (assertion & NO_SUCCEED == 0, 0));
         Ok(())
@@ -246,7 +249,10 @@ impl Window {
 
     /// `MPI_Win_wait`.
     pub fn wait(&self) -> Result<()> {
-        progress::wait_for(Wait::WhileOpen, || Ok(self.test()?.then_some(()))).map(drop)
+        self.waiter.store(os::thread::pointer(), Ordering::Relaxed);
+        let outcome = progress::wait_for(Wait::WhileOpen, || Ok(self.test()?.then_some(())));
+        self.waiter.store(0, Ordering::Relaxed);
+        outcome.map(drop)
     }
 
     /// Ends the epochs for which other ranks may be waiting.

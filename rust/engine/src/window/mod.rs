@@ -15,7 +15,7 @@ use std::{
     ptr,
     sync::{
         Arc, Mutex,
-        atomic::{AtomicBool, Ordering},
+        atomic::{AtomicBool, AtomicUsize, Ordering},
     },
 };
 
@@ -33,10 +33,12 @@ use crate::{
     frame::{Shape, StorageKind},
     group::Group,
     handle::{Handle, Kind, Object, Table},
+    history::{Entered, History},
     info::Info,
     library::{self, Quirk},
     os,
     progress::Service,
+    routine::Routine,
     seniority::Seniority,
     sys::{self, Raw, ffi, lock},
 };
@@ -81,6 +83,12 @@ pub struct Window {
     _service: Option<Service>,
     fatal: AtomicBool,
     pub(crate) seniority: Seniority,
+    /// Its collective calls.
+    pub(crate) history: History,
+    /// On which its ranks compare those, under `--check`.
+    comm: Option<Comm>,
+    /// The thread that waits for the end of a posted epoch, or zero.
+    pub(crate) waiter: AtomicUsize,
 }
 
 impl Object for Window {
@@ -101,15 +109,17 @@ struct Census<'c> {
     /// The least free shared memory that any rank sees.
     shared_room: i64,
     seniority: Seniority,
+    entered: Entered<'c>,
 }
 
 impl<'c> Census<'c> {
-    fn take(comm: &'c Comm, own: Segment, margin: usize) -> Result<Self> {
+    fn take(comm: &'c Comm, routine: Routine, own: Segment, margin: usize) -> Result<Self> {
         comm.ensure_intra()?;
         let Segment { bytes, unit } = own;
         ensure!((0..1 << 48).contains(&bytes), Size, "size {bytes} is outside 0 to 2^48 bytes");
         let units = 1..=i32::MAX.into();
         ensure!(units.contains(&unit), Disp, "a unit of {unit} bytes is outside 1 to 2^31 - 1");
+        let entered = comm.enter(routine)?;
         let seniority = Seniority::agree(comm)?;
         let mut segments = vec![None; usize::try_from(comm.size())?];
         segments[usize::try_from(comm.rank())?] = Some(own);
@@ -126,7 +136,7 @@ impl<'c> Census<'c> {
                 margins.push(margin);
             }
         }
-        Ok(Self { comm, own, segments, margins, shared_room, seniority })
+        Ok(Self { comm, own, segments, margins, shared_room, seniority, entered })
     }
 
     fn library_unit(&self) -> Result<i32> {
@@ -184,7 +194,11 @@ impl<'c> Census<'c> {
                 }
             }
         }
+        let history = self.entered.history_of_child("a window");
         Ok(Window {
+            comm: if history.is_checked() { self.comm.duplicate(None)? } else { None },
+            history,
+            waiter: AtomicUsize::new(0),
             raw: raw.map(Raw),
             rank: self.comm.rank(),
             group: self.comm.group()?,
@@ -242,7 +256,7 @@ impl Window {
         let base = exposed(memory, own.bytes)?;
         // The window must start this much earlier, which is in the same page.
         let margin = if library::has(Quirk::RoundsWindowBase) { base % 16 } else { 0 };
-        let census = Census::take(comm, own, margin)?;
+        let census = Census::take(comm, Routine::WIN_CREATE, own, margin)?;
         ensure!(
             margin == 0 || own.bytes == 0 || !census.seniority.foreign,
             Base,
@@ -258,7 +272,7 @@ impl Window {
     /// [`Self::lease`] can lend no other.
     pub fn allocate(comm: &Comm, own: Segment, shared: bool, info: &Info) -> Result<Self> {
         const CACHE_LINE: i64 = 64;
-        let census = Census::take(comm, own, 0)?;
+        let census = Census::take(comm, Routine::WIN_ALLOCATE, own, 0)?;
         // The next rank's memory follows ours, and must be aligned: see `Quirk::RoundsWindowBase`.
         let aligned = (own.bytes / CACHE_LINE + 1) * CACHE_LINE;
         let in_shared_memory = Backing::Shared { open: shared, aliases: Mutex::default() };
@@ -285,13 +299,19 @@ impl Window {
 
     /// `MPI_Win_create_dynamic`.
     pub fn dynamic(comm: &Comm, info: &Info) -> Result<Self> {
-        let census = Census::take(comm, Segment { bytes: 0, unit: 1 }, 0)?;
+        let census =
+            Census::take(comm, Routine::WIN_CREATE_DYNAMIC, Segment { bytes: 0, unit: 1 }, 0)?;
         let raw = (!census.is_alone())
             .then(|| query!(MPI_Win_create_dynamic(info.raw(), comm.raw())))
             .transpose()
             .map_err(explain_shortage)?;
         let directory = Directory::new(comm, raw.is_some() && !census.seniority.foreign)?;
         census.finish(raw, 0, Backing::Dynamic(directory.into()))
+    }
+
+    #[inline(always)]
+    fn enter(&self, routine: Routine) -> Result<Entered<'_>> {
+        self.history.enter(routine, self.comm.as_ref().map_or(sys::COMM_NULL, Comm::raw))
     }
 
     /// Runs `call` with the library's window, if there is one.
@@ -382,6 +402,11 @@ impl Window {
         self.with_raw(|raw| call!(MPI_Win_set_info(raw, info.raw())))
     }
 
+    /// Sets what reports call it.
+    pub fn rename(&self, name: String) {
+        self.history.rename(name);
+    }
+
     /// Whether errors end the job instead of being thrown.
     pub fn is_fatal(&self) -> bool {
         self.fatal.load(Ordering::Relaxed)
@@ -405,6 +430,7 @@ impl Window {
 
     /// Collective. It must follow [`Self::end_access`], and nothing may follow it.
     pub(crate) fn close(&self) -> Result<()> {
+        let _entered = self.enter(Routine::WIN_FREE)?;
         self.end_exposure()?;
         if let Backing::Dynamic(directory) = &self.backing {
             directory.close(self)?;

@@ -5,7 +5,6 @@ import static mpi4j.safety.Calls.WORLD;
 import static mpi4j.safety.Checks.refused;
 
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.locks.LockSupport;
 import mpi.MPI;
 import mpi.Request;
 
@@ -80,15 +79,6 @@ enum Ending {
     @Override
     void end() {
       System.exit(0);
-    }
-
-    /** A third rank polls where rank 0 blocks. */
-    @Override
-    void stay() {
-      while (Calls.rank() == 2 && !Calls.hasMessage(WORLD)) {
-        LockSupport.parkNanos(1_000_000);
-      }
-      waitInVain();
     }
   },
   RETURNS {

@@ -21,13 +21,15 @@ import org.junit.jupiter.api.io.TempDir;
 class EndingsTest {
   private static final String TRACE = "IllegalStateException: the program's own failure";
 
+  private static final String DEADLOCK = "mpi4j: deadlock, ending the job";
+
   private static Job job(Ending ending) {
     return Job.of(Ending.class, ending.name()).ranks(2).timeoutSeconds(30);
   }
 
-  /** Shortens the wait of a rank that leaves without Finalize. */
+  /** Shortens the time for which a job must stand still before it is judged. */
   private static Job impatient(Ending ending) {
-    return job(ending).environment("MPI4J_EXIT_SECONDS", "0.05");
+    return job(ending).environment("MPI4J_STANDSTILL_SECONDS", "0.05");
   }
 
   private static Job.Result fails(Job job, String... texts) {
@@ -91,13 +93,13 @@ class EndingsTest {
   }
 
   @Test
-  void exitWithZeroEndsAJobWhoseOtherRanksBlockOrPoll() {
-    fails(impatient(Ending.EXITS_WITH_ZERO).ranks(3), "rank 1: exited without Finalize");
+  void exitWithZeroEndsAJobWhoseOtherRanksBlock() {
+    fails(impatient(Ending.EXITS_WITH_ZERO).ranks(3), DEADLOCK, "called System.exit");
   }
 
   @Test
   void returningFromMainEndsAJobWhoseOtherRanksWait() {
-    fails(impatient(Ending.RETURNS), "rank 1: returned from main without Finalize");
+    fails(impatient(Ending.RETURNS), DEADLOCK, "returned from main");
   }
 
   @Test
@@ -119,7 +121,7 @@ class EndingsTest {
       failsWithinFiveSeconds(hosts.spread(job(Ending.THROWS_ON_ANOTHER_THREAD), 1), TRACE);
       failsWithinFiveSeconds(hosts.spread(job(Ending.IS_KILLED), 1));
       failsWithinFiveSeconds(hosts.spread(job(Ending.EXITS_WITH_SEVEN), 1));
-      fails(hosts.spread(job(Ending.EXITS_WITH_ZERO), 1), "exited without Finalize");
+      fails(hosts.spread(job(Ending.EXITS_WITH_ZERO), 1), DEADLOCK, "called System.exit");
     }
   }
 

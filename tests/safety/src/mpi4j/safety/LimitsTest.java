@@ -32,7 +32,13 @@ class LimitsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"MPI4J_MIXED_JOB,perhaps", "MPI4J_EXIT_SECONDS,-1", "MPI4J_LOG,debgu"})
+  @CsvSource({
+    "MPI4J_MIXED_JOB,perhaps",
+    "MPI4J_STANDSTILL_SECONDS,-1",
+    "MPI4J_DEADLOCK,ignore",
+    "MPI4J_LISTEN,eth0",
+    "MPI4J_LOG,debgu"
+  })
   void aBadVariableIsRefusedByName(String name, String value) {
     Job.Result result = Job.of(Greedy.class).environment(name, value).run();
     assertNotEquals(0, result.status(), result::toString);

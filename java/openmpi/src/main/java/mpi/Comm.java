@@ -196,6 +196,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** Sets the name ({@code MPI_Comm_set_name}). */
   public final void setName(String name) throws MPIException {
     attributes().rename(name);
+    Communicators.rename(handle, getName());
   }
 
   /** Returns a new key for attributes of communicators ({@code MPI_Comm_create_keyval}). */

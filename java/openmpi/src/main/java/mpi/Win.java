@@ -566,6 +566,7 @@ public final class Win implements Freeable, AutoCloseable {
   /** Sets the name ({@code MPI_Win_set_name}). */
   public void setName(String name) throws MPIException {
     attributes().rename(name);
+    window.rename(getName());
   }
 
   /** Returns a new key for attributes of windows ({@code MPI_Win_create_keyval}). */

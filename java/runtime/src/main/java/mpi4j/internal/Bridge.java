@@ -36,6 +36,14 @@ public final class Bridge {
     return Pinning.isSafe();
   }
 
+  static String[] site() {
+    return Diagnosis.site();
+  }
+
+  static String[] census(boolean allExceptions) {
+    return Diagnosis.census(allExceptions);
+  }
+
   /** Copies between native memory and an array from an index on. JNI would take twice as long. */
   static boolean copy(Object array, int index, ByteBuffer memory, boolean stores) {
     int count = memory.capacity() >> Storage.shift(Storage.shape(array));

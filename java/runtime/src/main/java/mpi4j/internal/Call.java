@@ -37,8 +37,8 @@ public final class Call {
   private long matched;
   private long message;
 
-  /** The send of a virtual thread's Sendrecv, which goes on from a copy. */
-  private Request sendHalf;
+  /** A send from a copy that the call must wait for, as in a virtual thread's Sendrecv. */
+  private Request awaitedCopy;
 
   private Call() {}
 
@@ -149,9 +149,14 @@ public final class Call {
       matched = Frame.pair(outcome.source(), outcome.tag());
       return outcome.bytes();
     }
-    return Carriers.isVirtual()
-        ? runYielding()
-        : conclude(operation, execute(Dispatch.BLOCKING, null, null));
+    if (Carriers.isVirtual()) {
+      return runYielding();
+    }
+    long result = conclude(operation, execute(Dispatch.BLOCKING, null, null));
+    if (Check.IS_ON) {
+      awaitCopy();
+    }
+    return result;
   }
 
   /** Makes the blocking form, and returns its status. */
@@ -176,6 +181,7 @@ public final class Call {
   public <R extends Request> R start(R request) {
     Datatype type = receive.type();
     int count = receive.count();
+    Call described = Check.IS_ON ? copy() : null;
     if (holdsObjects()) {
       Api.objects().start(detach(), request);
     } else {
@@ -184,6 +190,9 @@ public final class Call {
     Request started = request;
     started.expect(type, count);
     started.isActive = true;
+    if (Check.IS_ON) {
+      started.check = Check.of(described);
+    }
     return request;
   }
 
@@ -268,10 +277,15 @@ public final class Call {
 
   /** Moves the description to a call that no later one overwrites. */
   private Call detach() {
+    Call call = copy();
+    clear();
+    return call;
+  }
+
+  private Call copy() {
     Call call = new Call().like(this);
     call.operation = operation;
     call.owner = owner;
-    clear();
     return call;
   }
 
@@ -320,11 +334,17 @@ public final class Call {
       matched = request.envelope;
       result = request.bytes << Dispatch.FLAG_BITS;
     }
-    if (sendHalf != null) {
-      Completion.await(sendHalf);
-      sendHalf.ensureSucceeded(Numbering.UNDEFINED);
-    }
+    awaitCopy();
     return conclude(called, result);
+  }
+
+  private void awaitCopy() {
+    Request copy = awaitedCopy;
+    if (copy != null) {
+      awaitedCopy = null;
+      Completion.await(copy);
+      copy.ensureSucceeded(Numbering.UNDEFINED);
+    }
   }
 
   /** Returns the number in a result, or -1 if it found nothing. */
@@ -439,8 +459,8 @@ public final class Call {
       copy.isBuffered = called == Operation.BSEND;
       copy.begin(frame.get(Frame.BUFFERED), comm, 0, null, null, null, null);
       frame.outstanding.addCopy(copy);
-      if (called == Operation.SENDRECV) {
-        sendHalf = copy;
+      if (called == Operation.SENDRECV || (result & Dispatch.AWAITED) != 0) {
+        awaitedCopy = copy;
       }
     }
     if ((result & Dispatch.HEAVY) != 0) {

@@ -202,4 +202,22 @@ public final class Communicators {
       long local, int leader, long peer, int remoteLeader, int tag);
 
   private static native long merge0(long comm, boolean high);
+
+  /** Sets what reports call a communicator. */
+  public static native void rename(long comm, String name);
+
+  /**
+   * Notes a collective call on objects, of which the next calls are parts. The root is negative if
+   * it has none. If this returns true, {@link #endObjects} must follow.
+   */
+  public static boolean beginObjects(long comm, Operation operation, int root) {
+    return Check.IS_ON
+        ? Blocking.call(() -> beginObjects0(comm, operation.code, root))
+        : beginObjects0(comm, operation.code, root);
+  }
+
+  /** Ends the call that {@link #beginObjects} has begun. */
+  public static native void endObjects(long comm);
+
+  private static native boolean beginObjects0(long comm, int operation, int root);
 }

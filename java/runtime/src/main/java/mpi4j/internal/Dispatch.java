@@ -21,6 +21,7 @@ final class Dispatch {
   static final int PENDING = Constants.small("flag.PENDING");
   static final int HEAVY = Constants.small("flag.HEAVY");
   static final int BUSY = Constants.small("flag.BUSY");
+  static final int AWAITED = Constants.small("flag.AWAITED");
   static final int FLAG_BITS = Constants.small("flag.BITS");
 
   private Dispatch() {}

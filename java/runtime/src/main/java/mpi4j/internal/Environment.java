@@ -8,11 +8,12 @@ public final class Environment {
 
   private Environment() {}
 
-  static native int init(int required);
+  static native int init(int required, boolean checks, String program);
 
   static native void awaitAllRanks();
 
-  static native void finish();
+  /** Returns what {@code --check} has found wrong. */
+  static native String[] finish();
 
   static native void abort(int status);
 

@@ -57,24 +57,12 @@ public final class Errors {
     String call = null;
     for (StackTraceElement frame : new Throwable().getStackTrace()) {
       String owner = frame.getClassName();
-      if (owner.startsWith("mpi.") && isOurs(owner)) {
-        String method = frame.getMethodName();
-        call = method.equals("<init>") ? "new " + owner.substring("mpi.".length()) : method;
+      if (Site.isApi(owner)) {
+        call = Site.nameOf(frame);
       } else if (call != null && !owner.startsWith("mpi4j.")) {
         break;
       }
     }
     return call;
-  }
-
-  /** Some programs put classes of their own in package mpi. */
-  private static boolean isOurs(String name) {
-    Class<?> api = Api.current().getClass();
-    try {
-      return Class.forName(name, false, api.getClassLoader()).getProtectionDomain()
-          == api.getProtectionDomain();
-    } catch (ClassNotFoundException e) {
-      return false;
-    }
   }
 }

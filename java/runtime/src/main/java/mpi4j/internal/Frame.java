@@ -23,6 +23,7 @@ final class Frame {
   static final int WRITE_BACK = Constants.word("frame.WRITE_BACK");
   static final int HANDLE = Constants.word("frame.HANDLE");
   static final int BUFFERED = Constants.word("frame.BUFFERED");
+  static final int THREAD = Constants.word("frame.THREAD");
   static final int SLOT_BYTES = Constants.small("frame.SLOT_BYTES");
 
   // The bits at which the fields of the order start.
@@ -92,6 +93,7 @@ final class Frame {
       for (int i = 0; i < ALL.size(); i++) {
         AtomicInteger borrowers = ALL.get(i).borrowers;
         if (borrowers.get() == 0 && borrowers.compareAndSet(0, 1)) {
+          ALL.get(i).put(THREAD, Lifecycle.isInitThread() ? 0 : Thread.currentThread().getId());
           return ALL.get(i);
         }
       }

@@ -25,7 +25,7 @@ public final class Lifecycle {
     }
     MpiLibrary library = Library.load();
     try {
-      threadLevel = Environment.init(required);
+      threadLevel = Environment.init(required, Check.IS_ON, program());
     } finally {
       Boot.restoreSignalHandlers();
     }
@@ -47,6 +47,12 @@ public final class Lifecycle {
     return threadLevel;
   }
 
+  /** Returns the main class, the jar or the source file. */
+  private static String program() {
+    String[] words = System.getProperty("sun.java.command", "java").split(" ");
+    return words[words[0].startsWith("jdk.compiler/") && words.length > 1 ? 1 : 0];
+  }
+
   /** Ends MPI. */
   public static void finish() {
     if (!held) {
@@ -56,13 +62,17 @@ public final class Lifecycle {
       Environment.awaitAllRanks();
       // The program may read what its freed and forgotten receives have got by now.
       Outstanding.testAll();
+      String[] faults;
       try {
-        Environment.finish();
+        faults = Environment.finish();
       } finally {
         Communicators.forgetAll();
       }
       finalized = true;
       ArenaHold.releaseAll();
+      if (Check.IS_ON) {
+        Check.ensureNoFault(faults);
+      }
     }
   }
 
@@ -114,6 +124,11 @@ public final class Lifecycle {
   /** As {@link #isMainThread}, at any time. */
   static boolean isInitThread() {
     return Thread.currentThread() == mainThread;
+  }
+
+  /** Returns the id of the thread that called Init, or -1. */
+  static long initThreadId() {
+    return mainThread == null ? -1 : mainThread.getId();
   }
 
   /** Returns this process's rank in the world, also after Finalize. */

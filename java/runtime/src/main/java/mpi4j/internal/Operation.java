@@ -59,7 +59,9 @@ public enum Operation {
   UNPACK,
   /** For {@link Reducer} alone, as is the next. */
   FILL_OPERAND,
-  RETURN_OPERAND;
+  RETURN_OPERAND,
+  /** A checksum of the sending side, for {@link Check}. */
+  FINGERPRINT;
 
   final int code;
 
@@ -78,7 +80,7 @@ public enum Operation {
   /** Returns whether its blocking form can tell the program what other ranks have done. */
   boolean hearsFromOthers() {
     return switch (this) {
-      case SEND, BSEND, PACK, UNPACK, FILL_OPERAND, RETURN_OPERAND -> false;
+      case SEND, BSEND, PACK, UNPACK, FILL_OPERAND, RETURN_OPERAND, FINGERPRINT -> false;
       case PUT, GET, ACCUMULATE, GET_ACCUMULATE, COMPARE_AND_SWAP -> false;
       default -> true;
     };

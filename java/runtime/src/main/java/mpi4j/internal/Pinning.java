@@ -4,6 +4,7 @@ import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
@@ -56,7 +57,11 @@ public final class Pinning {
 
     /** Call on the only application thread, since any other could change the tables. */
     static boolean mayRunProgram() {
-      if (HOOKS == null || HANDLERS == null) {
+      return HOOKS == null || hasHandler() || !HOOKS.isEmpty() && anyIsTheProgram(HOOKS.keySet());
+    }
+
+    static boolean hasHandler() {
+      if (HANDLERS == null) {
         return true;
       }
       for (Object handler : HANDLERS.values()) {
@@ -65,7 +70,7 @@ public final class Pinning {
           return true;
         }
       }
-      return !HOOKS.isEmpty() && anyIsTheProgram(HOOKS.keySet());
+      return false;
     }
 
     private static boolean anyIsTheProgram(Set<?> hooks) {
@@ -89,6 +94,7 @@ public final class Pinning {
         String name = collector.getName();
         if (name.startsWith("Shenandoah")
             || name.startsWith("G1") && Runtime.version().feature() >= 22) {
+          Diagnosis.notePinsRegions();
           return true;
         }
       }
@@ -131,6 +137,21 @@ public final class Pinning {
     census = null;
   }
 
+  /** Returns the ids of the threads that {@link #disregard} has named. */
+  static Set<Long> bystanders() {
+    return Set.copyOf(List.copyOf(BYSTANDERS).stream().map(Thread::getId).toList());
+  }
+
+  /** Returns whether a signal may run the program's code, other than its shutdown hooks. */
+  static boolean hasSignalHandler() {
+    return Signals.hasHandler();
+  }
+
+  /** Returns whether a thread of this name is one that every JVM or every rank may have. */
+  static boolean isStanding(String name) {
+    return STANDING_THREADS.contains(name) || name.equals(Tracked.CLEANER_THREAD);
+  }
+
   private static Census takeCensus(long started) {
     int alive = Jvm.THREADS.getThreadCount();
     ThreadGroup root = Thread.currentThread().getThreadGroup();
@@ -160,9 +181,6 @@ public final class Pinning {
    * a channel, as a cleaning action, or by waking a virtual thread.
    */
   private static boolean isApplication(Thread thread) {
-    String name = thread.getName();
-    return !STANDING_THREADS.contains(name)
-        && !name.equals(Tracked.CLEANER_THREAD)
-        && !BYSTANDERS.contains(thread);
+    return !isStanding(thread.getName()) && !BYSTANDERS.contains(thread);
   }
 }

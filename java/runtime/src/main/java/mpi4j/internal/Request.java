@@ -37,6 +37,7 @@ public class Request {
 
   Persistence persistence;
   OnComplete onComplete;
+  Check check;
 
   /** The engine's, or null once the outcome is here. */
   private long handle;
@@ -163,6 +164,17 @@ public class Request {
     onComplete = null;
   }
 
+  /** Notes that the program has heard of its end, or with {@code isDone} false has given it up. */
+  final void endCheck(boolean isDone) {
+    Check ended = check;
+    check = null;
+    if (ended != null && isDone) {
+      ended.conclude(owner);
+    } else if (ended != null) {
+      ended.forget();
+    }
+  }
+
   /** Throws the failure of a finished request, which may have an index in an array. */
   final void ensureSucceeded(int index) {
     if (failure instanceof Failure it) {
@@ -175,6 +187,9 @@ public class Request {
 
   /** Returns the status of a finished request, or throws its failure. */
   final <S> S status(int index, StatusFactory<S> factory) {
+    if (Check.IS_ON) {
+      endCheck(true);
+    }
     if (failure != null) {
       ensureSucceeded(index);
     }

@@ -71,6 +71,7 @@ public final class Requests {
   /** Asks for the transfer behind a request to be cancelled, also if that has been freed. */
   public static void cancelTransfer(Request request) {
     long handle = request.handle();
+    request.endCheck(false);
     if (handle != Handles.NULL) {
       cancel0(handle);
     }
@@ -87,6 +88,7 @@ public final class Requests {
     Persistence persistence = request.persistence;
     request.isActive = false;
     request.persistence = null;
+    request.endCheck(false);
     long[] freed = handle != Handles.NULL && Lifecycle.isRunning() ? free0(handle) : null;
     if (freed != null && (freed[2] != 0 || request.onComplete != null)) {
       FreedReceives.add(request, freed[0], freed[1] != 0);

@@ -13,6 +13,7 @@ public final class Settings {
   public static final List<String> THREAD_LEVELS =
       List.of("single", "funneled", "serialized", "multiple");
 
+  private static final String CHECK = "mpi4j.check";
   private static final String CHECK_TYPES = "mpi4j.checkTypes";
   private static final String MAX_OBJECT_BYTES = "mpi4j.maxObjectBytes";
   private static final String MPJ_ARGUMENTS = "mpi4j.mpjArguments";
@@ -22,7 +23,9 @@ public final class Settings {
 
   private static final List<String> NAMES =
       List.of(
+          CHECK,
           CHECK_TYPES,
+          "mpi4j.debug",
           Mpiexec.PROPERTY,
           MAX_OBJECT_BYTES,
           MPJ_ARGUMENTS,
@@ -40,6 +43,11 @@ public final class Settings {
   private static final int MOST_OBJECT_BYTES = 2_000_000_000;
 
   private Settings() {}
+
+  /** Returns whether the checks that cost time are on. */
+  public static boolean checks() {
+    return Boolean.parseBoolean(value(CHECK, "false"));
+  }
 
   /** Returns whether a buffer's element type must be the datatype's. */
   public static boolean checkTypes() {
@@ -111,7 +119,7 @@ public final class Settings {
 
   private static String objection(String name, String value) {
     return switch (name) {
-      case CHECK_TYPES, MPJ_ARGUMENTS, PIN -> unlessOneOf(BOOLEANS, name, value);
+      case CHECK, CHECK_TYPES, MPJ_ARGUMENTS, PIN -> unlessOneOf(BOOLEANS, name, value);
       case THREAD_LEVEL -> unlessOneOf(THREAD_LEVELS, name, value);
       case MAX_OBJECT_BYTES -> unlessUpTo(MOST_OBJECT_BYTES, name, value);
       default -> null;

@@ -173,6 +173,11 @@ public final class Window implements AutoCloseable {
     Blocking.run(() -> Windows.setInfo(handle, info));
   }
 
+  /** Sets what reports call it. */
+  public void rename(String name) {
+    Windows.rename(handle, name);
+  }
+
   /** Sets whether errors end the job. */
   public void setFatal(boolean fatal) {
     Windows.setFatal(handle, fatal);

@@ -40,6 +40,8 @@ final class Windows {
 
   static native void setInfo(long window, String[] info);
 
+  static native void rename(long window, String name);
+
   static native void setFatal(long window, boolean fatal);
 
   static native void fence(long window, int assertion);

@@ -73,7 +73,7 @@ final class ObjectCollectives {
       call.again().send(send.buf, send.offset, send.count, Datatype.ENCODED).run();
       return;
     }
-    try (ObjectExchange exchange = new ObjectExchange(comm, root)) {
+    try (ObjectExchange exchange = new ObjectExchange(comm, call.operation(), root)) {
       switch (operation) {
         case BCAST -> {
           ByteBuffer message = exchange.broadcast(() -> receive.whole(comm).read(), root);
@@ -128,7 +128,7 @@ final class ObjectCollectives {
       target.write(inOut.read());
       return;
     }
-    try (ObjectExchange exchange = new ObjectExchange(comm, root)) {
+    try (ObjectExchange exchange = new ObjectExchange(comm, call.operation(), root)) {
       int[] shares =
           reduction == Operation.REDUCE_SCATTER
               ? exchange.attempt(() -> shares(comm, receive.counts, exchange.size))

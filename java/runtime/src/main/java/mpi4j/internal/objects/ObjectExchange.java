@@ -5,7 +5,10 @@ import static mpi4j.internal.Operation.ALLGATHERV;
 import static mpi4j.internal.Operation.ALLTOALL;
 import static mpi4j.internal.Operation.ALLTOALLV;
 import static mpi4j.internal.Operation.BCAST;
+import static mpi4j.internal.Operation.GATHER;
 import static mpi4j.internal.Operation.GATHERV;
+import static mpi4j.internal.Operation.REDUCE;
+import static mpi4j.internal.Operation.SCATTER;
 import static mpi4j.internal.Operation.SCATTERV;
 
 import java.nio.ByteBuffer;
@@ -30,12 +33,13 @@ final class ObjectExchange implements AutoCloseable {
 
   private final long comm;
   private final List<ByteBuffer> borrowed = new ArrayList<>();
+  private final boolean hasBegun;
   private Throwable failure;
 
   final int rank;
   final int size;
 
-  ObjectExchange(long comm, int root) {
+  ObjectExchange(long comm, Operation operation, int root) {
     this.comm = comm;
     rank = Communicators.rank(comm);
     size = Communicators.size(comm);
@@ -46,6 +50,9 @@ final class ObjectExchange implements AutoCloseable {
       throw Errors.raise(
           comm, ErrorClass.ROOT, "root " + root + " is outside the ranks 0 to " + (size - 1), null);
     }
+    boolean hasRoot =
+        List.of(BCAST, GATHER, GATHERV, SCATTER, SCATTERV, REDUCE).contains(operation);
+    hasBegun = Communicators.beginObjects(comm, operation, hasRoot ? root : -1);
   }
 
   /** Returns the root's message. */
@@ -128,6 +135,9 @@ final class ObjectExchange implements AutoCloseable {
 
   @Override
   public void close() {
+    if (hasBegun) {
+      Communicators.endObjects(comm);
+    }
     borrowed.forEach(Scratch::release);
   }
 

@@ -1,24 +1,35 @@
 //! Communicators: their facts, the checks of ranks and tags, and their constructors.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, AtomicI32, AtomicU8, Ordering},
+mod identity;
+
+use std::{
+    collections::BTreeMap,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, AtomicI32, AtomicU8, Ordering},
+    },
 };
 
+pub(crate) use identity::Origin;
+use identity::in_world;
 use once_cell::sync::OnceCell;
 
 use crate::{
     Error, Rank, Result, Tag,
+    datatype::Element,
     dialect::Dialect,
     error::Class,
     frame::numbered,
     group::Group,
-    handle::{Handle, Kind, Object, Ref, Table},
+    handle::{Handle, Kind, Object, Table},
+    history::{self, Entered, History, Membership},
     info::Info,
     job,
     numbering::{self, ANY_SOURCE, ANY_TAG, Comparison, PROC_NULL, UNDEFINED},
     request,
-    sys::{self, Owned, Raw, ffi},
+    routine::Routine,
+    signature::Signature,
+    sys::{self, Owned, Raw, ffi, lock},
 };
 
 /// An intra- or intercommunicator. The library always returns its errors to us.
@@ -34,6 +45,10 @@ pub struct Comm {
     pub(crate) neighborhood: OnceCell<Neighborhood>,
     errhandler: AtomicU8,
     ready: AtomicBool,
+    /// Its collective calls.
+    pub(crate) history: History,
+    /// The rank in the world of each peer, as far as that has been asked for.
+    world_ranks: Mutex<BTreeMap<Rank, Rank>>,
 }
 
 numbered! {
@@ -92,13 +107,15 @@ impl Object for Comm {
 
 /// Sets up the predefined communicators, once the job is identified.
 pub(crate) fn start() -> Result<()> {
-    let adopt = |raw| Comm::describe(raw, None).map(Arc::new);
-    let mut comms = Vec::new();
-    for raw in [sys::COMM_WORLD, sys::COMM_SELF] {
-        comms.push(adopt(Owned::predefined(raw))?);
-    }
+    let adopt = |raw, id, name| Comm::describe(raw, Origin::Predefined(id, name)).map(Arc::new);
+    let own = history::mix(3, job::rank().unsigned_abs().into());
+    let mut comms = vec![
+        adopt(Owned::predefined(sys::COMM_WORLD), 1, "COMM_WORLD")?,
+        adopt(Owned::predefined(sys::COMM_SELF), own, "COMM_SELF")?,
+    ];
     if !job::is_mixed() {
-        comms.push(adopt(Owned::new(query!(MPI_Comm_dup(sys::COMM_WORLD))?)?)?);
+        let hidden = Owned::new(query!(MPI_Comm_dup(sys::COMM_WORLD))?)?;
+        comms.push(adopt(hidden, 2, "the body of an object message")?);
     }
     LARGEST_TAG.store(predefined_attribute(0)?.unwrap_or(32767), Ordering::Relaxed);
     PREDEFINED.get_or_init(|| comms);
@@ -129,6 +146,8 @@ pub(crate) fn explain_shortage(error: Error, windows: usize) -> Error {
 /// The predefined attributes, by our keys.
 pub(crate) const ATTRIBUTES: [&str; 7] =
     ["TAG_UB", "HOST", "IO", "WTIME_IS_GLOBAL", "APPNUM", "LASTUSEDCODE", "UNIVERSE_SIZE"];
+
+pub(crate) const APPNUM: usize = 4;
 
 /// A predefined attribute of the world.
 pub fn predefined_attribute(key: usize) -> Result<Option<i32>> {
@@ -167,11 +186,17 @@ pub(crate) fn receive_tag(tag: Tag) -> Result<Tag> {
 }
 
 impl Comm {
-    fn describe(raw: Owned<ffi::MPI_Comm>, parent: Option<&Self>) -> Result<Self> {
+    fn describe(raw: Owned<ffi::MPI_Comm>, origin: Origin<'_>) -> Result<Self> {
+        let parent = match origin {
+            Origin::Predefined(..) => None,
+            Origin::Collective(parent, _)
+            | Origin::Agreement(parent, _)
+            | Origin::Outside(parent) => Some(parent),
+        };
         call!(MPI_Comm_set_errhandler(raw.get(), sys::ERRORS_RETURN))?;
         let is_inter = query!(MPI_Comm_test_inter(raw.get()))? != 0;
         let size = query!(MPI_Comm_size(raw.get()))?;
-        let comm = Self {
+        let mut comm = Self {
             rank: query!(MPI_Comm_rank(raw.get()))?,
             size,
             remote_size: if is_inter { query!(MPI_Comm_remote_size(raw.get()))? } else { size },
@@ -180,6 +205,8 @@ impl Comm {
             neighborhood: OnceCell::new(),
             errhandler: AtomicU8::new(parent.map_or(Errhandler::Default, Self::errhandler) as u8),
             ready: AtomicBool::new(true),
+            history: History::new(Membership::default(), String::new()),
+            world_ranks: Mutex::default(),
             raw,
         };
         // Only an intercommunicator brings in processes that its parent lacks.
@@ -189,6 +216,7 @@ impl Comm {
         } else if !job::is_mixed() {
             job::expect_outsiders();
         }
+        comm.history = comm.new_history(origin)?;
         Ok(comm)
     }
 
@@ -198,13 +226,50 @@ impl Comm {
             && (!self.is_inter || self.remote_group()?.difference(&world)?.size()? == 0))
     }
 
-    /// Takes over a communicator made from this one. It is `None` on the ranks left out.
-    pub(crate) fn child(&self, made: Result<ffi::MPI_Comm>) -> Result<Option<Self>> {
+    /// Takes over a new communicator. It is `None` on the ranks left out.
+    pub(crate) fn adopt(origin: Origin<'_>, made: Result<ffi::MPI_Comm>) -> Result<Option<Self>> {
         let raw = made.map_err(|error| explain_shortage(error, 0))?;
         if raw == sys::COMM_NULL {
             return Ok(None);
         }
-        Self::describe(Owned::new(raw)?, Some(self)).map(Some)
+        Self::describe(Owned::new(raw)?, origin).map(Some)
+    }
+
+    /// Makes a communicator from this one, by a call of all its ranks.
+    pub(crate) fn child(
+        &self,
+        routine: Routine,
+        make: impl FnOnce() -> Result<ffi::MPI_Comm>,
+    ) -> Result<Option<Self>> {
+        let _entered = self.enter(routine)?;
+        Self::adopt(Origin::Collective(self, routine), make())
+    }
+
+    /// Notes a blocking collective call without data.
+    pub(crate) fn enter(&self, routine: Routine) -> Result<Entered<'_>> {
+        self.history.enter(routine, self.raw())
+    }
+
+    /// Notes a collective call on objects, which the caller makes out of others. `root` is negative if
+    /// it has none. If this returns true, [`Self::end_objects`] must follow.
+    pub fn begin_objects(&self, operation: u8, root: Rank) -> Result<bool> {
+        let routine = Routine::from_ordinal(operation);
+        let signature = Signature {
+            element: Element::Objects,
+            root: root.max(Signature::NO_ROOT),
+            ..Signature::of(routine)
+        };
+        Ok(self.history.enter_with((signature, 0), self.raw(), || Ok(Vec::new()))?.0.keep())
+    }
+
+    /// Ends the call that [`Self::begin_objects`] has begun.
+    pub fn end_objects(&self) {
+        self.history.leave();
+    }
+
+    /// Sets what reports call it.
+    pub fn rename(&self, name: String) {
+        self.history.rename(name);
     }
 
     /// Whether every rank is known to run this engine, and so joins what we add to the program's
@@ -226,9 +291,13 @@ impl Comm {
 
     /// The rank in the world of a peer, which must belong to the world.
     pub fn world_rank(&self, peer: Rank) -> Result<Rank> {
+        if let Some(&known) = lock(&self.world_ranks).get(&peer) {
+            return Ok(known);
+        }
         let peers = if self.is_inter { self.remote_group()? } else { self.group()? };
-        let (peer, world) = (self.peer("dest", peer)?, Self::predefined()[0].group()?);
-        query!(MPI_Group_translate_ranks(peers.raw(), 1, &peer, world.raw()))
+        let found = in_world(&peers, self.peer("dest", peer)?)?;
+        lock(&self.world_ranks).insert(peer, found);
+        Ok(found)
     }
 
     #[inline]
@@ -328,14 +397,14 @@ impl Comm {
 
     /// `MPI_Comm_dup`, or `MPI_Comm_dup_with_info`.
     pub fn duplicate(&self, info: Option<&Info>) -> Result<Option<Self>> {
-        self.child(match info {
+        self.child(Routine::DUP, || match info {
             Some(info) => query!(MPI_Comm_dup_with_info(self.raw(), info.raw())),
             None => query!(MPI_Comm_dup(self.raw())),
         })
     }
 
     /// `MPI_Comm_idup`. Returns the handles of the duplicate and of the request that makes it usable.
-    pub fn start_duplicate(comm: Ref<Self>) -> Result<[Handle; 2]> {
+    pub fn start_duplicate(parent: Handle) -> Result<[Handle; 2]> {
         struct Birth(Arc<Comm>);
         impl Drop for Birth {
             fn drop(&mut self) {
@@ -343,7 +412,11 @@ impl Comm {
             }
         }
         let mut raw = Box::new(Raw(sys::COMM_NULL));
+        let comm = Self::find(parent)?;
         request::ensure_room()?;
+        let signature = Signature { is_nonblocking: true, ..Signature::of(Routine::DUP) };
+        let pending = comm.history.enter_with((signature, 0), comm.raw(), || Ok(Vec::new()))?.1;
+        let (number, name) = (comm.history.calls(), comm.name_of_child(&signature.name()));
         let request = query!(MPI_Comm_idup(comm.raw(), &mut raw.0))
             .map_err(|error| explain_shortage(error, 0))?;
         let duplicate = Arc::new(Self {
@@ -352,6 +425,8 @@ impl Comm {
             ready: AtomicBool::new(false),
             neighborhood: OnceCell::new(),
             is_ours: AtomicBool::new(comm.is_ours()),
+            history: comm.history.child(name),
+            world_ranks: Mutex::default(),
             ..*comm
         });
         let kept = (Birth(duplicate.clone()), raw, comm);
@@ -362,26 +437,31 @@ impl Comm {
             duplicate.raw.forget();
             explain_shortage(error, 0)
         });
-        Ok([Self::register(duplicate), request::start_creation(request, on_failure)])
+        Ok([
+            Self::register(duplicate),
+            request::start_creation(request, on_failure, (parent, number, pending)),
+        ])
     }
 
     /// `MPI_Comm_split`.
     pub fn split(&self, colour: i32, key: i32) -> Result<Option<Self>> {
         ensure!(colour >= 0 || colour == UNDEFINED, Arg, "colour {colour} is negative");
         let colour = if colour == UNDEFINED { sys::UNDEFINED } else { colour };
-        self.child(query!(MPI_Comm_split(self.raw(), colour, key)))
+        self.child(Routine::SPLIT, || query!(MPI_Comm_split(self.raw(), colour, key)))
     }
 
     /// `MPI_Comm_split_type`: the ranks that share memory with this one, if it takes part.
     pub fn split_shared(&self, takes_part: bool, key: i32, info: &Info) -> Result<Option<Self>> {
         let kind = if takes_part { sys::COMM_TYPE_SHARED } else { sys::UNDEFINED };
-        self.child(query!(MPI_Comm_split_type(self.raw(), kind, key, info.raw())))
+        self.child(Routine::SPLIT_TYPE, || {
+            query!(MPI_Comm_split_type(self.raw(), kind, key, info.raw()))
+        })
     }
 
     /// `MPI_Comm_create`.
     pub fn create(&self, group: &Group) -> Result<Option<Self>> {
         self.ensure_includes(group)?;
-        self.child(query!(MPI_Comm_create(self.raw(), group.raw())))
+        self.child(Routine::CREATE, || query!(MPI_Comm_create(self.raw(), group.raw())))
     }
 
     /// `MPI_Comm_create_group`.
@@ -391,7 +471,10 @@ impl Comm {
         if group.rank()? == UNDEFINED {
             return Ok(None);
         }
-        self.child(query!(MPI_Comm_create_group(self.raw(), group.raw(), tag)))
+        Self::adopt(
+            Origin::Agreement(self, "createGroup"),
+            query!(MPI_Comm_create_group(self.raw(), group.raw(), tag)),
+        )
     }
 
     pub(crate) fn ensure_includes(&self, group: &Group) -> Result<()> {
@@ -423,12 +506,14 @@ impl Comm {
             ensure!(!is_self, Rank, "remote leader {remote_leader} is the local leader itself");
             bridge = peer.raw();
         }
-        self.child(query!(MPI_Intercomm_create(self.raw(), leader, bridge, remote_leader, tag)))
+        let _entered = self.enter(Routine::INTERCOMM_CREATE)?;
+        let made = query!(MPI_Intercomm_create(self.raw(), leader, bridge, remote_leader, tag));
+        Self::adopt(Origin::Agreement(self, "intercommunicator"), made)
     }
 
     /// `MPI_Intercomm_merge`.
     pub fn merge(&self, high: bool) -> Result<Option<Self>> {
-        self.child(query!(MPI_Intercomm_merge(self.raw(), high.into())))
+        self.child(Routine::MERGE, || query!(MPI_Intercomm_merge(self.raw(), high.into())))
     }
 
     /// `MPI_Comm_get_info`.

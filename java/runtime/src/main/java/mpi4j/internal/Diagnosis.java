@@ -1,0 +1,152 @@
+package mpi4j.internal;
+
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.lang.StackWalker.Option;
+import java.lang.StackWalker.StackFrame;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+
+/** Tells the engine what only the JVM knows of a job that may be stuck: its threads and lines. */
+final class Diagnosis {
+  static {
+    Bridge.bind(Diagnosis.class);
+  }
+
+  private static final Set<String> CLOSING = Set.of("close", "free", "Free", "Finalize");
+
+  /** Where a thread sleeps until another wakes it, or its time is up. */
+  private static final Set<String> SLEEPS =
+      Set.of(
+          "jdk.internal.misc.Unsafe.park",
+          "java.lang.Object.wait",
+          "java.lang.Object.wait0",
+          "java.lang.ref.Reference.waitForReferencePendingList");
+
+  /** Where a pool's worker waits for a task, and does nothing but end if its time is up. */
+  private static final Set<String> AWAITS_TASK =
+      Set.of(
+          "java.util.concurrent.ForkJoinPool.awaitWork",
+          "java.util.concurrent.ThreadPoolExecutor.getTask",
+          "jdk.internal.ref.CleanerImpl.run");
+
+  /** Where it waits for a task that is due at some time. */
+  private static final String AWAITS_TIME =
+      "java.util.concurrent.ScheduledThreadPoolExecutor$DelayedWorkQueue.take";
+
+  private Diagnosis() {}
+
+  /** Returns the program's file and line of the last send or receive that this thread started. */
+  static native String lastSite();
+
+  static native void notePinsRegions();
+
+  private static native void addLocals(long thread, Object collection);
+
+  /** Returns the depth of the program's frame below the native method, and its file and line. */
+  static String[] site() {
+    StackTraceElement[] stack =
+        StackWalker.getInstance(Option.SHOW_HIDDEN_FRAMES)
+            .walk(
+                frames ->
+                    frames
+                        .dropWhile(frame -> !frame.isNativeMethod())
+                        .map(StackFrame::toStackTraceElement)
+                        .toArray(StackTraceElement[]::new));
+    Site site = Site.of(stack);
+    return new String[] {Integer.toString(site.depth()), site.place()};
+  }
+
+  /** Returns the fields of the engine's {@code Census}, with those of each thread in turn. */
+  static String[] census(boolean allExceptions) {
+    List<String> words = new ArrayList<>();
+    Set<Long> bystanders = Pinning.bystanders();
+    long main = Lifecycle.initThreadId();
+    long fingerprint = 0;
+    for (ThreadInfo thread : ManagementFactory.getThreadMXBean().dumpAllThreads(false, false)) {
+      long id = thread.getThreadId();
+      StackTraceElement[] stack = thread.getStackTrace();
+      // The threads of the JVM itself run no Java code, or none of the program's.
+      if (id == Thread.currentThread().getId() || bystanders.contains(id) || isStanding(thread)) {
+        continue;
+      }
+      fingerprint += (31 * id + 1) * (thread.getWaitedCount() + thread.getBlockedCount() + 1);
+      if (isIdle(thread)) {
+        continue;
+      }
+      Site site = Site.of(stack);
+      boolean isInside =
+          stack.length > 0
+              && stack[0].isNativeMethod()
+              && stack[0].getClassName().startsWith("mpi4j.internal.");
+      boolean isClosing = isInside && CLOSING.contains(site.call());
+      words.addAll(
+          List.of(
+              Long.toString(id == main ? 0 : id),
+              thread.getThreadName(),
+              Boolean.toString(isInside),
+              Boolean.toString(isClosing),
+              site.call(),
+              site.place(),
+              isClosing || isInside && allExceptions ? exceptionOf(id) : ""));
+    }
+    if (Pinning.hasSignalHandler()) {
+      words.addAll(List.of("-1", "a signal handler", "false", "false", "", "", ""));
+    }
+    words.add(0, Long.toString(fingerprint));
+    return words.toArray(new String[0]);
+  }
+
+  private static boolean isStanding(ThreadInfo thread) {
+    return Pinning.isStanding(thread.getThreadName())
+        && Site.of(thread.getStackTrace()).place().isEmpty();
+  }
+
+  /** Returns whether a thread does nothing unless another wakes it. */
+  private static boolean isIdle(ThreadInfo thread) {
+    List<String> methods = new ArrayList<>();
+    for (StackTraceElement frame : thread.getStackTrace()) {
+      methods.add(frame.getClassName() + "." + frame.getMethodName());
+    }
+    // A carrier counts as waiting while its virtual thread runs.
+    boolean sleeps = !methods.isEmpty() && SLEEPS.contains(methods.get(0));
+    return switch (thread.getThreadState()) {
+      case BLOCKED -> true;
+      case WAITING -> sleeps;
+      case TIMED_WAITING ->
+          sleeps
+              && methods.stream().anyMatch(AWAITS_TASK::contains)
+              && !methods.contains(AWAITS_TIME)
+              && Site.of(thread.getStackTrace()).place().isEmpty();
+      default -> false;
+    };
+  }
+
+  /**
+   * Returns the trace of an exception in a thread's variables, or nothing. That is where a {@code
+   * finally} block and a {@code try} with resources keep the one that they will throw again.
+   */
+  private static String exceptionOf(long thread) {
+    Collection<Object> locals = new ArrayList<>();
+    addLocals(thread, locals);
+    Set<Throwable> found = Collections.newSetFromMap(new IdentityHashMap<>());
+    for (Object local : locals) {
+      if (local instanceof Throwable exception) {
+        found.add(exception);
+      }
+    }
+    StringWriter traces = new StringWriter();
+    for (Throwable exception : found) {
+      if (found.stream().noneMatch(other -> other.getCause() == exception)) {
+        exception.printStackTrace(new PrintWriter(traces));
+      }
+    }
+    return traces.toString();
+  }
+}

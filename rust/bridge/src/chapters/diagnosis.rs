@@ -1,0 +1,20 @@
+//! `Diagnosis`.
+
+use engine::{Result, check};
+
+use crate::{caller, jvmti, raw::Reference};
+
+natives!(; anytime: last_site, note_pins_regions, add_locals);
+
+fn last_site() -> Result<String> {
+    Ok(check::last_site().into())
+}
+
+fn note_pins_regions() -> Result<()> {
+    caller::note_pins_regions();
+    Ok(())
+}
+
+fn add_locals(thread: i64, list: Reference) -> Result<()> {
+    jvmti::add_locals(thread, list)
+}
