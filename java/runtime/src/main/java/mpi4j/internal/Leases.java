@@ -1,5 +1,6 @@
 package mpi4j.internal;
 
+import java.lang.ref.Cleaner;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.concurrent.atomic.AtomicLong;
@@ -14,12 +15,18 @@ final class Leases {
 
   private static final AtomicLong ORPHANED_BYTES = new AtomicLong();
 
+  /** Its thread starts with the first lease. */
+  private static final class Collector {
+    static final Cleaner CLEANER =
+        Cleaner.create(work -> new Thread(null, work, Tracked.CLEANER_THREAD, 0, false));
+  }
+
   private Leases() {}
 
   static ByteBuffer take(long window, int rank, long offset, long bytes, boolean toEnd) {
     long[] id = new long[1];
     ByteBuffer memory = Windows.lease(window, rank, offset, bytes, toEnd, id);
-    Tracked.Collector.CLEANER.register(memory, () -> Windows.endLease(id[0]));
+    Collector.CLEANER.register(memory, () -> Windows.endLease(id[0]));
     return memory.order(ByteOrder.nativeOrder());
   }
 

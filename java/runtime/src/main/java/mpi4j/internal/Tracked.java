@@ -1,49 +1,59 @@
 package mpi4j.internal;
 
-import java.lang.ref.Cleaner;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.lang.ref.PhantomReference;
+import java.lang.ref.Reference;
+import java.lang.ref.ReferenceQueue;
 
 /**
- * A handle that is freed when its holder has been collected. The cleaner only queues it: the next
- * thread to make such a handle frees it, and even that calls no MPI.
+ * A handle that is freed when its holder has been collected. The next thread to make such a handle
+ * frees it, and even that calls no MPI.
  */
 public class Tracked {
   /** These objects are small and what they hold is not, so their number must prompt collections. */
   private static final int LEAST_BEFORE_COLLECTION = 1 << 15;
 
+  /** The name of the thread that ends {@link Leases}. */
   static final String CLEANER_THREAD = "mpi4j-cleaner";
 
-  private static final AtomicInteger LIVE = new AtomicInteger();
-  private static volatile int leastSinceCollection;
+  private static final ReferenceQueue<Tracked> COLLECTED = new ReferenceQueue<>();
+
+  /** The head of a ring of all unfreed handles. Its lock guards the ring and the two counts. */
+  private static final Claim RING = new Claim(null, 0);
+
+  private static int live;
+  private static int leastSinceCollection;
 
   final long handle;
   private final Claim claim;
-  private final Cleaner.Cleanable cleanable;
 
-  /** Its thread starts with the first handle that needs it. */
-  static final class Collector {
-    static final Cleaner CLEANER =
-        Cleaner.create(work -> new Thread(null, work, CLEANER_THREAD, 0, false));
-    static final Queue<Long> COLLECTED = new ConcurrentLinkedQueue<>();
-  }
-
-  /** The cleaner runs this once: when the holder has been collected, or is freed. */
-  private static final class Claim implements Runnable {
+  /** Outlives the holder of a handle. It is its own neighbour while it is not in the ring. */
+  private static final class Claim extends PhantomReference<Tracked> {
     final long handle;
-    boolean isFreed;
+    Claim previous = this;
+    Claim next = this;
 
-    Claim(long handle) {
+    Claim(Tracked holder, long handle) {
+      super(holder, COLLECTED);
       this.handle = handle;
     }
 
-    @Override
-    public void run() {
-      if (isFreed) {
-        release(handle);
-      } else {
-        Collector.COLLECTED.add(handle);
+    void enlist() {
+      previous = RING;
+      next = RING.next;
+      next.previous = this;
+      RING.next = this;
+      live++;
+    }
+
+    /** Frees the handle, unless it is freed. */
+    void release() {
+      if (next != this) {
+        previous.next = next;
+        next.previous = previous;
+        previous = this;
+        next = this;
+        live--;
+        Environment.release(handle);
       }
     }
   }
@@ -51,10 +61,13 @@ public class Tracked {
   /** Takes over a handle, unless it is predefined. */
   Tracked(long handle, boolean predefined) {
     this.handle = handle;
-    claim = predefined ? null : new Claim(handle);
-    cleanable = predefined ? null : Collector.CLEANER.register(this, claim);
+    claim = predefined ? null : new Claim(this, handle);
     if (!predefined) {
-      makeRoom();
+      synchronized (RING) {
+        makeRoom();
+        claim.enlist();
+      }
+      Reference.reachabilityFence(this);
     }
   }
 
@@ -66,26 +79,36 @@ public class Tracked {
   /** Frees the handle, unless it is freed or predefined. */
   public final void free() {
     if (claim != null) {
-      claim.isFreed = true;
-      cleanable.clean();
+      synchronized (RING) {
+        claim.release();
+      }
     }
   }
 
   private static void makeRoom() {
-    for (Long dead = Collector.COLLECTED.poll(); dead != null; dead = Collector.COLLECTED.poll()) {
-      release(dead);
+    for (Reference<?> dead = COLLECTED.poll(); dead != null; dead = COLLECTED.poll()) {
+      ((Claim) dead).release();
     }
-    int live = LIVE.incrementAndGet();
-    if (live < leastSinceCollection) {
+    if (live >= Math.max(LEAST_BEFORE_COLLECTION, 2 * leastSinceCollection)) {
+      collect();
       leastSinceCollection = live;
-    } else if (live >= Math.max(LEAST_BEFORE_COLLECTION, 2 * leastSinceCollection)) {
-      leastSinceCollection = live;
-      System.gc();
+    } else {
+      leastSinceCollection = Math.min(leastSinceCollection, live);
     }
   }
 
-  private static void release(long handle) {
-    LIVE.decrementAndGet();
-    Environment.release(handle);
+  /**
+   * Asks each claim, and not the queue. A thread of the JVM fills that, and on a busy machine it
+   * comes so late that the dead would pass for survivors and put the next collection off.
+   */
+  private static void collect() {
+    System.gc();
+    for (Claim claim = RING.next; claim != RING; ) {
+      Claim following = claim.next;
+      if (claim.refersTo(null)) {
+        claim.release();
+      }
+      claim = following;
+    }
   }
 }
