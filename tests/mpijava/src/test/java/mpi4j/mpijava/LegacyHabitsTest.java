@@ -15,8 +15,10 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import mpi.MPI;
 import mpi.Request;
 import mpi.Status;
@@ -98,12 +100,15 @@ class LegacyHabitsTest {
   void manyObjectReceivesArePostedInLittleAddressSpace() throws IOException {
     Request[] receives = new Request[200];
     Object[] got = new Object[receives.length];
-    long before = addressSpaceKiB();
+    long[] growth = new long[receives.length];
     for (int i = 0; i < receives.length; i++) {
+      long before = addressSpaceKiB();
       receives[i] = WORLD.Irecv(got, i, 1, MPI.OBJECT, MPI.ANY_SOURCE, MPI.ANY_TAG);
+      growth[i] = addressSpaceKiB() - before;
     }
-    // The C library reserves 64 MiB at a time for a thread.
-    assertTrue(addressSpaceKiB() - before < 300L * receives.length + (128 << 10));
+    // Now and then the C library reserves 64 or 128 MiB for one of the JVM's threads.
+    long kibibytes = LongStream.of(growth).sorted().limit(growth.length - 4).sum();
+    assertTrue(kibibytes < 300L * receives.length, () -> Arrays.toString(growth));
     WORLD.Barrier();
     for (int i = 0; i < receives.length; i++) {
       WORLD.Send(new Object[] {dataOf(rank(), lengthOf(i))}, 0, 1, MPI.OBJECT, next(), i);

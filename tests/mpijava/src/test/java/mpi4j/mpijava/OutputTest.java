@@ -29,6 +29,12 @@ class OutputTest {
   /** Few enough that Open MPI 4's launcher, which reads 4 KiB at a time, cuts none. */
   private static final int LINES = 100;
 
+  /** A rank that stands still so long within a line has, by the rules, printed a prompt. */
+  private static final long STALL_NANOS = 70_000_000;
+
+  private static final String STALLED = "stalled";
+  private static final int MOST_ATTEMPTS = 5;
+
   /** Prints lines with printf, then in pieces that alternate between the two streams. */
   static final class Lines {
     public static void main(String[] args) {
@@ -41,14 +47,20 @@ class OutputTest {
           stream.printf("rank %d step %d%n", rank, step);
         }
       }
+      long longest = 0;
       for (int step = LINES / 2; step < LINES; step++) {
+        long start = System.nanoTime();
         for (Object piece : List.of("rank ", rank, " step ", step, '\n')) {
           for (PrintStream stream : streams) {
             stream.print(piece);
           }
         }
+        longest = Math.max(longest, System.nanoTime() - start);
       }
       MPI.Finalize();
+      if (longest >= STALL_NANOS) {
+        System.out.println(STALLED);
+      }
     }
   }
 
@@ -137,7 +149,7 @@ class OutputTest {
 
   /** Sets its own standard output, and looks for mpi4j's thread. */
   static final class OwnStream {
-    public static void main(String[] args) throws IOException, InterruptedException {
+    public static void main(String[] args) throws InterruptedException {
       FileOutputStream file = new FileOutputStream(FileDescriptor.out);
       PrintStream own =
           new PrintStream(new BufferedOutputStream(file), true, StandardCharsets.UTF_8);
@@ -157,10 +169,14 @@ class OutputTest {
       MPI.Finalize();
     }
 
-    private static int ourThreads() throws IOException {
+    private static int ourThreads() {
       int count = 0;
       for (java.io.File task : new java.io.File("/proc/self/task").listFiles()) {
-        count += Files.readString(task.toPath().resolve("comm")).equals("mpi4j-output\n") ? 1 : 0;
+        try {
+          count += Files.readString(task.toPath().resolve("comm")).equals("mpi4j-output\n") ? 1 : 0;
+        } catch (IOException ended) {
+          // The JVM's threads come and go, and ours stays.
+        }
       }
       return count;
     }
@@ -168,7 +184,11 @@ class OutputTest {
 
   @Test
   void linesFromPrintfAndFromPiecesStayWholeAndInOrder() {
-    Job.Result result = Job.of(Lines.class).ranks(4).run().assertSuccess();
+    Job job = Job.of(Lines.class).ranks(4);
+    Job.Result result = job.run().assertSuccess();
+    for (int i = 1; i < MOST_ATTEMPTS && result.stdout().contains(STALLED); i++) {
+      result = job.run().assertSuccess();
+    }
     for (int rank = 0; rank < 4; rank++) {
       String start = "rank " + rank + " ";
       List<String> expected = new ArrayList<>();
