@@ -11,6 +11,9 @@ public final class Errors {
     }
   }
 
+  /** The methods of both APIs with which a thread listens for messages. */
+  private static final String LISTENING = "(?i)[im]*(recv|probe)|wait.*|test.*";
+
   private Errors() {}
 
   /** As {@link #raise(long, int, String, Throwable)}, under the world's handler. */
@@ -27,7 +30,13 @@ public final class Errors {
     if (errorClass == ErrorClass.INTERRUPTED) {
       return raise(owner, ErrorClass.OTHER, message, new Interruption());
     }
-    RuntimeException error = Api.current().exception(errorClass, call(), message, cause);
+    String call = call();
+    boolean isCutOff = errorClass == ErrorClass.STATE && Lifecycle.isFinalizedByAnother();
+    if (isCutOff && call != null && call.matches(LISTENING)) {
+      // Whether Finalize finds a listener in its call or just before it is a matter of luck.
+      return Api.current().exception(errorClass, call, message, new Interruption());
+    }
+    RuntimeException error = Api.current().exception(errorClass, call, message, cause);
     if (Lifecycle.isRunning() && Environment.isFatal(owner)) {
       UncaughtHandler.abort("MPI errors are fatal", error, errorClass);
     }

@@ -7,6 +7,7 @@ import mpi4j.internal.loader.MpiLibrary;
 /** Init, Finalize and Abort. */
 public final class Lifecycle {
   private static volatile Thread mainThread;
+  private static volatile Thread finalizingThread;
   private static volatile boolean finalized;
   private static volatile boolean held;
   private static int threadLevel;
@@ -57,6 +58,7 @@ public final class Lifecycle {
   public static void finish() {
     if (!held) {
       ensureRunning();
+      finalizingThread = Thread.currentThread();
       WholeLines.flushBoth();
       Outstanding.testAll();
       Environment.awaitAllRanks();
@@ -94,6 +96,12 @@ public final class Lifecycle {
   /** Returns whether Finalize has ended MPI. */
   public static boolean isFinalized() {
     return finalized;
+  }
+
+  /** Returns whether another thread is in Finalize, or has been. */
+  static boolean isFinalizedByAnother() {
+    Thread thread = finalizingThread;
+    return thread != null && thread != Thread.currentThread();
   }
 
   /** Returns whether MPI may be called. */

@@ -128,6 +128,16 @@ final class Programs {
     }
   }
 
+  /** Two threads come to MPI after Finalize: one to receive, and one to send. */
+  static final class Stragglers {
+    public static void main(String[] args) {
+      MPI.Init(args);
+      MPI.Finalize();
+      new Thread(() -> WORLD.Recv(new int[1], 0, 1, MPI.INT, 0, 0), "listener").start();
+      new Thread(() -> WORLD.Send(new int[1], 0, 1, MPI.INT, 0, 0), "sender").start();
+    }
+  }
+
   /** Rank 1 fails in the way that the argument names, while rank 0 waits for it. */
   static final class Failing {
     public static void main(String[] args) {

@@ -66,6 +66,14 @@ class WholeJobsTest {
   }
 
   @Test
+  void aListenerThatFinalizeFindsBetweenTwoReceivesEndsQuietlyAndASenderDoesNot() {
+    Job.Result result = Job.of(Programs.Stragglers.class).run().assertSuccess();
+    assertFalse(result.stderr().contains("listener"), result::toString);
+    assertTrue(
+        result.stderr().matches("(?s).*\"sender\".*Send: MPI is finalized.*"), result::toString);
+  }
+
+  @Test
   void abortEndsAllRanksWithItsCode() {
     Job.Result result = Job.of(Programs.Failing.class, "abort").ranks(2).run();
     assertEquals(42, result.status(), result::toString);
