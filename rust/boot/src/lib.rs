@@ -1,4 +1,7 @@
-//! Opens libmpi and keeps the JVM's signal handlers. It links no MPI, so it always loads.
+//! Opens libmpi, keeps the JVM's signal handlers, and asks ranks for their status. It links no MPI,
+//! so it always loads.
+
+mod status;
 
 use std::{
     env,
@@ -142,4 +145,20 @@ pub extern "system" fn Java_mpi4j_internal_loader_Boot_restoreSignalHandlers(
     _: JClass<'_>,
 ) {
     restore_handlers();
+}
+
+/// `Boot.askStatus`.
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_mpi4j_internal_loader_Boot_askStatus<'local>(
+    mut env: EnvUnowned<'local>,
+    _: JClass<'local>,
+    name: JString<'local>,
+) -> JString<'local> {
+    let work = |env: &mut Env<'local>| -> Result<JString<'local>> {
+        match status::ask(&name.try_to_string(env)?) {
+            Some((pid, answer)) => env.new_string(format!("{pid}\n{answer}")),
+            None => Ok(JString::default()),
+        }
+    };
+    env.with_env(work).resolve::<ThrowRuntimeExAndDefault>()
 }

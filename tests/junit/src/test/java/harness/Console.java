@@ -71,6 +71,22 @@ final class Console {
   }
 
   Job job() {
+    List<Object> command = new ArrayList<>(List.of("/bin/sh", "-c", REPORTS, folder, Suite.java()));
+    command.addAll(javaArguments());
+    return Job.command(command).timeoutSeconds(120);
+  }
+
+  /** Returns a job in which {@code mpi4j run} starts the console on each rank, with no reports. */
+  Job underMpi4jRun(Object... runOptions) {
+    List<Object> command = new ArrayList<>(List.of(Suite.dist().resolve("bin/mpi4j"), "run"));
+    command.addAll(List.of("--api", "mpijava"));
+    command.addAll(List.of(runOptions));
+    command.addAll(javaArguments());
+    Job job = Job.command(command).timeoutSeconds(120);
+    return job.environment("JAVA_HOME", System.getProperty("java.home"));
+  }
+
+  private List<String> javaArguments() {
     Path lib = Suite.dist().resolve("lib");
     String classPath =
         String.join(
@@ -78,12 +94,11 @@ final class Console {
             System.getProperty("path." + samples),
             lib.resolve(api).toString(),
             lib.resolve("mpi4j-junit.jar").toString());
-    List<Object> command = new ArrayList<>(List.of("/bin/sh", "-c", REPORTS, folder, Suite.java()));
-    command.addAll(options);
+    List<String> command = new ArrayList<>(options);
     command.addAll(List.of("-jar", System.getProperty("path.console" + version)));
     command.addAll(List.of("execute", "-cp", classPath));
     command.addAll(arguments);
-    return Job.command(command).timeoutSeconds(120);
+    return command;
   }
 
   /** Returns the results that a rank has reported, by names such as {@code sums[2]}. */

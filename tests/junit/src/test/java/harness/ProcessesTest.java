@@ -82,6 +82,13 @@ class ProcessesTest {
   }
 
   @Test
+  void propertiesThatAreSetLateReachTheRanksBeforeInit() {
+    Console console = new Console(folder, "LateProperties");
+    console.job().run().assertSuccess();
+    assertEquals(List.of("checksCollectives[2]", "doesNotPin[2]"), console.names(0, "passed"));
+  }
+
+  @Test
   void ranksThatCannotStartShowWhy() {
     Console console = new Console(folder, "Endless");
     Path library = folder.resolve("libnone.so");

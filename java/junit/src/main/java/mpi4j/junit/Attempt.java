@@ -2,7 +2,6 @@ package mpi4j.junit;
 
 import java.util.Arrays;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import mpi4j.junit.Event.Kind;
 import mpi4j.junit.Ranks.News;
 
@@ -29,10 +28,6 @@ final class Attempt {
     this.report = report;
     step = new Event[ranks.size];
     failures = new Failure[ranks.size];
-  }
-
-  static long after(long millis) {
-    return System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
   }
 
   /** Returns whether the ranks are fit for more tests. */
@@ -81,7 +76,7 @@ final class Attempt {
   private Throwable gather(int seconds) throws InterruptedException {
     Arrays.fill(step, null);
     Arrays.fill(failures, null);
-    long limit = after(1000L * seconds);
+    long limit = ranks.after(1000L * seconds);
     long deadline = limit;
     while (Arrays.asList(step).contains(null)) {
       News news = ranks.next(deadline);
@@ -100,10 +95,13 @@ final class Attempt {
       }
       if (event.failure() != null) {
         boolean isFirst = !hasFailure();
+        if (ranks.isDebugged() && failures[news.rank()] == null) {
+          Debugging.tellFailure(news.rank(), event.failure());
+        }
         failures[news.rank()] = event.failure();
         // When all have failed none is stranded by another, and their clean-up may take its time.
         boolean all = !Arrays.asList(failures).contains(null);
-        deadline = all ? limit : isFirst ? after(GRACE_MILLIS) : deadline;
+        deadline = all ? limit : isFirst ? ranks.after(GRACE_MILLIS) : deadline;
       }
     }
     return null;
@@ -133,7 +131,7 @@ final class Attempt {
   private Throwable timeout(int seconds) throws InterruptedException {
     String[] stacks = new String[ranks.size];
     ranks.send(Order.SHOW_STACKS);
-    long deadline = after(1000L * ANSWER_SECONDS);
+    long deadline = ranks.after(1000L * ANSWER_SECONDS);
     for (News news;
         Arrays.asList(stacks).contains(null) && (news = ranks.next(deadline)) != null; ) {
       if (news.event().kind() == Kind.STACKS) {

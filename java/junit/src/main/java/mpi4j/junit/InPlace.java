@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import mpi4j.internal.Lifecycle;
+import mpi4j.internal.loader.DebuggedRank;
 import mpi4j.junit.Event.Kind;
 
 /**
@@ -22,11 +23,15 @@ final class InPlace implements Venue, Peers {
   private final Thread thread = Thread.currentThread();
   private final World world = new World();
   private final Watchdog watchdog = new Watchdog();
+
+  /** Whether any rank can be stopped by a debugger, in which case no time limit holds. */
+  private final boolean isDebugged = List.of(world.exchange(Debugging.hasAgent())).contains(true);
+
   private Report report;
   private int tidyRounds;
 
   InPlace(Map<String, String> settings) {
-    this.settings = settings;
+    this.settings = isDebugged ? Debugging.withoutTimeouts(settings) : settings;
   }
 
   /** File systems list classes, and JUnit shuffles them, differently on each rank. */
@@ -48,6 +53,13 @@ final class InPlace implements Venue, Peers {
     if (next.ranks() != Lifecycle.worldSize()) {
       next.skipAll(
           "it needs " + Node.count(next.ranks()) + ", and this job has " + Lifecycle.worldSize());
+      return;
+    }
+    if (!isDebugged && System.getProperty(DebuggedRank.PROPERTY) != null) {
+      next.failAll(
+          Failure.ofJob(
+              "-Dmpi4j.debug comes too late for ranks that are running: leave mpirun out, or"
+                  + " replace it with mpi4j run --debug"));
       return;
     }
     report = next;
@@ -94,6 +106,10 @@ final class InPlace implements Venue, Peers {
     Failure failure = event.failure();
     if (event.kind() == Kind.PUBLISHED) {
       report.publish(Lifecycle.worldRank(), event.entries());
+    } else if (failure != null && isDebugged) {
+      if (event.kind() == Kind.FAILING) {
+        Debugging.tellFailure(Lifecycle.worldRank(), failure);
+      }
     } else if (failure != null && !failure.isAssumption()) {
       Failure[] byRank = new Failure[Lifecycle.worldSize()];
       byRank[Lifecycle.worldRank()] = failure;
@@ -104,6 +120,9 @@ final class InPlace implements Venue, Peers {
   }
 
   private void watch(int seconds) {
+    if (isDebugged) {
+      return;
+    }
     String position = report.position();
     watchdog.set(
         seconds, () -> position + " timed out after " + seconds + " s:" + Stacks.of(thread));

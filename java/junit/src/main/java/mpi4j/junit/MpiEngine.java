@@ -62,7 +62,9 @@ public final class MpiEngine implements TestEngine {
     if (!root.getChildren().isEmpty()) {
       var settings = Jupiter.settings(request.getConfigurationParameters());
       List<Node> classes = root.getChildren().stream().map(Node.class::cast).toList();
-      try (Venue venue = runsInPlace() ? new InPlace(settings) : new Supervisor(settings)) {
+      int mostRanks = classes.stream().flatMap(it -> it.rankCounts().stream()).reduce(0, Math::max);
+      try (Venue venue =
+          runsInPlace() ? new InPlace(settings) : new Supervisor(settings, mostRanks)) {
         for (Node testClass : venue.order(classes)) {
           run(testClass, venue, listener);
         }

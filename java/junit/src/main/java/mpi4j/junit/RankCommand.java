@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import mpi4j.internal.Settings;
+import mpi4j.internal.loader.DebuggedRank;
 import mpi4j.internal.loader.Mpiexec;
 import mpi4j.internal.loader.RankEnvironment;
 import org.junit.platform.engine.TestEngine;
@@ -30,17 +31,19 @@ final class RankCommand {
    */
   private static final Pattern NOT_FOR_RANKS =
       Pattern.compile(
-          "-agentlib:jdwp.*|-Xrunjdwp.*|-Dcom\\.sun\\.management\\..*|-javaagent:.*idea_rt\\.jar.*"
+          Debugging.AGENT
+              + "|-Dcom\\.sun\\.management\\..*|-javaagent:.*idea_rt\\.jar.*"
               + "|-Djava\\.security\\.manager=worker\\..*|-Djava\\.class\\.path=.*|exit|abort|vfprintf");
 
   /** Gives each rank files of its own, which also catch what the JVM prints as it crashes. */
   private static final String REDIRECT =
-      "r=${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-${PMIX_RANK:-$SLURM_PROCID}}};"
-          + " exec \"$@\" >>\"$0/$r.out\" 2>>\"$0/$r.err\"";
+      "r=" + RankEnvironment.RANK + ";" + " exec \"$@\" >>\"$0/$r.out\" 2>>\"$0/$r.err\"";
 
   private RankCommand() {}
 
-  static ProcessBuilder of(int ranks, Class<?> testClass, Path folder) throws IOException {
+  /** Takes null if no rank is to wait for a debugger. */
+  static ProcessBuilder of(int ranks, Class<?> testClass, Path folder, DebuggedRank debugged)
+      throws IOException {
     String objection = Settings.objection(System.getProperties());
     if (objection != null) {
       throw new IOException(objection);
@@ -48,8 +51,14 @@ final class RankCommand {
     Mpiexec mpiexec = Settings.launcher();
     List<String> command = new ArrayList<>(mpiexec.command(ranks));
     command.addAll(RankEnvironment.options(mpiexec, List.of()));
-    String script = RankEnvironment.script(List.of()) + REDIRECT;
-    command.addAll(List.of("/bin/sh", "-c", script, folder.toString()));
+    String script = RankEnvironment.script(List.of());
+    if (debugged != null) {
+      debugged.ensurePortIsFree();
+      script +=
+          debugged.onThisRank(
+              "java=$1; shift; set -- \"$java\" " + debugged.jvmOption() + " \"$@\"");
+    }
+    command.addAll(List.of("/bin/sh", "-c", script + REDIRECT, folder.toString()));
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("@" + writeOptions(testClass, folder.resolve("options")));
     command.addAll(List.of(RankMain.class.getName(), folder.toString()));

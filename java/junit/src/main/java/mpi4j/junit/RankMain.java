@@ -45,9 +45,14 @@ final class RankMain implements Peers {
   }
 
   private void serve() throws InterruptedException {
+    try {
+      // These come first, since classes of the runtime read their settings as they are loaded.
+      ((Map<?, ?>) link.receive()).forEach(System.getProperties()::putIfAbsent);
+    } catch (IOException supervisorIsGone) {
+      die();
+    }
     Stacks.startBystander(this::listen);
 
-    ((Map<?, ?>) orders.take()).forEach(System.getProperties()::putIfAbsent);
     Lifecycle.init(Numbering.THREAD_MULTIPLE);
     Lifecycle.hold(true);
     tell(Event.of(Kind.CONNECTED, Lifecycle.worldRank()));

@@ -13,6 +13,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import mpi4j.internal.loader.DebuggedRank;
 import mpi4j.junit.Event.Kind;
 
 /** A job that we have started: its processes, their output, and a link to each rank. */
@@ -38,16 +39,23 @@ final class Ranks {
   private final List<Link> links = new CopyOnWriteArrayList<>();
   private final BlockingQueue<News> news = new LinkedBlockingQueue<>();
 
+  /** Null if no rank waits for a debugger. */
+  private final DebuggedRank debugged;
+
+  /** The time that does not count for deadlines, because it was the debugger's. */
+  private long restedNanos;
+
   /** Starts the ranks. Each tells when MPI is running. */
-  Ranks(int size, Class<?> testClass) throws IOException {
+  Ranks(int size, Class<?> testClass, DebuggedRank debugged) throws IOException {
     this.size = size;
+    this.debugged = debugged;
     Path temporary = Path.of(System.getProperty("java.io.tmpdir")).toAbsolutePath();
     boolean fits = temporary.toString().getBytes().length <= LONGEST_FOLDER;
     folder = Files.createTempDirectory(fits ? temporary : Path.of("/tmp"), "mpi4j-junit");
     server = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
     try {
       server.bind(UnixDomainSocketAddress.of(folder.resolve(SOCKET)), size);
-      ProcessBuilder command = RankCommand.of(size, testClass, folder);
+      ProcessBuilder command = RankCommand.of(size, testClass, folder, debugged);
       output = new Output(folder, size);
       // For Ctrl-C, which ends the ranks before they can see that we are gone.
       folder.toFile().deleteOnExit();
@@ -98,10 +106,30 @@ final class Ranks {
     }
   }
 
-  /** Returns the next news, or null at the deadline, in the time of {@link System#nanoTime}. */
+  boolean isDebugged() {
+    return debugged != null;
+  }
+
+  /** Returns a deadline for {@link #next}, by a clock that rests for a debugger. */
+  long after(long millis) {
+    return now() + TimeUnit.MILLISECONDS.toNanos(millis);
+  }
+
+  private long now() {
+    return System.nanoTime() - restedNanos;
+  }
+
+  /** Returns the next news, or null at the deadline. */
   News next(long deadline) throws InterruptedException {
-    for (long left; (left = deadline - System.nanoTime()) > 0; output.show(false)) {
+    for (long left; (left = deadline - now()) > 0; ) {
+      long start = System.nanoTime();
+      // A rank that still waits for its debugger has no link yet.
+      boolean rests = isDebugged() && (links.size() < size || debugged.isAttached());
       News next = news.poll(Math.min(left, OUTPUT_NANOS), TimeUnit.NANOSECONDS);
+      if (next == null) {
+        output.show(false);
+      }
+      restedNanos += rests ? System.nanoTime() - start : 0;
       if (next != null) {
         return next;
       }

@@ -25,7 +25,7 @@ final class Watchdog {
 
   /** Replaces the deadline, and what to print when it passes. */
   synchronized void set(int seconds, Supplier<String> words) {
-    deadline = Attempt.after(1000L * seconds);
+    deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
     complaint = words;
     notifyAll();
   }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Properties;
 import java.util.Set;
 import mpi4j.internal.Settings;
+import mpi4j.internal.loader.DebuggedRank;
 import mpi4j.internal.loader.Mpiexec;
 import mpi4j.internal.loader.RankEnvironment;
 
@@ -34,8 +35,7 @@ final class Launch {
           "--source");
 
   // What the launchers tell a rank, as words of the shell.
-  private static final String RANK =
-      "\"${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-${PMI_ID:-${PMIX_RANK:-$SLURM_PROCID}}}}\"";
+  private static final String RANK = '"' + RankEnvironment.RANK + '"';
   private static final String RANKS_ON_HOST =
       "${OMPI_COMM_WORLD_LOCAL_SIZE:-${MPI_LOCALNRANKS:-1}}";
 
@@ -86,6 +86,7 @@ final class Launch {
   private boolean prints;
   private boolean runs = true;
   private Program program;
+  private DebuggedRank debugged;
 
   /** Reads an option that all commands have. Those that it does not know are the JVM's. */
   void readOption(String option, Words words) {
@@ -116,8 +117,19 @@ final class Launch {
     properties.setProperty(parts[0], value);
     if (parts[0].equals(Mpiexec.PROPERTY)) {
       System.setProperty(Mpiexec.PROPERTY, value);
+    } else if (parts[0].equals(DebuggedRank.PROPERTY)) {
+      debug("-D" + DebuggedRank.PROPERTY, value);
     }
     jvmOptions.add(option);
+  }
+
+  /** Reads the value of an option that names the rank to debug. */
+  void debug(String option, String value) {
+    try {
+      debugged = DebuggedRank.parse(option, value);
+    } catch (IllegalArgumentException e) {
+      throw new UsageException(e.getMessage());
+    }
   }
 
   /** Reads the program, and its arguments to the end of the line. */
@@ -134,10 +146,17 @@ final class Launch {
       throw new UsageException(objection);
     }
     ranks = ranks > 0 ? ranks : Scheduler.defaultRanks();
+    if (debugged != null && debugged.rank() >= ranks) {
+      throw new UsageException(
+          "there is no rank " + debugged.rank() + " to debug: the last is " + (ranks - 1));
+    }
     List<String> command = command(Settings.launcher());
     if (!runs) {
       System.out.println(Shell.join(command));
       return 0;
+    }
+    if (debugged != null && staysOnThisHost()) {
+      debugged.ensurePortIsFree();
     }
     if (prints) {
       System.err.println(Shell.join(command));
@@ -169,11 +188,15 @@ final class Launch {
   private String rankScript(Mpiexec mpiexec) throws IOException {
     String setUp = RankEnvironment.script(launcherOptions);
     String java = Shell.join(List.of(Installation.jdkTool("java").toString()));
-    if (machines == null && launcherOptions.isEmpty() && !Scheduler.hasAllocation()) {
+    if (staysOnThisHost()) {
       java += CORES + Math.max(1, Runtime.getRuntime().availableProcessors() / ranks);
     } else if (!userBinds()) {
       setUp += "share=$((" + CORES_OF_HOST + " / " + RANKS_ON_HOST + ")); " + YIELD_IF_CROWDED;
       java += CORES + "$((share > 0 ? share : 1))";
+    }
+    if (debugged != null) {
+      setUp += DebugScript.of(debugged);
+      java += " " + DebugScript.JVM_OPTION;
     }
     java += " " + javaArguments();
     return setUp + (mpiexec.isOpenMpi() ? "exec " + java : java + " || " + ABORT_HYDRA_JOB);
@@ -208,6 +231,10 @@ final class Launch {
       entries.add(".");
     }
     return entries;
+  }
+
+  private boolean staysOnThisHost() {
+    return machines == null && launcherOptions.isEmpty() && !Scheduler.hasAllocation();
   }
 
   private boolean userBinds() {

@@ -20,13 +20,15 @@ public final class Mpi4j {
     String command = words.isEmpty() ? "help" : words.next("the command");
     return switch (command) {
       case "run" -> run(words);
+      case "status" -> status(words);
       case "doctor" -> doctor(words);
       case "help", "-h", "-help", "--help" -> Command.help(NAME);
       case "version", "-version", "--version" -> {
         System.out.println(NAME + " " + Installation.version());
         yield 0;
       }
-      default -> throw new UsageException("'" + command + "' is not run, doctor, help or version");
+      default ->
+          throw new UsageException("'" + command + "' is not run, status, doctor, help or version");
     };
   }
 
@@ -34,12 +36,15 @@ public final class Mpi4j {
     Launch launch = new Launch();
     while (words.hasOption()) {
       String option =
-          words.option("--np", "--wdir", "--api", "--hostfile", LAUNCHER, "--launcher-option");
+          words.option(
+              "--np", "--wdir", "--api", "--hostfile", "--debug", LAUNCHER, "--launcher-option");
       switch (option) {
         case "-h", "-help", "--help" -> {
           return Command.help(NAME);
         }
         case "--api" -> launch.api = ApiJar.named(words.valueOf(option));
+        case "--check" -> launch.readOption("-Dmpi4j.check=true", words);
+        case "--debug" -> launch.debug(option, words.valueOf(option));
         case "--hostfile" -> launch.machines = Machines.read(Path.of(words.valueOf(option)));
         case LAUNCHER -> chooseLauncher(words.valueOf(option));
         case "-L", "--launcher-option" -> launch.launcherOptions.add(words.valueOf(option));
@@ -48,6 +53,17 @@ public final class Mpi4j {
     }
     launch.readProgram(words);
     return launch.run();
+  }
+
+  private static int status(Words words) throws IOException {
+    if (words.isEmpty()) {
+      return Status.show();
+    }
+    String option = words.option();
+    return switch (option) {
+      case "-h", "-help", "--help" -> Command.help(NAME);
+      default -> throw new UsageException("status has no option " + option);
+    };
   }
 
   private static int doctor(Words words) throws IOException, InterruptedException {

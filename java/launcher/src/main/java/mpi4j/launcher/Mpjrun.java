@@ -46,7 +46,9 @@ public final class Mpjrun {
         // These set up MPJ Express's daemons and devices, whose work the MPI library does here.
         case "-dport", "-psl", "-mxboardnum" -> words.valueOf(option);
         case "-src" -> {}
-        case "-debug", "-profile" ->
+        case "-debug" ->
+            throw new UsageException("-debug is not supported: give -Dmpi4j.debug=RANK[:PORT]");
+        case "-profile" ->
             throw new UsageException(
                 option + " is not supported: give the JVM an -agentlib option");
         default -> {

@@ -31,13 +31,18 @@ final class Commands {
   static Job command(Object name, Object... words) {
     List<Object> line = new ArrayList<>();
     line.add(Suite.dist().resolve("bin").resolve(name.toString()));
-    for (Object word : words) {
-      line.addAll(word instanceof List<?> several ? several : List.of(word));
-    }
+    Arrays.stream(words).flatMap(Commands::flatten).forEach(line::add);
     Job job = Job.command(line).folder(PROGRAMS).timeoutSeconds(40);
     Stream.of("CLASSPATH", "SLURM_JOB_ID", "SLURM_JOBID", "SLURM_NTASKS")
         .forEach(variable -> job.environment(variable, null));
     return job.environment("JAVA_HOME", System.getProperty("java.home"));
+  }
+
+  /** A list among the words of a command stands for its items. */
+  private static Stream<?> flatten(Object word) {
+    return word instanceof List<?> several
+        ? several.stream().flatMap(Commands::flatten)
+        : Stream.of(word);
   }
 
   /** Asserts that a rank printed the line {@code RANK name=value}. */

@@ -160,7 +160,7 @@ class Mpi4jTest {
   void refusesWhatItCannotRun() {
     tool("jar", "cf", folder.resolve("plain.jar"), "-C", PROGRAMS, "Report.class");
 
-    assertRefused(command("mpi4j", "walk"), "'walk' is not run, doctor, help or version");
+    assertRefused(command("mpi4j", "walk"), "'walk' is not run, status, doctor, help or version");
     assertRefused(command("mpi4j", "run", "Absent"), "there is no class Absent in .");
     assertRefused(command("mpi4j", "run", "Absent.java"), "there is no file Absent.java");
     assertRefused(command("mpi4j", "run", folder.resolve("plain.jar")), "has no Main-Class");

@@ -83,6 +83,12 @@ class SettingsTest {
   }
 
   @Test
+  void checkMakesRanksThatDisagreeThrow() {
+    Job.Result result = command("mpi4j", "run", "-n", 2, "--check", "TwoRoots").run();
+    assertAllReported(result.assertSuccess(), 2, "otherSideNamed", true);
+  }
+
+  @Test
   void thePropertyChoosesTheLauncherAndIsNamedIfThereIsNone() {
     Job.Result result = command("mpi4j", "run", "-Dmpi4j.launcher=absent", "Report").run();
     assertEquals(1, result.status(), result::toString);

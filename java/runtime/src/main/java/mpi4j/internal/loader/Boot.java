@@ -1,6 +1,6 @@
 package mpi4j.internal.loader;
 
-/** The natives of the library that opens libmpi. */
+/** The natives of the library that links no MPI. */
 public final class Boot {
   private Boot() {}
 
@@ -9,4 +9,10 @@ public final class Boot {
 
   /** Gives the JVM back the signals that MPI_Init has taken over. */
   public static native void restoreSignalHandlers();
+
+  /**
+   * Returns the pid behind a status socket on one line, and then the lines that it answers in time.
+   * Returns null if no process of this user takes the connection.
+   */
+  static native String askStatus(String name);
 }

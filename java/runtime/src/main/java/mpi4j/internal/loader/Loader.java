@@ -26,15 +26,20 @@ public final class Loader {
                 + " mpi4j-mpijava (mpj.jar) or mpi4j-openmpi (mpi.jar), and remove the other",
             null);
       }
-      if (!booted) {
-        unpackAndLoad("boot");
-        booted = true;
-      }
+      loadBoot();
       MpiLibrary found = MpiLibrary.open();
       unpackAndLoad(found.abi());
       library = found;
     }
     return library;
+  }
+
+  /** Loads the boot library alone, unless it is loaded. */
+  public static synchronized void loadBoot() {
+    if (!booted) {
+      unpackAndLoad("boot");
+      booted = true;
+    }
   }
 
   static boolean hasBridge(String abi) {

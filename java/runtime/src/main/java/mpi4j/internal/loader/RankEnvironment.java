@@ -12,6 +12,10 @@ import java.util.stream.Stream;
 
 /** What mpi4j's own launchers tell the ranks that they start. The user's choices come first. */
 public final class RankEnvironment {
+  /** A rank's number in its shell script, from whichever launcher has started it. */
+  public static final String RANK =
+      "${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-${PMI_ID:-${PMIX_RANK:-$SLURM_PROCID}}}}";
+
   /** Keeps Open MPI from writing a message that is too long past the end of its receive buffer. */
   private static final String RDMA = "pml_ob1_max_rdma_per_request";
 
