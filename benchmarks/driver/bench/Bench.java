@@ -17,6 +17,7 @@ public final class Bench {
     MPJ,
     START_UP,
     SETTING,
+    DIAGNOSIS,
     GRID
   }
 
@@ -82,6 +83,12 @@ public final class Bench {
     }
     if (sections.contains(Section.SETTING) && mpis.contains(Mpi.OPENMPI)) {
       text += Processes.setting(jobs);
+    }
+    if (sections.contains(Section.DIAGNOSIS)) {
+      text += Diagnosis.alwaysOn(jobs);
+      for (Mpi mpi : mpis) {
+        text += Diagnosis.check(jobs, mpi, jdks.get(0));
+      }
     }
     Files.writeString(Jobs.OUTPUT.resolve("results.md"), text);
     System.out.println(text + "\nThe tables and charts are in " + Jobs.OUTPUT);

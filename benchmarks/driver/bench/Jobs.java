@@ -82,6 +82,11 @@ final class Jobs {
     return run(command, Map.of());
   }
 
+  /** Builds and runs a benchmark of the engine alone. */
+  List<String> engineBench(String name) throws IOException {
+    return run(List.of(property("testEngine"), "--release", "--quiet", "--bench", name), Map.of());
+  }
+
   static boolean hasMpj() {
     return Files.isDirectory(MPJ) && Files.exists(LOG4J);
   }

@@ -18,10 +18,12 @@ use once_cell::sync::OnceCell;
 use crate::{raw::Reference, runtime};
 
 const VERSION_1_2: i32 = 0x3001_0200;
-const CAN_TAG_OBJECTS: [u32; 4] = [1, 0, 0, 0];
+/// To tag objects, and to get bytecodes.
+const CAPABILITIES: [u32; 4] = [1 | 8, 0, 0, 0];
 const STACK_LOCAL: i32 = 24;
 
 const DEALLOCATE: usize = 47;
+const GET_BYTECODES: usize = 75;
 const GET_STACK_TRACE: usize = 104;
 const GET_TAG: usize = 106;
 const SET_TAG: usize = 107;
@@ -61,7 +63,7 @@ impl Tool {
         let status = unsafe { ((**vm).v1_2.GetEnv)(vm, &mut tool, VERSION_1_2) };
         ensure!(status == JNI_OK, UnsupportedOperation, "this JVM has no tool interface");
         let tool = Self(tool.cast());
-        jvmti!(tool, ADD_CAPABILITIES(&CAN_TAG_OBJECTS => *const [u32; 4]));
+        jvmti!(tool, ADD_CAPABILITIES(&CAPABILITIES => *const [u32; 4]));
         Ok(tool)
     }
 
@@ -95,50 +97,108 @@ pub fn identity(object: Reference) -> Result<i64> {
     Ok(tag)
 }
 
-/// Tags the objects in one thread's variables, and follows no reference.
-unsafe extern "system" fn tag_local(
+/// A variable of a method that is under way.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Local {
+    _thread_tag: i64,
+    thread: i64,
+    _depth: i32,
+    method: *mut c_void,
+    position: i64,
+    slot: i32,
+}
+
+/// The variables of a thread that hold objects, each with the tag of its object.
+struct Locals(i64, Vec<(Local, i64)>);
+
+/// Notes a reference from such a variable, and follows no reference.
+unsafe extern "system" fn note_local(
     kind: i32,
-    info: *const [i64; 2],
+    local: *const Local,
     _class_tag: i64,
     _referrer_class_tag: i64,
     _size: i64,
     tag: *mut i64,
     _referrer_tag: *mut i64,
     _length: i32,
-    thread: *const i64,
+    locals: *mut Locals,
 ) -> i32 {
-    // SAFETY: the details of such a reference start with its thread's tag and id.
+    // SAFETY: these are the details of a reference of this kind, and what `add_rethrown` has passed.
     unsafe {
-        if kind == STACK_LOCAL && (*info)[1] == *thread {
-            *tag = 1;
+        let Locals(thread, found) = &mut *locals;
+        if kind == STACK_LOCAL && (*local).thread == *thread {
+            if *tag == 0 {
+                *tag = found.len().try_into().unwrap_or(0) + 1;
+            }
+            found.push((*local, *tag));
         }
     }
     0
 }
 
-/// Adds the objects that a thread's methods hold in variables to a `Collection`.
-pub fn add_locals(thread: i64, list: Reference) -> Result<()> {
+impl Tool {
+    /// Copies an array that the JVM has allocated, and frees it.
+    ///
+    /// # Safety
+    ///
+    /// It must have so many elements.
+    unsafe fn take<T: Copy>(self, array: *mut T, count: i32) -> Result<Vec<T>> {
+        let copy = match usize::try_from(count)? {
+            0 => Vec::new(),
+            // SAFETY: as the caller promises.
+            count => unsafe { slice::from_raw_parts(array, count) }.to_vec(),
+        };
+        jvmti!(self, DEALLOCATE(array.cast() => *mut u8));
+        Ok(copy)
+    }
+
+    /// Whether the method has yet to come to instructions that load the variable and throw it.
+    fn is_thrown_later(self, Local { method, position, slot, .. }: Local) -> Result<bool> {
+        const ALOAD: u8 = 0x19;
+        const ALOAD_0: u8 = 0x2a;
+        const WIDE: u8 = 0xc4;
+        const ATHROW: u8 = 0xbf;
+        let (mut count, mut code) = (0, ptr::null_mut());
+        jvmti!(self, GET_BYTECODES(method => *mut c_void, &mut count => *mut i32, &mut code => *mut *mut u8));
+        // SAFETY: the JVM has just made it.
+        let code = unsafe { self.take(code, count) }?;
+        let wanted = match u16::try_from(slot)?.to_be_bytes() {
+            [0, slot @ 0..4] => vec![ALOAD_0 + slot, ATHROW],
+            [0, slot] => vec![ALOAD, slot, ATHROW],
+            [high, low] => vec![WIDE, ALOAD, high, low, ATHROW],
+        };
+        Ok(code.windows(wanted.len()).skip(position.try_into()?).any(|it| it == wanted))
+    }
+}
+
+/// Adds to a `Collection` what a thread's methods hold in variables in order to throw it. That is how
+/// a `finally` block and a `try` with resources keep an exception that is on its way up.
+pub fn add_rethrown(thread: i64, list: Reference) -> Result<()> {
     let (tool, mut callbacks) = (Tool::new()?, [ptr::null::<c_void>(); 16]);
-    callbacks[1] = tag_local as *const c_void;
+    callbacks[1] = note_local as *const c_void;
+    let (mut locals, null) = (Locals(thread, Vec::new()), ptr::null_mut());
     jvmti!(tool, FOLLOW_REFERENCES(
-        0 => i32, ptr::null_mut() => jobject, ptr::null_mut() => jobject, callbacks.as_ptr() => *const *const c_void, &thread => *const i64
+        0 => i32, null => jobject, null => jobject,
+        callbacks.as_ptr() => *const *const c_void, &mut locals => *mut Locals
     ));
-    let added = list.jni.safely(|env| env.ensure_local_capacity(1 << 12)).and_then(|()| {
-        let (mut count, mut objects) = (0_i32, ptr::null_mut());
-        jvmti!(tool, GET_OBJECTS_WITH_TAGS(
-            1 => i32, &1 => *const i64, &mut count => *mut i32, &mut objects => *mut *mut jobject, ptr::null_mut() => *mut *mut i64
-        ));
-        // SAFETY: the JVM has made an array of so many local references.
-        let found = if count > 0 { unsafe { slice::from_raw_parts(objects, count.try_into()?) }.to_vec() } else { Vec::new() };
-        jvmti!(tool, DEALLOCATE(objects.cast() => *mut u8));
-        list.jni.safely(|env| {
-            found.into_iter().try_for_each(|object| {
-                // SAFETY: these are live local references, which this neither deletes nor keeps.
-                let [list, object] = [list.raw, object].map(|it| unsafe { JObject::from_raw(env, it) });
-                env.call_method(&list, jni_str!("add"), jni_sig!("(Ljava/lang/Object;)Z"), &[JValue::Object(&object)]).map(drop)
-            })
-        })
-    });
+    // A native method has no instructions.
+    let thrown = locals.1.into_iter().filter(|it| tool.is_thrown_later(it.0).unwrap_or(false));
+    let tags: Vec<_> = thrown.map(|it| it.1).collect();
+    let (mut count, mut objects) = (0, ptr::null_mut());
+    jvmti!(tool, GET_OBJECTS_WITH_TAGS(
+        tags.len().try_into()? => i32, tags.as_ptr() => *const i64, &mut count => *mut i32,
+        &mut objects => *mut *mut jobject, ptr::null_mut() => *mut *mut i64
+    ));
+    // SAFETY: the JVM has just made it.
+    let objects = unsafe { tool.take(objects, count) }?;
     jvmti!(tool, DISPOSE_ENVIRONMENT());
-    added
+    list.jni.safely(|env| {
+        objects.into_iter().try_for_each(|object| {
+            // SAFETY: these are live local references, which this neither deletes nor keeps.
+            let [list, object] = [list.raw, object].map(|it| unsafe { JObject::from_raw(env, it) });
+            let signature = jni_sig!("(Ljava/lang/Object;)Z");
+            env.call_method(&list, jni_str!("add"), signature, &[JValue::Object(&object)]).map(drop)
+        })
+    })
 }

@@ -41,7 +41,7 @@ pub struct Thread {
     pub call: String,
     /// Its file and line in the program, if any.
     pub site: String,
-    /// The trace of an exception that it holds, as one does that is on its way up.
+    /// The trace of the exception from which it is unwinding, if any.
     pub exception: String,
 }
 

@@ -165,8 +165,8 @@ fn send_note(frame: &Frame, comm: &Comm, (element, bytes): (Element, isize)) -> 
     // Objects are known by their mark.
     let element = if element == Element::Objects { Element::Mixed } else { element };
     notes::send(
+        (frame, comm.world_rank(rank)?),
         (comm.history.member.id, comm.rank(), tag),
-        comm.world_rank(rank)?,
         (element, bytes),
         site,
     )

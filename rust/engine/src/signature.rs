@@ -131,7 +131,9 @@ impl Signature {
                 if root < first_group { root } else { root - first_group }
             )),
         }
-        if self.is_reduction() || self.routine.has_equal_blocks() {
+        let is_given =
+            self.element != Element::Unknown || self.root != Self::NO_ROOT || self.is_reduction();
+        if is_given && (self.is_reduction() || self.routine.has_equal_blocks()) {
             words.push(self.element.amount(self.bytes));
         } else if self.element != Element::Unknown {
             words.push(self.element.name());

@@ -4,7 +4,7 @@ use engine::{Result, check};
 
 use crate::{caller, jvmti, raw::Reference};
 
-natives!(; anytime: last_site, note_pins_regions, add_locals);
+natives!(; anytime: last_site, note_pins_regions, add_rethrown);
 
 fn last_site() -> Result<String> {
     Ok(check::last_site().into())
@@ -15,6 +15,6 @@ fn note_pins_regions() -> Result<()> {
     Ok(())
 }
 
-fn add_locals(thread: i64, list: Reference) -> Result<()> {
-    jvmti::add_locals(thread, list)
+fn add_rethrown(thread: i64, list: Reference) -> Result<()> {
+    jvmti::add_rethrown(thread, list)
 }

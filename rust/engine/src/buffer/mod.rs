@@ -217,6 +217,11 @@ impl<'f, M: Memory> Buffer<'f, M> {
         Some(datatype.within_reach(count) * datatype.size())
     }
 
+    /// The datatype of one block.
+    pub fn block_datatype(&self, rank: usize) -> &'f Datatype {
+        self.layout.blocks.map_or(self.datatype(), |blocks| blocks.get(rank, self.datatype()).2)
+    }
+
     /// The identity of its array, or zero for direct memory, and the bytes that its items take there.
     #[cold]
     pub fn footprint(self) -> Result<(i64, Vec<Range<isize>>)> {

@@ -1,27 +1,27 @@
 //! Comparing the ranks' arguments of a collective. One small reduction merges their signatures, and
-//! keeps two that disagree if there are any. Counts that vary from rank to rank are compared by a sum.
+//! keeps two that disagree if there are any. Counts and types that vary from rank to rank are compared by sums.
 
-use std::{
-    ffi::{c_int, c_void},
-    ptr,
-};
+use std::ffi::{c_int, c_void};
 
 use once_cell::sync::OnceCell;
 
 use super::Site;
 use crate::{
-    Rank, Result, datatype, job, progress,
+    Rank, Result,
+    datatype::{self, Element},
+    job, progress,
     signature::Signature,
     sys::{self, Owned, Raw, ffi},
 };
 
-/// The bytes that this rank sends to another in a call, and that it names as coming from there.
+/// What this rank sends to another in a call, or names as coming from there.
 #[derive(Clone, Copy)]
 pub(crate) struct Flow {
     /// The other's rank, as the program names it.
     pub peer: Rank,
-    pub sent: isize,
-    pub expected: isize,
+    pub is_sent: bool,
+    pub element: Element,
+    pub bytes: isize,
 }
 
 /// This rank's side of a call.
@@ -49,9 +49,35 @@ struct Entry {
 struct Merged {
     /// Two that disagree, or else the least vague and another.
     entries: [Entry; 2],
-    /// What they send less what they expect, with each pair of ranks weighted by a number of its own.
-    balance: u64,
+    sums: Sums,
     is_inter: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+struct Sums {
+    /// The bytes that ranks send less those that they expect, with each pair of ranks weighted by a
+    /// number of its own.
+    bytes: u64,
+    /// The same with each element weighted too.
+    elements: u64,
+    /// The flows that match every element. Beside one of those, the last sum means nothing.
+    untyped: u64,
+}
+
+impl Sums {
+    fn plus(self, other: Self) -> Self {
+        Self {
+            bytes: self.bytes.wrapping_add(other.bytes),
+            elements: self.elements.wrapping_add(other.elements),
+            untyped: self.untyped.wrapping_add(other.untyped),
+        }
+    }
+
+    fn disagreement(self) -> Option<&'static str> {
+        let types = self.elements != 0 && self.untyped == 0;
+        if self.bytes != 0 { Some("counts") } else { types.then_some("types") }
+    }
 }
 
 impl Entry {
@@ -80,7 +106,7 @@ impl Merged {
         firsts.sort_by_key(|entry| (entry.signature().vagueness(), entry.rank));
         let disagreeing = [self, other].into_iter().find(|it| it.disagreement().is_some());
         let entries = disagreeing.map_or(firsts, |it| it.entries);
-        Self { entries, balance: self.balance.wrapping_add(other.balance), ..self }
+        Self { entries, sums: self.sums.plus(other.sums), ..self }
     }
 }
 
@@ -125,8 +151,10 @@ impl Pending {
     pub fn conclude(&self) -> Result<()> {
         let is_inter = self.own.is_inter != 0;
         self.ensure_agreement(&if is_inter { self.all.with(self.own) } else { self.all })?;
-        ensure!(is_inter || self.all.balance == 0, NotSame, "{}", self.imbalance());
-        Ok(())
+        match self.all.sums.disagreement().filter(|_| !is_inter) {
+            Some(aspect) => fail!(NotSame, "{}", self.imbalance(aspect, None)),
+            None => Ok(()),
+        }
     }
 
     fn ensure_agreement(&self, all: &Merged) -> Result<()> {
@@ -152,16 +180,15 @@ impl Pending {
         }
     }
 
-    fn imbalance(&self) -> String {
+    /// The cause is unknown unless this rank is one of the two that disagree.
+    fn imbalance(&self, aspect: &str, cause: Option<String>) -> String {
         let own = &self.own.entries[0];
         let other = self.all.entries.iter().find(|it| it.rank != own.rank).unwrap_or(own);
-        format!(
-            "the ranks disagree in the counts of a collective, since one sends more or less than its \
-             receiver names: this rank calls {}, and rank {} calls {}",
-            own.describe(self.first_group),
-            other.rank,
-            other.describe(self.first_group)
-        )
+        let [own, theirs] = [own, other].map(|it| it.describe(self.first_group));
+        let cause = cause.unwrap_or_else(|| {
+            format!("some rank sends what another does not name. This rank calls {own}, and rank {} calls {theirs}", other.rank)
+        });
+        format!("the ranks disagree in the {aspect} of a collective: {cause}")
     }
 }
 
@@ -174,11 +201,8 @@ impl Terms {
             site: Site::new(super::site()),
         };
         let is_inter = self.first_group < self.places;
-        let own = Merged {
-            entries: [entry; 2],
-            balance: self.balance(is_inter),
-            is_inter: is_inter.into(),
-        };
+        let own =
+            Merged { entries: [entry; 2], sums: self.sums(is_inter), is_inter: is_inter.into() };
         let request = Raw(sys::REQUEST_NULL);
         let mut pending =
             Box::new(Pending { request, own, all: own, first_group: self.first_group });
@@ -186,19 +210,21 @@ impl Terms {
         pending.start(given, self.comm).map(|()| pending)
     }
 
-    #[allow(clippy::cast_sign_loss)] // The sum wraps around.
-    fn balance(&self, is_inter: bool) -> u64 {
-        let weight = |from: Rank, to: Rank| {
+    #[allow(clippy::cast_sign_loss)] // The sums wrap around.
+    fn sums(&self, is_inter: bool) -> Sums {
+        let skipped = if is_inter && self.place < self.first_group { self.first_group } else { 0 };
+        let sums = self.flows.iter().map(|&Flow { peer, is_sent, element, bytes }| {
+            let (from, to) =
+                if is_sent { (self.place, skipped + peer) } else { (skipped + peer, self.place) };
             let pair = ((from as u64) << 32 | to as u64)
                 .wrapping_add(1)
                 .wrapping_mul(0x2545_f491_4f6c_dd1d);
-            (pair ^ pair >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1
-        };
-        let skipped = if is_inter && self.place < self.first_group { self.first_group } else { 0 };
-        self.flows.iter().fold(0, |sum: u64, &Flow { peer, sent, expected }| {
-            sum.wrapping_add(weight(self.place, skipped + peer).wrapping_mul(sent as u64))
-                .wrapping_sub(weight(skipped + peer, self.place).wrapping_mul(expected as u64))
-        })
+            let weight = (pair ^ pair >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1;
+            let untyped = (bytes > 0 && !element.is_typed()).into();
+            let bytes = weight.wrapping_mul(if is_sent { bytes } else { -bytes } as u64);
+            Sums { bytes, elements: bytes.wrapping_mul(element as u64), untyped }
+        });
+        sums.fold(Sums::default(), Sums::plus)
     }
 
     /// For a blocking call: fails on all ranks if any two disagree.
@@ -207,58 +233,53 @@ impl Terms {
         progress::finish(pending.request.0)?;
         let mut all = pending.all;
         if all.is_inter != 0 {
-            // A group hears only of the other, and so of itself in a second round.
-            pending.start(&all, self.comm)?;
+            // A group hears only of the other, and so of itself in a second round. Sums go back once.
+            let is_leader = self.place == 0 || self.place == self.first_group;
+            let heard = Merged { sums: if is_leader { all.sums } else { Sums::default() }, ..all };
+            pending.start(&heard, self.comm)?;
             progress::finish(pending.request.0)?;
             all = all.with(pending.all);
         }
         pending.ensure_agreement(&all)?;
-        if all.balance == 0 {
-            return Ok(());
-        }
+        let Some(aspect) = all.sums.disagreement() else { return Ok(()) };
         pending.all = all;
-        let cause =
-            self.own_imbalance(pending.own.entries[0])?.unwrap_or_else(|| pending.imbalance());
-        fail!(NotSame, "{cause}")
+        let message = pending.imbalance(aspect, self.own_imbalance(pending.own.entries[0])?);
+        fail!(NotSame, "{message}")
     }
 
-    /// Collective. Says with which rank this one disagrees in a count, if with any.
+    /// Collective. Says with which rank this one disagrees, if with any.
     fn own_imbalance(&self, entry: Entry) -> Result<Option<String>> {
+        /// A call, with the bytes and the element that it expects from a rank, and that it sends there.
         #[derive(Clone, Copy)]
         #[repr(C)]
-        struct Told(Entry, isize, isize);
+        struct Told(Entry, [(i64, usize); 2]);
         let is_first_of_two = self.first_group < self.places && self.place < self.first_group;
         let peers = if is_first_of_two { self.places - self.first_group } else { self.first_group };
-        let mut own = vec![Told(entry, 0, 0); peers.try_into()?];
+        let mut own = vec![Told(entry, [(0, Element::Unknown as usize); 2]); peers.try_into()?];
         for flow in &self.flows {
-            let Told(_, sent, expected) = &mut own[usize::try_from(flow.peer)?];
-            (*sent, *expected) = (*sent + flow.sent, *expected + flow.expected);
+            let told = &mut own[usize::try_from(flow.peer)?].1[usize::from(flow.is_sent)];
+            *told = (told.0 + flow.bytes as i64, flow.element as usize);
         }
         let (mut theirs, size, byte) = (own.clone(), size_of::<Told>().try_into()?, sys::BYTE);
-        let (from, into) = (ptr::from_ref(&own[..]).cast(), theirs.as_mut_ptr().cast());
+        let (from, into) = (own.as_ptr().cast(), theirs.as_mut_ptr().cast());
         call!(MPI_Alltoall(from, size, byte, into, size, byte, self.comm))?;
-        let amount = |bytes: isize| self.signature.element.amount(bytes as i64);
+        let difference = |own: (i64, usize), theirs: (i64, usize)| {
+            let [one, other] = [own, theirs].map(|it| Element::ALL[it.1 % Element::COUNT]);
+            let differs = own.0 != theirs.0 || own.0 > 0 && one.conflicts_with(other);
+            differs.then(|| [one.amount(own.0), other.amount(theirs.0)])
+        };
         Ok(own.iter().zip(&theirs).find_map(
-            |(&Told(_, sent, expected), &Told(other, gives, takes))| {
+            |(&Told(_, [expected, sent]), &Told(other, [takes, gives]))| {
                 let (rank, call) = (other.rank, other.describe(self.first_group));
-                let cause = match () {
-                    () if sent != takes => {
-                        format!(
-                            "this rank sends {} to rank {rank}, which names {}",
-                            amount(sent),
-                            amount(takes)
-                        )
-                    }
-                    () if expected != gives => {
-                        format!(
-                            "this rank names {} from rank {rank}, which sends {}",
-                            amount(expected),
-                            amount(gives)
-                        )
-                    }
-                    () => return None,
-                };
-                Some(format!("the ranks disagree in the counts of a collective: {cause} in {call}"))
+                if let Some([own, theirs]) = difference(sent, takes) {
+                    return Some(format!(
+                        "this rank sends {own} to rank {rank}, which names {theirs} in {call}"
+                    ));
+                }
+                let [own, theirs] = difference(expected, gives)?;
+                Some(format!(
+                    "this rank names {own} from rank {rank}, which sends {theirs} in {call}"
+                ))
             },
         ))
     }

@@ -19,8 +19,9 @@ use super::Site;
 use crate::{
     Rank, Result, Tag, biased_lock,
     datatype::Element,
-    frame::Envelope,
+    frame::{Envelope, Form, Frame},
     job, progress,
+    routine::Routine,
     sys::{self, Owned, Raw, ffi, lock},
 };
 
@@ -39,9 +40,11 @@ struct Note {
     tag: Tag,
     bytes: i64,
     world_rank: Rank,
-    element: u16,
+    operation: u8,
+    is_nonblocking: u8,
+    element: u8,
     /// Zero if it may not be in its message's place.
-    is_ordered: u16,
+    is_ordered: u8,
     site: Site,
 }
 
@@ -52,8 +55,9 @@ impl Note {
 
     fn describe(&self) -> String {
         let (rank, site) = (self.world_rank, self.site.text());
+        let call = Routine::from_ordinal(self.operation).name(self.is_nonblocking != 0);
         format!(
-            "rank {rank} sent {} with tag {} at {site}",
+            "rank {rank} sent {} with tag {} by {call} at {site}",
             self.element().amount(self.bytes),
             self.tag
         )
@@ -74,14 +78,18 @@ pub(crate) fn start() -> Result<()> {
     Ok(())
 }
 
+pub(crate) fn are_sent() -> bool {
+    COMM.get().is_some()
+}
+
 fn comm() -> ffi::MPI_Comm {
     COMM.get().expect("checked communicators have notes").get()
 }
 
 /// Call just before sending a message to a rank of the world.
 pub(crate) fn send(
+    (frame, to): (&Frame, Rank),
     (communicator, source, tag): Key,
-    to: Rank,
     (element, bytes): (Element, isize),
     site: &str,
 ) -> Result<()> {
@@ -91,7 +99,9 @@ pub(crate) fn send(
         tag,
         bytes: bytes as i64,
         world_rank: job::rank(),
-        element: element as u16,
+        operation: frame.order.operation,
+        is_nonblocking: (frame.form() == Form::Nonblocking).into(),
+        element: element as u8,
         is_ordered: (!biased_lock::has_other_threads()).into(),
         site: Site::new(site),
     });
@@ -173,7 +183,7 @@ impl Awaited {
                 for note in notes.iter_mut().filter(|note| note.bytes == taken.bytes) {
                     note.is_ordered = 0;
                     if is_guess && note.element != taken.element {
-                        note.element = Element::Mixed as u16;
+                        note.element = Element::Mixed as u8;
                     }
                 }
             }
@@ -224,7 +234,7 @@ fn choose(notes: &VecDeque<Note>, element: Element, fits: impl Fn(i64) -> bool) 
 /// For Finalize, collective: describes the messages to this rank that no receive has taken, or
 /// `may_take` still.
 pub(crate) fn unreceived(may_take: impl Fn(Key) -> bool) -> Result<Vec<String>> {
-    if COMM.get().is_none() {
+    if !are_sent() {
         return Ok(Vec::new());
     }
     loop {

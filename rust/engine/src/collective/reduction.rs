@@ -158,11 +158,10 @@ pub fn reduce<A: Lent>(call: &Call<'_, A>, reduction: Reduction) -> Result<()> {
             Signature { op: op as u8, element, bytes, ..bare }
         }
     };
-    let item = datatype.size();
     let flows = move || match (reduction == ReduceScatter)
         .then(|| frame.array::<i32>(result.side.counts))
     {
-        Some(Some(counts)) => Ok(terms::equal_counts(comm, counts, item)),
+        Some(Some(counts)) => Ok(terms::equal_counts(comm, counts, datatype)),
         _ => Ok(Vec::new()),
     };
     let Combination { op, datatype, unit, most, user, .. } = combination;

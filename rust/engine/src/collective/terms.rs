@@ -6,7 +6,7 @@ use crate::{
     buffer::{Buffer, Memory},
     check::collective::Flow,
     communicator::Comm,
-    datatype::Element,
+    datatype::{Datatype, Element},
     frame::{Form, Frame},
     numbering::PROC_NULL,
     signature::Signature,
@@ -104,15 +104,18 @@ impl<M: Memory> Movement<'_, M> {
         let skips_self = keeps_own_block || collective == Bcast;
         let counts =
             |&(_, peer): &(Rank, Rank)| peer != PROC_NULL && !(skips_self && comm.is_own(peer));
+        let flow = |side: Counted<'_, M>, block: Rank, peer: Rank, is_sent: bool| {
+            let element = side.0.block_datatype(block.unsigned_abs() as usize).element();
+            Flow { peer, is_sent, element, bytes: block_bytes(side, block) }
+        };
         let outgoing = (0..).zip(destinations).filter(counts).map(|(block, peer)| {
-            let in_place = keeps_own_block && collective == Allgather;
-            let sent =
-                if in_place { block_bytes(got, comm.rank()) } else { block_bytes(sent, block) };
-            Flow { peer, sent, expected: 0 }
+            match keeps_own_block && collective == Allgather {
+                true => flow(got, comm.rank(), peer, true),
+                false => flow(sent, block, peer, true),
+            }
         });
-        let incoming = (0..).zip(sources).filter(counts);
         let incoming =
-            incoming.map(|(block, peer)| Flow { peer, sent: 0, expected: block_bytes(got, block) });
+            (0..).zip(sources).filter(counts).map(|(block, peer)| flow(got, block, peer, false));
         Ok(outgoing.chain(incoming).collect())
     }
 }
@@ -135,13 +138,12 @@ fn neighbors(comm: &Comm) -> Result<[Vec<Rank>; 2]> {
 
 /// Flows that balance only if all ranks of a reduce-scatter give the same counts.
 #[cold]
-pub(super) fn equal_counts(comm: &Comm, counts: &[i32], item: isize) -> Vec<Flow> {
-    if comm.is_inter() {
-        return Vec::new();
-    }
+pub(super) fn equal_counts(comm: &Comm, counts: &[i32], datatype: &Datatype) -> Vec<Flow> {
     // Each rank's share comes from all, in the size that each names for it.
-    let share = |rank: Rank| counts[rank.unsigned_abs() as usize] as isize * item;
-    (0..comm.size())
-        .map(|peer| Flow { peer, sent: share(peer), expected: share(comm.rank()) })
-        .collect()
+    let flow = |peer: Rank, owner: Rank, is_sent: bool| {
+        let bytes = counts[owner.unsigned_abs() as usize] as isize * datatype.size();
+        Flow { peer, is_sent, element: datatype.element(), bytes }
+    };
+    let peers = (0..comm.size()).filter(|_| !comm.is_inter());
+    peers.flat_map(|peer| [flow(peer, peer, true), flow(peer, comm.rank(), false)]).collect()
 }

@@ -9,7 +9,7 @@ use super::finalize;
 use crate::{
     abort::{abort, report},
     gate, hydra,
-    observe::survey,
+    observe::pulse,
     os,
 };
 
@@ -37,7 +37,7 @@ extern "C" fn at_exit(status: c_int, _: *mut c_void) {
     }
     // The first thread exits when `main` has returned. Any other was told to by the program.
     let returned = os::thread::id() == i64::from(process::id());
-    survey::note_exit(if returned { "returned from main" } else { "called System.exit" });
+    pulse::note_exit(if returned { "returned from main" } else { "called System.exit" });
     match finalize() {
         Ok(faults) if faults.is_empty() => {}
         Ok(faults) => {

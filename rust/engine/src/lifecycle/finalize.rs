@@ -25,7 +25,7 @@ use crate::{
     numbering::{ANY_SOURCE, ANY_TAG},
     observe::{
         audit,
-        survey::{self, Stage},
+        pulse::{self, Stage},
     },
     os, progress,
     request::{self, PostedSend, Purpose},
@@ -49,7 +49,7 @@ pub fn await_all_ranks() -> Result<()> {
     static HAS_MET: AtomicBool = AtomicBool::new(false);
     drop(gate::enter()?);
     if !HAS_MET.load(Relaxed) {
-        survey::set_stage(Stage::Finalizing(os::thread::pointer()));
+        pulse::set_stage(Stage::Finalizing(os::thread::pointer()));
     }
     let Some(hidden) = Comm::find_predefined(HIDDEN).filter(|_| !HAS_MET.load(Relaxed)) else {
         return Ok(());
@@ -64,7 +64,7 @@ pub fn await_all_ranks() -> Result<()> {
     let _pass = gate::enter()?;
     HAS_MET.store(true, Relaxed);
     progress::finish(query!(MPI_Ibarrier(hidden.raw()))?)?;
-    survey::set_stage(Stage::Met);
+    pulse::set_stage(Stage::Met);
     Ok(())
 }
 
@@ -82,7 +82,7 @@ pub fn finalize() -> Result<Vec<String>> {
     avoid_hanging()?;
     sys::reap_all()?;
     call!(MPI_Finalize())?;
-    survey::set_stage(Stage::Ended);
+    pulse::set_stage(Stage::Ended);
     Ok(faults)
 }
 
@@ -118,7 +118,7 @@ fn close_gate() -> Result<()> {
         }
         gate::reopen();
     }
-    survey::set_stage(Stage::Running);
+    pulse::set_stage(Stage::Running);
     fail!(Other, "another thread is still in a send or a collective: let it finish first")
 }
 
@@ -159,7 +159,8 @@ fn settle_messages() -> Result<()> {
     let unsent = request::unfinished_sends().into_iter().filter(is_lost).map(|send| send.to);
     let received = dropped.into_iter().map(|tag| Envelope { rank: job::rank(), tag });
     let lost: Vec<_> = unsent.chain(received).collect();
-    if let Some(Envelope { rank, tag }) = lost.first() {
+    // With notes, their receivers name them all.
+    if let Some(Envelope { rank, tag }) = lost.first().filter(|_| !notes::are_sent()) {
         report(format_args!(
             "{} message(s) were sent but never received, one of them to rank {rank} with tag {tag}",
             lost.len()

@@ -1,11 +1,9 @@
 //! What Finalize checks of a job whose ranks all run this engine. One small sum over the ranks shows
 //! whether anything is wrong, and only then are their histories compared.
 
-use std::time::Duration;
-
 use super::{
-    monitor::{self, DISAGREE},
-    report::CHECK_FINDS,
+    pulse,
+    report::{self, DISAGREE, advice},
     snapshot::{Depth, MOST_DETAILED, Snapshot},
     survey,
     verdict::Job,
@@ -38,8 +36,8 @@ impl Totals {
             full,
             vague,
             surplus: i64::from_ne_bytes(surplus.to_ne_bytes()),
-            sent: survey::total(|tally| &tally.sent),
-            received: survey::total(|tally| &tally.received),
+            sent: pulse::total(|tally| &tally.sent),
+            received: pulse::total(|tally| &tally.received),
             open_ranks: job::has_outsiders().into(),
         };
         let (mut all, words) = (own, (size_of::<Self>() / size_of::<u64>()).try_into()?);
@@ -75,7 +73,11 @@ impl Totals {
             )
         };
         let uneven = typed.filter(|&it| of(&self.sent, it) != of(&self.received, it));
-        Some(uneven.map(line).collect::<String>() + CHECK_FINDS)
+        Some(
+            uneven.map(line).collect::<String>()
+                + "  These are the totals of the job's sends and receives.\n"
+                + advice(),
+        )
     }
 }
 
@@ -98,28 +100,19 @@ fn gather(comm: &Comm, depth: &Depth) -> Result<Vec<Snapshot>> {
         comm.raw()
     ))?;
     if job::rank() > 0 {
-        return call!(MPI_Ssend(own.as_ptr().cast(), length, sys::BYTE, 0, AUDIT_TAG, comm.raw()))
+        return call!(MPI_Ssend(own.as_ptr().cast(), length, sys::BYTE, 0, 0, comm.raw()))
             .map(|()| Vec::new());
     }
     let receive = |(rank, length): (i32, i32)| {
         let mut bytes = own.clone();
         if rank > 0 {
             bytes.resize(length.try_into()?, 0);
-            query!(MPI_Recv(
-                bytes.as_mut_ptr().cast(),
-                length,
-                sys::BYTE,
-                rank,
-                AUDIT_TAG,
-                comm.raw()
-            ))?;
+            query!(MPI_Recv(bytes.as_mut_ptr().cast(), length, sys::BYTE, rank, 0, comm.raw()))?;
         }
         postcard::from_bytes(&bytes).map_err(broken)
     };
     (0..).zip(lengths).map(receive).collect()
 }
-
-const AUDIT_TAG: i32 = 0;
 
 /// Collective over the hidden communicator, once no rank makes any more calls. If the job has gone
 /// wrong, rank 0 says how, and every rank ends with a failing status.
@@ -144,7 +137,7 @@ pub fn audit(hidden: &Comm) -> Result<()> {
     )];
     comm.announce(&mut fails, 0)?;
     if fails != [0] {
-        monitor::end_after(Duration::from_millis(200));
+        report::end_process();
     }
     Ok(())
 }
@@ -153,22 +146,23 @@ pub fn audit(hidden: &Comm) -> Result<()> {
 fn judge(totals: &Totals, job: &Job<'_>, wrong_types: Option<String>) -> bool {
     let freed = || {
         format!(
-            "  The calls were on a communicator, window or file that has been freed.\n{CHECK_FINDS}"
+            "  The calls were on a communicator, window or file that has been freed.\n{}",
+            advice()
         )
     };
     let is_certain = totals.strict != 0 || totals.full != 0 && totals.vague == 0;
     let disagreement =
         job.mismatch(true).map(|it| job.sides(&it)).or_else(|| is_certain.then(freed));
     match (disagreement, wrong_types) {
-        (Some(rows), _) => monitor::say(&format!("{DISAGREE}, ending the job"), &rows),
-        (None, Some(rows)) => monitor::say(
+        (Some(rows), _) => report::say(&format!("{DISAGREE}, ending the job"), &rows),
+        (None, Some(rows)) => report::say(
             "data were received as another type than they were sent, ending the job",
             &rows,
         ),
         (None, None) => {
             if totals.surplus > 0 {
                 let rows = job.surplus().map_or_else(freed, |it| job.sides(&it));
-                monitor::say(
+                report::say(
                     "warning: a receiver names more than is sent, so the rest of its buffer is not filled",
                     &rows,
                 );

@@ -16,7 +16,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use sha2::{Digest, Sha256};
+use siphasher::sip128::SipHasher24;
 
 use super::{
     snapshot::{Question, Snapshot},
@@ -37,6 +37,9 @@ const ANSWERING_TAKES: Duration = Duration::from_secs(4);
 /// Each listener turns away those who come while so many are being served.
 const MOST_PEERS: usize = 32;
 
+/// How many ranks are asked at once.
+pub const ASKERS: usize = 32;
+
 /// The first byte on a local socket.
 const STATUS: u8 = b's';
 const QUESTION: u8 = b'q';
@@ -49,6 +52,7 @@ pub struct Service {
 
 pub struct Link {
     job: String,
+    service: Service,
     secret: Secret,
     /// On rank 0: the host and the port of each rank that listens on the network.
     ports: BTreeMap<Rank, (String, u16)>,
@@ -61,12 +65,16 @@ struct Welcome {
     name: [u8; 8],
     secret: Secret,
     /// A hash of what the ranks share that reach its local socket.
-    neighborhood: [u8; 32],
+    neighborhood: [u8; 16],
     checks: u8,
 }
 
 /// A port, or zero, and a host's name.
 type Address = [u8; 258];
+
+fn digest(text: &str) -> [u8; 16] {
+    SipHasher24::new().hash(text.as_bytes()).as_bytes()
+}
 
 fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
@@ -74,13 +82,14 @@ fn hex(bytes: &[u8]) -> String {
 
 impl Link {
     /// Collective. Returns the listener for the network too, if this rank has one.
-    pub fn establish() -> Result<(Self, Option<TcpListener>)> {
+    pub fn establish(service: Service) -> Result<(Self, Option<TcpListener>)> {
         let Some(hidden) = Comm::find_predefined(HIDDEN) else {
             let name = job::name().map_or_else(|| process::id().to_string(), str::to_owned);
             return Ok((
                 Self {
-                    job: hex(&Sha256::digest(name)[..8]),
-                    secret: [0; 32],
+                    job: hex(&digest(&name)[..8]),
+                    service,
+                    secret: [0; 16],
                     ports: BTreeMap::new(),
                 },
                 None,
@@ -91,7 +100,7 @@ impl Link {
         let own = Welcome {
             name: wire::random().map_err(unlucky)?,
             secret: wire::random().map_err(unlucky)?,
-            neighborhood: Sha256::digest(os::socket::neighborhood()).into(),
+            neighborhood: digest(&os::socket::neighborhood()),
             checks: check::is_on().into(),
         };
         let (mut first, comm) = (own, hidden.raw());
@@ -130,7 +139,7 @@ impl Link {
         call!(MPI_Gather(from, size, sys::BYTE, into, size, sys::BYTE, 0, comm))?;
         let parsed = all.iter().map(|it| (sys::text(&it[2..]), u16::from_le_bytes([it[0], it[1]])));
         let ports = (0..).zip(parsed).filter(|(_, (_, port))| *port != 0).collect();
-        Ok((Self { job: hex(&first.name), secret: first.secret, ports }, listener))
+        Ok((Self { job: hex(&first.name), service, secret: first.secret, ports }, listener))
     }
 
     fn local_address(&self, rank: Rank) -> io::Result<std::os::unix::net::SocketAddr> {
@@ -151,7 +160,34 @@ impl Link {
         self.connect_locally(rank).is_ok()
     }
 
-    pub fn ask(&self, rank: Rank, question: &Question) -> io::Result<Snapshot> {
+    /// The answers of those of some ranks that give one. They come by rank.
+    pub fn ask_all(&self, ranks: &[Rank], question: &Question) -> Vec<Snapshot> {
+        // This rank would take the questions to the others for data under way.
+        let own = ranks.contains(&job::rank()).then(|| (self.service.answer)(question.clone()));
+        let ask = |ranks: &[Rank]| -> Vec<_> {
+            let others = ranks.iter().filter(|&&rank| rank != job::rank());
+            others.filter_map(|&rank| self.ask(rank, question).ok()).collect()
+        };
+        let mut all: Vec<_> = thread::scope(|scope| {
+            let start = |ranks| {
+                thread::Builder::new()
+                    .name("mpi4j-ask".into())
+                    .spawn_scoped(scope, move || ask(ranks))
+            };
+            let askers: Vec<_> =
+                ranks.chunks(ranks.len().div_ceil(ASKERS).max(1)).map(start).collect();
+            askers
+                .into_iter()
+                .flat_map(|asker| asker.ok()?.join().ok())
+                .flatten()
+                .chain(own)
+                .collect()
+        });
+        all.sort_by_key(|snapshot| snapshot.rank);
+        all
+    }
+
+    fn ask(&self, rank: Rank, question: &Question) -> io::Result<Snapshot> {
         let Some((host, port)) = self.ports.get(&rank) else {
             let mut stream = Timed::new(self.connect_locally(rank)?, ANSWERING_TAKES);
             stream.write_all(&[QUESTION])?;
@@ -164,11 +200,7 @@ impl Link {
     }
 
     /// Starts the threads that listen.
-    pub fn serve(
-        &'static self,
-        network: Option<TcpListener>,
-        service: &'static Service,
-    ) -> io::Result<()> {
+    pub fn serve(&'static self, network: Option<TcpListener>) -> io::Result<()> {
         let local = UnixListener::bind_addr(&self.local_address(job::rank())?)?;
         let accept = move || local.accept().map(|it| it.0);
         listen(accept, move |mut stream: Timed<UnixStream>| {
@@ -177,21 +209,21 @@ impl Link {
                 stream.read_exact(&mut kind)?;
             }
             match kind {
-                [QUESTION] => self.answer(stream, service),
+                [QUESTION] => self.answer(stream),
                 [STATUS] => Timed::new(stream.socket, ANSWERING_TAKES)
-                    .write_all((service.status)().as_bytes()),
+                    .write_all((self.service.status)().as_bytes()),
                 _ => Ok(()),
             }
         })?;
         network.map_or(Ok(()), |it| {
-            listen(move || it.accept().map(|it| it.0), move |it| self.answer(it, service))
+            listen(move || it.accept().map(|it| it.0), move |it| self.answer(it))
         })
     }
 
-    fn answer<S: Socket>(&self, mut stream: Timed<S>, service: &Service) -> io::Result<()> {
+    fn answer<S: Socket>(&self, mut stream: Timed<S>) -> io::Result<()> {
         wire::answer(&mut stream, &self.secret, job::rank(), |stream, question| {
             stream.deadline = Instant::now() + ANSWERING_TAKES;
-            (service.answer)(question)
+            (self.service.answer)(question)
         })
     }
 }

@@ -1,8 +1,10 @@
-//! The text of a diagnosis: a row for each group of ranks that are alike.
+//! The text of a diagnosis, with a row for each group of ranks that are alike, and the end that follows.
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
     fmt::Write,
+    thread,
+    time::Duration,
 };
 
 use super::{
@@ -10,7 +12,7 @@ use super::{
     snapshot::{Need, Snapshot, State, Transfer, Wait},
     verdict::{Job, Outlook},
 };
-use crate::{Rank, caller::Thread, numbering::ANY_SOURCE};
+use crate::{Rank, caller::Thread, check, numbering::ANY_SOURCE, os, output, routine::Routine};
 
 /// Of ranks at one line of the program whose arguments differ, so many groups get a row each.
 const MOST_ROWS_A_LINE: usize = 4;
@@ -41,11 +43,35 @@ impl Row {
         let is_call = called.is_some() || !wait.name.contains(' ') || !wait.arguments.is_empty();
         Self {
             name: called.unwrap_or_else(|| wait.name.clone()),
-            site: thread.map(|it| it.site.clone()).unwrap_or_default(),
+            site: thread.map(site_of).unwrap_or_default(),
             arguments: is_call.then(|| wait.arguments.clone()),
             note: String::new(),
         }
     }
+}
+
+/// A thread that runs only code of ours, as a hook made of a method reference does, has no line.
+fn site_of(thread: &Thread) -> String {
+    if thread.site.is_empty() { format!("thread {:?}", thread.name) } else { thread.site.clone() }
+}
+
+/// Launchers drop output that they have not read by the time that a rank fails.
+pub const LAST_WORDS: Duration = Duration::from_millis(200);
+
+pub const DISAGREE: &str = "the ranks disagree in a collective";
+
+/// Writes a report in one piece.
+pub fn say(headline: &str, rows: &str) {
+    output::flush_at_end();
+    let text = format!("mpi4j: {headline}\n{rows}");
+    eprint!("{text}");
+}
+
+/// Ends this process with a failing status. No thread may enter MPI for that, since one may be stuck there.
+pub fn end_process() -> ! {
+    output::flush_at_end();
+    thread::sleep(LAST_WORDS);
+    os::process::exit_at_once(1)
 }
 
 /// As in `rank 3` and `ranks 0, 2-5`.
@@ -179,12 +205,19 @@ impl Job<'_> {
             Need::Collective { id, number } | Need::FileCollective { id, number } => {
                 let note = || match waiting_for(self.late(id, number).map(|it| it.rank).collect()) {
                     none if none.is_empty() && self.is_whole() => {
-                        "no rank is missing: do the counts agree?".into()
+                        let call = self.members(id).find_map(|it| it.history.call(number));
+                        let is_bridge =
+                            call.is_some_and(|it| it.routine == Routine::INTERCOMM_CREATE);
+                        format!(
+                            "no rank is missing: do the {} agree?",
+                            if is_bridge { "leaders and tags" } else { "counts" }
+                        )
                     }
                     note => note,
                 };
                 known.entry((id, number)).or_insert_with(note).clone()
             }
+            Need::Finalize if wait.name != "Finalize" => "without Finalize".into(),
             Need::Finalize => {
                 let others =
                     self.ranks.iter().filter(|it| !it.needs().any(|need| *need == Need::Finalize));
@@ -208,11 +241,18 @@ impl Job<'_> {
             None => String::new(),
         };
         let peer = rank(communicator, if is_send { destination } else { source });
+        let member = self.members(communicator).next().map(|it| it.history.member);
+        let name = |peer: Rank| match member
+            .map(|it| it.rank_at(if is_send { destination } else { source }))
+        {
+            Some(given) if given != peer => format!("rank {peer}, which is {given} there"),
+            _ => format!("rank {peer}"),
+        };
         if self.outlook(&Need::Transfer(*transfer)) != Outlook::Stuck {
             return "may be under way".into();
         } else if is_send {
             return peer
-                .map(|it| format!("waiting for rank {it} to receive it"))
+                .map(|it| format!("waiting for {} to receive it", name(it)))
                 .unwrap_or_default();
         }
         // A message nearly matches if it is for this rank, and all but one of the three are right.
@@ -241,7 +281,7 @@ impl Job<'_> {
                     on(message.communicator)
                 )
             }
-            (None, Some(peer)) => format!("waiting for rank {peer}"),
+            (None, Some(peer)) => format!("waiting for {}", name(peer)),
             (None, None) if source == ANY_SOURCE => "waiting for any rank".into(),
             (None, None) => String::new(),
         }
@@ -270,7 +310,8 @@ impl Job<'_> {
         let name = self.members(id).next().map(|it| plain(&it.history.name)).unwrap_or_default();
         let Some((number, aspect)) = call else {
             return format!(
-                "  The calls were on {name}, and are no longer known.\n{CHECK_FINDS}{}",
+                "  The calls were on {name}, and are no longer known.\n{}{}",
+                advice(),
                 self.exceptions()
             );
         };
@@ -319,13 +360,16 @@ impl Job<'_> {
         format!(
             "{}  {what}\n{}{}",
             table(rows),
-            if has_returned { CHECK_FINDS } else { "" },
+            if has_returned { advice() } else { "" },
             self.exceptions()
         )
     }
 }
 
-pub const CHECK_FINDS: &str = "  --check (-Dmpi4j.check=true) finds the lines.\n";
+/// The advice for calls whose lines are not known.
+pub fn advice() -> &'static str {
+    if check::is_on() { "" } else { "  --check (-Dmpi4j.check=true) finds the lines.\n" }
+}
 
 /// Why a rank's standstill proves nothing, if so.
 fn obstacle(snapshot: &Snapshot) -> Option<String> {

@@ -110,6 +110,8 @@ pub struct Snapshot {
     pub rank: Rank,
     /// Grows whenever the rank is seen to have got on.
     pub epoch: u64,
+    /// Its calls, empty polls among them.
+    pub calls: u64,
     pub state: State,
     /// For a rank that polls, its last polls.
     pub waits: Vec<Wait>,
@@ -144,7 +146,8 @@ impl Snapshot {
     pub fn is_like(&self, earlier: &Self) -> bool {
         (self.epoch, self.state, self.under_way)
             == (earlier.epoch, earlier.state, earlier.under_way)
-            && (self.state == State::Polling || self.waits == earlier.waits)
+            && (self.state == State::Polling
+                || (self.calls, &self.waits) == (earlier.calls, &earlier.waits))
     }
 
     /// Each wait with its thread, if the census has that.

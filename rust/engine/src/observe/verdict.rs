@@ -168,12 +168,15 @@ impl<'s> Job<'s> {
         outlooks.max().unwrap_or(Outlook::Unknown)
     }
 
-    /// The most bytes that could be moving unseen: in a transfer that may have a partner, or in a
+    /// The most bytes that could be moving unseen: in a transfer that may have or have had a partner, or in a
     /// collective that some ranks can finish without the others.
     pub fn bytes_at_stake(&self) -> i64 {
         let mut seen = HashMap::new();
         let stakes = self.ranks.iter().flat_map(Snapshot::needs).map(|need| match *need {
             Need::Transfer(transfer) if self.may_match(&transfer) => transfer.bytes,
+            Need::Transfer(transfer) if !transfer.is_send && self.has_unreceived(&transfer) => {
+                transfer.bytes
+            }
             Need::Collective { id, number } => *seen.entry((id, number)).or_insert_with(|| {
                 let calls: Vec<_> =
                     self.members(id).filter_map(|it| it.history.call(number)).collect();

@@ -1,4 +1,4 @@
-//! One question and its answer on a connection. Both carry a code that only a holder of the job's
+//! One question and its answer on a connection. Both carry a code (SipHash) that only a holder of the job's
 //! secret can make, over a number that the other side has just chosen. The secret itself is never sent.
 //!
 //! ```text
@@ -9,14 +9,13 @@
 
 use std::io::{self, ErrorKind::InvalidData, Read, Write};
 
-use hmac::{Hmac, Mac};
 use serde::{Serialize, de::DeserializeOwned};
-use sha2::Sha256;
+use siphasher::sip128::SipHasher24;
 
 use super::snapshot::{Question, Snapshot};
 use crate::Rank;
 
-pub type Secret = [u8; 32];
+pub type Secret = [u8; 16];
 type Nonce = [u8; 16];
 
 /// Nothing longer is read, and nothing is parsed before its code has been checked.
@@ -34,25 +33,31 @@ fn read_array<const N: usize>(stream: &mut impl Read) -> io::Result<[u8; N]> {
     stream.read_exact(&mut bytes).map(|()| bytes)
 }
 
-/// What the code of one direction of one connection starts from.
-fn code(secret: &Secret, rank: Rank, nonces: [&Nonce; 2], is_answer: bool) -> Hmac<Sha256> {
-    let code = Hmac::new_from_slice(secret).expect("any key will do");
-    code.chain_update(rank.to_le_bytes())
-        .chain_update(nonces[0])
-        .chain_update(nonces[1])
-        .chain_update([is_answer.into()])
+/// Makes the codes of one direction of one connection.
+struct Signer(SipHasher24, Vec<u8>);
+
+impl Signer {
+    fn new(secret: &Secret, rank: Rank, nonces: [&Nonce; 2], is_answer: bool) -> Self {
+        let context = [&rank.to_le_bytes()[..], nonces[0], nonces[1], &[is_answer.into()]].concat();
+        Self(SipHasher24::new_with_key(secret), context)
+    }
+
+    fn code(&self, body: &[u8]) -> [u8; 16] {
+        self.0.hash(&[&self.1, body].concat()).as_bytes()
+    }
 }
 
-fn seal(value: &impl Serialize, code: Hmac<Sha256>) -> io::Result<Vec<u8>> {
+fn seal(value: &impl Serialize, signer: Signer) -> io::Result<Vec<u8>> {
     let body = postcard::to_allocvec(value).map_err(|_| InvalidData)?;
     let length = u32::try_from(body.len()).map_err(|_| InvalidData)?.to_le_bytes();
-    Ok([&length[..], &body, &code.chain_update(&body).finalize().into_bytes()].concat())
+    Ok([&length[..], &body, &signer.code(&body)].concat())
 }
 
+/// A connection gets one try at a code that no other has, so the comparison's time gives nothing away.
 fn open<T: DeserializeOwned>(
     stream: &mut impl Read,
     longest: usize,
-    code: Hmac<Sha256>,
+    signer: Signer,
 ) -> io::Result<T> {
     let length = u32::from_le_bytes(read_array(stream)?) as usize;
     if length > longest {
@@ -60,7 +65,9 @@ fn open<T: DeserializeOwned>(
     }
     let mut body = vec![0; length];
     stream.read_exact(&mut body)?;
-    code.chain_update(&body).verify_slice(&read_array::<32>(stream)?).map_err(|_| InvalidData)?;
+    if read_array(stream)? != signer.code(&body) {
+        return Err(InvalidData.into());
+    }
     Ok(postcard::from_bytes(&body).map_err(|_| InvalidData)?)
 }
 
@@ -73,9 +80,9 @@ pub fn ask(
 ) -> io::Result<Snapshot> {
     let nonces = [&read_array(stream)?, &random()?];
     stream.write_all(
-        &[&nonces[1][..], &seal(question, code(secret, rank, nonces, false))?].concat(),
+        &[&nonces[1][..], &seal(question, Signer::new(secret, rank, nonces, false))?].concat(),
     )?;
-    let snapshot: Snapshot = open(stream, LONGEST_ANSWER, code(secret, rank, nonces, true))?;
+    let snapshot: Snapshot = open(stream, LONGEST_ANSWER, Signer::new(secret, rank, nonces, true))?;
     if snapshot.rank == rank { Ok(snapshot) } else { Err(InvalidData.into()) }
 }
 
@@ -89,9 +96,9 @@ pub fn answer<S: Read + Write>(
     let own = random()?;
     stream.write_all(&own)?;
     let nonces = [&own, &read_array(stream)?];
-    let question = open(stream, LONGEST_QUESTION, code(secret, rank, nonces, false))?;
+    let question = open(stream, LONGEST_QUESTION, Signer::new(secret, rank, nonces, false))?;
     let snapshot = reply(stream, question);
-    stream.write_all(&seal(&snapshot, code(secret, rank, nonces, true))?)
+    stream.write_all(&seal(&snapshot, Signer::new(secret, rank, nonces, true))?)
 }
 
 #[cfg(test)]
@@ -115,15 +122,15 @@ mod tests {
     fn exchange(secret: Secret, rank: Rank) -> (bool, Option<Snapshot>) {
         let (mut near, mut far) = UnixStream::pair().unwrap();
         let answerer =
-            thread::spawn(move || answer(&mut far, &[1; 32], 3, |_, _| snapshot()).is_ok());
+            thread::spawn(move || answer(&mut far, &[1; 16], 3, |_, _| snapshot()).is_ok());
         let got = ask(&mut near, &secret, rank, &Question::End).ok();
         (answerer.join().unwrap(), got)
     }
 
     #[test]
     fn only_a_holder_of_the_secret_is_heard_and_only_by_the_rank_that_it_means() {
-        assert_eq!(exchange([1; 32], 3), (true, Some(snapshot())));
-        assert_eq!([exchange([2; 32], 3), exchange([1; 32], 4)], [(false, None), (false, None)]);
+        assert_eq!(exchange([1; 16], 3), (true, Some(snapshot())));
+        assert_eq!([exchange([2; 16], 3), exchange([1; 16], 4)], [(false, None), (false, None)]);
     }
 
     /// Changes, adds and drops a few bytes.
@@ -146,7 +153,7 @@ mod tests {
 
     #[test]
     fn no_damaged_question_is_accepted() {
-        let code = || code(&[1; 32], 0, [&[2; 16], &[3; 16]], false);
+        let code = || Signer::new(&[1; 16], 0, [&[2; 16], &[3; 16]], false);
         let question =
             Question::Look(Depth { detailed: vec![1, u64::MAX], threads: true, clues: false });
         let (whole, mut seed) = (seal(&question, code()).unwrap(), 1);

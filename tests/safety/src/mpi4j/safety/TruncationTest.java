@@ -51,17 +51,28 @@ class TruncationTest {
     Truncations.inCollectives();
   }
 
+  /** Finalize fails the job if it has made reductions whose counts differ. */
+  private static Job.Result runToItsEnd(Job job) {
+    Job.Result result = job.checkJni(false).run();
+    if (!result.stdout().contains(Truncations.HAS_REDUCED)) {
+      return result.assertSuccess();
+    }
+    assertEquals(1, result.status(), result::toString);
+    assertTrue(result.stderr().contains("They differ in the count of"), result::toString);
+    return result;
+  }
+
   @Test
   void intoPinnedArraysOverSharedMemory() {
-    Job.Result result = Job.of(Truncations.class).ranks(2).checkJni(false).run().assertSuccess();
+    Job.Result result = runToItsEnd(Job.of(Truncations.class).ranks(2));
     assertEquals(2, result.stdout().lines().filter(line -> line.startsWith("intact")).count());
   }
 
   @Test
   void overTcpAcrossTwoHosts() {
     try (TwoHosts hosts = TwoHosts.create()) {
-      Job.Result result = hosts.spread(Job.of(Truncations.class).checkJni(false), 1).run();
-      List<String> lines = result.assertSuccess().sortedLines();
+      Job.Result result = runToItsEnd(hosts.spread(Job.of(Truncations.class), 1));
+      List<String> lines = result.sortedLines();
       assertTrue(lines.containsAll(List.of("intact on alpha", "intact on beta")), result::toString);
       assertTrue(hosts.bytesCarried() > 10_000_000, "the messages crossed the cable");
     }

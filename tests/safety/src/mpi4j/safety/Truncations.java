@@ -42,6 +42,8 @@ final class Truncations {
   /** Room behind the count, so that an overrun of an array is seen and does not just crash. */
   private static final int SLACK = 2_000;
 
+  static final String HAS_REDUCED = "reductions too";
+
   private Truncations() {}
 
   /** Runs all on a lone thread, where MPI writes to the Java heap itself. */
@@ -56,6 +58,9 @@ final class Truncations {
     assertArrayEquals(sent, got);
     assertTrue(Environment.largeTransfers()[0] > 0, "arrays were pinned");
     System.out.println("intact on " + Environment.processorName());
+    if (!cannotGoOn()) {
+      System.out.println(HAS_REDUCED);
+    }
     Calls.finish();
   }
 

@@ -115,7 +115,7 @@ final class InPlace implements Venue, Peers {
       byRank[Lifecycle.worldRank()] = failure;
       String words = " failed, and has stranded other ranks: " + trace(Failure.merge(byRank));
       String position = report.position();
-      watchdog.set(GRACE_SECONDS, () -> position + words);
+      watchdog.insist(GRACE_SECONDS, () -> position + words);
     }
   }
 

@@ -9,7 +9,7 @@ final class Stacks {
   private Stacks() {}
 
   /** Starts a thread of our own, which neither keeps the test from pinning nor shows in stacks. */
-  static void startBystander(Runnable work) {
+  static Thread startBystander(Runnable work) {
     ThreadGroup root = Thread.currentThread().getThreadGroup();
     while (root.getParent() != null) {
       root = root.getParent();
@@ -18,6 +18,7 @@ final class Stacks {
     thread.setDaemon(true);
     Pinning.disregard(thread);
     thread.start();
+    return thread;
   }
 
   /** Returns the program's other threads. */

@@ -6,6 +6,7 @@ import java.io.PrintStream;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import mpi4j.internal.Lifecycle;
+import mpi4j.internal.Pinning;
 
 /** Ends a job whose tests run in place, when a step takes too long. */
 final class Watchdog {
@@ -15,19 +16,27 @@ final class Watchdog {
   /** Past any stream that JUnit or the test has put in place, or holds the lock of. */
   private final PrintStream err = new PrintStream(new FileOutputStream(FileDescriptor.err));
 
+  private final Thread thread;
   private long deadline;
   private Supplier<String> complaint;
   private boolean closed;
 
   Watchdog() {
-    Stacks.startBystander(this::watch);
+    thread = Stacks.startBystander(this::watch);
   }
 
   /** Replaces the deadline, and what to print when it passes. */
   synchronized void set(int seconds, Supplier<String> words) {
     deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
     complaint = words;
+    Pinning.disregard(thread);
     notifyAll();
+  }
+
+  /** As {@link #set}, for words that must not be lost to a deadlock's end of the job. */
+  synchronized void insist(int seconds, Supplier<String> words) {
+    set(seconds, words);
+    Pinning.regard(thread);
   }
 
   synchronized void rest() {

@@ -38,8 +38,11 @@ final class Check {
         if (got.type() == Datatype.ENCODED || call.source() == Numbering.PROC_NULL) {
           return null;
         }
+        String source = call.source() < 0 ? "any rank" : "rank " + call.source();
+        String tag = call.receiveTag() < 0 ? "any tag" : "tag " + call.receiveTag();
+        String receive = "the receive from " + source + " with " + tag;
         UNWAITED.put(
-            check, "the receive that was started at " + check.site + " was never waited for");
+            check, receive + " that was started at " + check.site + " was never waited for");
       }
       case SEND, BSEND, SSEND -> {
         if (Api.current().isMpiJava()

@@ -7,9 +7,6 @@ import java.lang.StackWalker.StackFrame;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Collections;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 
@@ -36,9 +33,8 @@ final class Diagnosis {
           "java.util.concurrent.ThreadPoolExecutor.getTask",
           "jdk.internal.ref.CleanerImpl.run");
 
-  /** Where it waits for a task that is due at some time. */
-  private static final String AWAITS_TIME =
-      "java.util.concurrent.ScheduledThreadPoolExecutor$DelayedWorkQueue.take";
+  /** A part of the names of the queues whose tasks become due with time. */
+  private static final String AWAITS_TIME = "Delay";
 
   private Diagnosis() {}
 
@@ -47,7 +43,7 @@ final class Diagnosis {
 
   static native void notePinsRegions();
 
-  private static native void addLocals(long thread, Object collection);
+  private static native void addRethrown(long thread, Object collection);
 
   /** Returns the depth of the program's frame below the native method, and its file and line. */
   static String[] site() {
@@ -122,28 +118,19 @@ final class Diagnosis {
       case TIMED_WAITING ->
           sleeps
               && methods.stream().anyMatch(AWAITS_TASK::contains)
-              && !methods.contains(AWAITS_TIME)
+              && methods.stream().noneMatch(method -> method.contains(AWAITS_TIME))
               && Site.of(thread.getStackTrace()).place().isEmpty();
       default -> false;
     };
   }
 
-  /**
-   * Returns the trace of an exception in a thread's variables, or nothing. That is where a {@code
-   * finally} block and a {@code try} with resources keep the one that they will throw again.
-   */
+  /** Returns the trace of the exception from which a thread is unwinding, or nothing. */
   private static String exceptionOf(long thread) {
-    Collection<Object> locals = new ArrayList<>();
-    addLocals(thread, locals);
-    Set<Throwable> found = Collections.newSetFromMap(new IdentityHashMap<>());
-    for (Object local : locals) {
-      if (local instanceof Throwable exception) {
-        found.add(exception);
-      }
-    }
+    List<Object> rethrown = new ArrayList<>();
+    addRethrown(thread, rethrown);
     StringWriter traces = new StringWriter();
-    for (Throwable exception : found) {
-      if (found.stream().noneMatch(other -> other.getCause() == exception)) {
+    for (Object object : rethrown) {
+      if (object instanceof Throwable exception) {
         exception.printStackTrace(new PrintWriter(traces));
       }
     }

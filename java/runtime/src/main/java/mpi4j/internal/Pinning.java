@@ -137,6 +137,12 @@ public final class Pinning {
     census = null;
   }
 
+  /** Undoes {@link #disregard}. While the thread is busy, no job counts as deadlocked. */
+  public static void regard(Thread thread) {
+    BYSTANDERS.remove(thread);
+    census = null;
+  }
+
   /** Returns the ids of the threads that {@link #disregard} has named. */
   static Set<Long> bystanders() {
     return Set.copyOf(List.copyOf(BYSTANDERS).stream().map(Thread::getId).toList());

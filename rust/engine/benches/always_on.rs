@@ -1,0 +1,7 @@
+//! Prints a line for each kind of call, for the table of `make bench`.
+
+fn main() {
+    for (call, nanos) in mpi4j_engine::cost::always_on() {
+        println!("cost\t{call}\t{nanos:.1}");
+    }
+}
