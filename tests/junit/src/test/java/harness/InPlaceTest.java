@@ -30,7 +30,7 @@ class InPlaceTest {
   @Test
   void strandedRankEndsTheJob() {
     assertHas(
-        abortedBy("strands"),
+        abortedBy(troubles("strands")),
         "Troubles > strands() on 2 ranks failed",
         "rank 1 of 2: the rank ==> expected: <0> but was: <1>",
         "at samples.Troubles.strands(");
@@ -38,17 +38,21 @@ class InPlaceTest {
 
   @Test
   void timeoutEndsTheJobWithEveryStack() {
+    // On a slow machine the verdict of a deadlock could otherwise come before the timeout.
     assertHas(
-        abortedBy("deadlocks"),
+        abortedBy(troubles("deadlocks").environment("MPI4J_STANDSTILL_SECONDS", "60")),
         "rank 0: Troubles > deadlocks() on 2 ranks timed out after 2 s",
         "rank 1: Troubles > deadlocks() on 2 ranks timed out after 2 s",
         "waitsInPinnedReceive(",
         "waitsInBarrier(");
   }
 
-  private String abortedBy(String method) {
-    Job.Result result =
-        new Console(folder).arguments("-m", "samples.Troubles#" + method).job().ranks(2).run();
+  private Job troubles(String method) {
+    return new Console(folder).arguments("-m", "samples.Troubles#" + method).job().ranks(2);
+  }
+
+  private static String abortedBy(Job job) {
+    Job.Result result = job.run();
     assertNotEquals(0, result.status(), result::toString);
     return result.stderr();
   }

@@ -23,7 +23,8 @@ class RecoveryTest {
   static void run(@TempDir Path folder) {
     console = new Console(folder, "BrokenSetUp", "Troubles");
     console.arguments("-m", "samples.Lopsided#assumesOnOne");
-    result = console.job().run();
+    // On a slow machine the verdict of a deadlock could otherwise come before the timeout.
+    result = console.job().environment("MPI4J_STANDSTILL_SECONDS", "60").run();
     verdicts = console.verdicts(0);
   }
 
