@@ -12,6 +12,9 @@ final class Diagnosis {
     "rows=ping-pong,isend,bcast,allreduce,alltoallv,iallreduce", "storages=double,direct"
   };
 
+  /** From this size on, the checks are to take less time than the call. */
+  private static final String MIDDLE = "-Dbench.middleBytes=" + (64 << 10);
+
   private Diagnosis() {}
 
   static Table alwaysOn(Jobs jobs) throws IOException {
@@ -31,14 +34,12 @@ final class Diagnosis {
     Results results = new Results();
     for (String checks : List.of("false", "true")) {
       List<String> arguments =
-          List.of("-Dmpi4j.check=" + checks, "bench.Rank", baseline, CHOICE[0], CHOICE[1]);
+          List.of("-Dmpi4j.check=" + checks, MIDDLE, "bench.Rank", baseline, CHOICE[0], CHOICE[1]);
       results.add(
           checks, cases, jobs.java(mpi, jdk, Api.OPENMPI, Jobs.jar(Api.OPENMPI), arguments));
     }
-    List<String> head = new ArrayList<>(List.of("Row", "Storage"));
-    for (Size size : Size.values()) {
-      head.add(size.title + (size == Size.SMALL ? ", us more" : ", times as long"));
-    }
+    List<String> head =
+        List.of("Row", "Storage", "64 B, us more", "64 KiB, times as long", "2 MiB, times as long");
     Table table = new Table("What --check costs, on " + mpi.title, head);
     for (Case first : cases.stream().filter(one -> one.size() == Size.SMALL).toList()) {
       List<String> cells = new ArrayList<>(List.of(first.row().title(), first.storage().title));
