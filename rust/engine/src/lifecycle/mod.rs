@@ -3,7 +3,15 @@
 mod exit;
 mod finalize;
 
-use std::{ptr, sync::Mutex};
+use std::{
+    ptr,
+    sync::{
+        Mutex,
+        mpsc::{self, RecvTimeoutError},
+    },
+    thread,
+    time::Duration,
+};
 
 pub use finalize::{await_all_ranks, finalize};
 
@@ -37,6 +45,8 @@ pub fn init(required: i32, checks: bool, program: String) -> Result<i32> {
     let provided = query!(MPI_Init_thread(ptr::null_mut(), ptr::null_mut(), asked))?;
     job::identify(job)?;
     overrun::choose_guards(chooser);
+    let slow =
+        if job::is_mixed() { None } else { Some(warn_if_slow(10 * settings::standstill()?)) };
     communicator::start()?;
     check::set(checks);
     monitor::start(program)?;
@@ -48,6 +58,7 @@ pub fn init(required: i32, checks: bool, program: String) -> Result<i32> {
         )),
         _ => {}
     }
+    drop(slow);
     exit::watch();
     if provided >= asked.min(sys::THREAD_SERIALIZED) {
         background::allow();
@@ -62,4 +73,20 @@ pub fn init(required: i32, checks: bool, program: String) -> Result<i32> {
         overrun::needs_guard()
     );
     Ok(i32::try_from(position(if provided == asked { level } else { provided }))?)
+}
+
+/// A script may start other programs on some hosts, which no launcher tells. Those would never join
+/// the collectives of Init, so this speaks up unless what it returns is dropped in time.
+fn warn_if_slow(time: Duration) -> mpsc::Sender<()> {
+    let (done, end) = mpsc::channel();
+    let watch = move || {
+        if end.recv_timeout(time) == Err(RecvTimeoutError::Timeout) {
+            report(format_args!(
+                "Init is still waiting for the other ranks. If some do not run mpi4j, set \
+                 MPI4J_MIXED_JOB=1"
+            ));
+        }
+    };
+    drop(thread::Builder::new().spawn(watch));
+    done
 }

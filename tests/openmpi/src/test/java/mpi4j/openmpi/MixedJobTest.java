@@ -236,6 +236,14 @@ class MixedJobTest {
   }
 
   @Test
+  void aJobThatIsTakenForOursAloneSaysWhyItDoesNotStart() {
+    Job job = Job.of(Peer.class, ":", "-n", "1", peer).ranks(1).environment("MPI4J_MIXED_JOB", "0");
+    try (Job.Running running = job.environment("MPI4J_STANDSTILL_SECONDS", "0.05").start()) {
+      running.awaitOutput("Init is still waiting for the other ranks");
+    }
+  }
+
+  @Test
   void aTooLongCollectiveFromCWritesNothingOutsideTheBuffer() {
     assumeTrue(Suite.isOpenMpi(), "only Open MPI overruns, and MPICH 5 strands the root");
     assertDone(Job.of(Peer.class, "long", ":", "-n", "1", peer, "long").ranks(1), 1);
