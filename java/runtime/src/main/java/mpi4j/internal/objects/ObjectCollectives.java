@@ -3,7 +3,6 @@ package mpi4j.internal.objects;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import mpi4j.internal.Call;
-import mpi4j.internal.Combiner;
 import mpi4j.internal.Datatype;
 import mpi4j.internal.ErrorClass;
 import mpi4j.internal.Errors;
@@ -102,7 +101,7 @@ final class ObjectCollectives {
     }
   }
 
-  /** Gathers the operands and folds them in rank order, which suits every operation. */
+  /** Makes a reduction or a scan by a user operation. */
   static void reduce(Call call) {
     long comm = call.owner();
     int root = call.destination();
@@ -145,13 +144,10 @@ final class ObjectCollectives {
                   null,
                   send.type,
                   false);
-      boolean scans = reduction == Operation.SCAN;
-      ByteBuffer[] operands = exchange.gather(() -> given.whole(comm).read(), scans, root);
-      int ranks = scans ? exchange.rank + 1 : exchange.size;
-      ObjectSlots result =
-          operands == null
-              ? null
-              : exchange.attempt(() -> fold(comm, operands, ranks, given, op.combiner()));
+      ObjectSlots result;
+      try (ReductionTree tree = new ReductionTree(comm, exchange, given, op.combiner())) {
+        result = reduction == Operation.SCAN ? tree.scan() : tree.reduce(root);
+      }
       switch (reduction) {
         case ALLREDUCE -> {
           ByteBuffer message = exchange.broadcast(() -> result.read(), root);
@@ -183,7 +179,6 @@ final class ObjectCollectives {
               .receive(message);
         }
         default -> {
-          exchange.agree();
           if (result != null) {
             ObjectSlots target = receive.whole(comm);
             target.ensureRoomFor((int) result.capacity());
@@ -212,18 +207,5 @@ final class ObjectCollectives {
       starts[i + 1] = starts[i] + counts[i];
     }
     return starts;
-  }
-
-  private static ObjectSlots fold(
-      long comm, ByteBuffer[] operands, int ranks, Blocks given, Combiner combiner) {
-    Class<?> arrayClass = given.buf instanceof Object[] ? given.buf.getClass() : Object[].class;
-    ObjectSlots result = ObjectSlots.operand(comm, arrayClass, given.count, given.type);
-    result.receive(operands[ranks - 1]);
-    for (int rank = ranks - 2; rank >= 0 && given.count > 0; rank--) {
-      ObjectSlots in = ObjectSlots.operand(comm, arrayClass, given.count, given.type);
-      in.receive(operands[rank]);
-      combiner.combine(in.array(), result.array(), in.offset(), given.count);
-    }
-    return result;
   }
 }

@@ -116,6 +116,14 @@ final class ObjectExchange implements AutoCloseable {
     return split(all, starts);
   }
 
+  /** Opens a channel on all ranks, or throws on all if an attempt has failed on any. */
+  Channel openChannel() {
+    int[] tags = new int[size];
+    exchange(ALLGATHER, new int[] {failure == null ? ObjectTransfers.newTag() : FAILED}, tags);
+    ensureNoneFailed(tags, FAILED);
+    return new Channel(comm, tags);
+  }
+
   /** Returns the work's result, or null after keeping its failure for the next exchange. */
   <T> T attempt(Supplier<T> work) {
     try {
@@ -146,7 +154,8 @@ final class ObjectExchange implements AutoCloseable {
     Call.of(operation, comm).send(given, 0, 1, Datatype.INT).receive(got, 0, 1, Datatype.INT).run();
   }
 
-  private ByteBuffer encode(Supplier<Object[]> objects) {
+  /** Returns a message that lasts until {@link #close}, or null as {@link #attempt} does. */
+  ByteBuffer encode(Supplier<Object[]> objects) {
     ByteBuffer message = attempt(() -> ObjectMessage.encode(comm, objects.get(), false));
     if (message != null) {
       borrowed.add(message);
@@ -168,7 +177,8 @@ final class ObjectExchange implements AutoCloseable {
     return all;
   }
 
-  private ByteBuffer borrow(int bytes) {
+  /** Returns scratch memory that lasts until {@link #close}. */
+  ByteBuffer borrow(int bytes) {
     ByteBuffer memory = Scratch.allocate(bytes);
     borrowed.add(memory);
     return memory;

@@ -1,7 +1,6 @@
 package mpi4j.internal.objects;
 
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import mpi4j.internal.Constants;
@@ -32,6 +31,10 @@ final class ObjectMessage {
 
   private static final int SERIALIZED = 0;
   private static final int ROWS = 1;
+
+  /** A serialization stream that {@link PlainWriter} has written. */
+  private static final int PLAIN = 1 << 8;
+
   private static final int WIDTH_BITS = 5;
 
   /** A format that no damaged header has by chance, since its receiver would wait for a body. */
@@ -113,22 +116,14 @@ final class ObjectMessage {
     }
     Output out = new Output();
     try {
-      long rowBytes = Rows.size(objects);
-      if (rowBytes >= 0) {
-        out.ensure(packs ? HEADER + rowBytes : padded(HEADER + rowBytes, objects.length));
-        Rows.write(objects, out.memory.position(HEADER));
-      } else {
-        out.writeZeros(HEADER);
-        Serialization.write(objects, out);
-      }
-      int length = out.memory.position();
+      out.writeZeros(HEADER);
+      int format = write(objects, out, packs);
+      int length = out.length();
       out.writeZeros(packs ? 0 : padded(length, objects.length) - length);
-      ByteBuffer message = out.memory.flip();
+      ByteBuffer message = out.detach();
       message.putLong(0, packs ? PACKED_MARK : MESSAGE_MARK).putInt(8, objects.length);
-      message.putInt(12, length).putLong(16, rowBytes >= 0 ? ROWS : SERIALIZED);
-      out.memory = null;
-      return message;
-    } catch (TooLong e) {
+      return message.putInt(12, length).putLong(16, format);
+    } catch (Output.TooLong e) {
       throw Errors.raise(
           owner,
           ErrorClass.COUNT,
@@ -139,10 +134,25 @@ final class ObjectMessage {
     } catch (IOException | RuntimeException | StackOverflowError e) {
       throw failure(owner, "serialize", e);
     } finally {
-      if (out.memory != null) {
-        Scratch.release(out.memory);
-      }
+      out.discard();
     }
+  }
+
+  /** Writes the objects behind the header, and returns their format. */
+  private static int write(Object[] objects, Output out, boolean packs) throws IOException {
+    long rowBytes = Rows.size(objects);
+    if (rowBytes >= 0) {
+      out.ensure(packs ? rowBytes : padded(HEADER + rowBytes, objects.length) - HEADER);
+      ByteBuffer rows = out.take(rowBytes).order(ByteOrder.LITTLE_ENDIAN);
+      Rows.write(objects, rows);
+      out.truncate(HEADER + rows.position());
+      return ROWS;
+    } else if (PlainWriter.write(objects, out)) {
+      return PLAIN;
+    }
+    out.truncate(HEADER);
+    Serialization.write(objects, out);
+    return SERIALIZED;
   }
 
   /** Reads the objects at a buffer's position, and moves it behind them. */
@@ -165,7 +175,7 @@ final class ObjectMessage {
         || length > in.limit()
         || count < 0
         || count > length - HEADER
-        || format != ROWS && format != SERIALIZED) {
+        || format != ROWS && format != SERIALIZED && format != PLAIN) {
       throw target.refusal(ErrorClass.TYPE, "the header of the objects is damaged");
     }
     if (packed && count != target.capacity()) {
@@ -181,9 +191,12 @@ final class ObjectMessage {
     source.position(source.position() + length);
     in.limit(length);
     try {
-      return format == ROWS
-          ? Rows.read(in, count)
-          : Serialization.read(in, count, target.loaders());
+      if (format == ROWS) {
+        return Rows.read(in, count);
+      }
+      boolean isPlain = format == PLAIN && !Serialization.isFiltered();
+      Object[] objects = isPlain ? PlainReader.read(in, count, target.loaders()) : null;
+      return objects != null ? objects : Serialization.read(in, count, target.loaders());
     } catch (IOException
         | ClassNotFoundException
         | RuntimeException
@@ -201,52 +214,5 @@ final class ObjectMessage {
             : cause.toString();
     return Errors.raise(
         owner, ErrorClass.TYPE, "cannot " + verb + " the objects: " + reason, cause);
-  }
-
-  private static final class TooLong extends IOException {
-    private static final long serialVersionUID = 1L;
-  }
-
-  /** Scratch memory that grows up to the longest message. */
-  private static final class Output extends OutputStream {
-    private static final int FIRST_SIZE = 1024;
-    private static final byte[] ZEROS = new byte[4096];
-
-    ByteBuffer memory;
-
-    void ensure(long more) throws TooLong {
-      int used = memory == null ? 0 : memory.position();
-      if (used + more > LONGEST) {
-        throw new TooLong();
-      } else if (memory == null || more > memory.remaining()) {
-        ByteBuffer larger =
-            Scratch.allocate(
-                (int) Math.min(LONGEST, Math.max(used + more, Math.max(2L * used, FIRST_SIZE))));
-        if (memory != null) {
-          larger.put(memory.flip());
-          Scratch.release(memory);
-        }
-        memory = larger;
-      }
-    }
-
-    void writeZeros(long count) throws TooLong {
-      ensure(count);
-      for (long left = count; left > 0; left -= ZEROS.length) {
-        memory.put(ZEROS, 0, (int) Math.min(left, ZEROS.length));
-      }
-    }
-
-    @Override
-    public void write(int value) throws TooLong {
-      ensure(1);
-      memory.put((byte) value);
-    }
-
-    @Override
-    public void write(byte[] bytes, int offset, int length) throws TooLong {
-      ensure(length);
-      memory.put(bytes, offset, length);
-    }
   }
 }

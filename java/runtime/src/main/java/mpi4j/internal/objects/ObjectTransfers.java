@@ -37,7 +37,7 @@ final class ObjectTransfers {
   /** The engine lets a standard send of this length return without its receiver. */
   private static final int LONGEST_UNANNOUNCED = 128 << 10;
 
-  private static final AtomicInteger BODIES = new AtomicInteger();
+  private static final AtomicInteger TAGS = new AtomicInteger();
   private static volatile Request lastBody;
 
   private static final StatusFactory<Outcome> OUTCOME =
@@ -109,11 +109,16 @@ final class ObjectTransfers {
     if (!Communicators.isWithinHidden(comm)) {
       return new Outgoing(message, operation);
     }
-    int tag = Math.floorMod(BODIES.getAndIncrement(), Environment.attribute(Numbering.TAG_UB)[0]);
+    int tag = newTag();
     startBody(message, length, Communicators.worldRank(comm, dest), tag);
     Announcement announcement =
         new Announcement(objects.length, length, Lifecycle.worldRank(), tag);
     return new Outgoing(announcement.encode(), operation);
+  }
+
+  /** Returns a tag that none of this rank's other messages on the hidden communicator has. */
+  static int newTag() {
+    return Math.floorMod(TAGS.getAndIncrement(), Environment.attribute(Numbering.TAG_UB)[0]);
   }
 
   /** Nobody waits for a body, since its receiver may be elsewhere. */
@@ -133,9 +138,12 @@ final class ObjectTransfers {
     if (found.handle() != Handles.NULL) {
       // A message that is too long is received all the same, and fails as truncated.
       ByteBuffer room = Scratch.allocate((int) Math.min(found.bytes(), ObjectMessage.LONGEST));
-      Request request = Requests.create();
-      post(Call.of(RECV, found.handle()), room, slots, request);
-      Requests.await(request, StatusFactory.NONE);
+      try {
+        Call.of(RECV, found.handle()).receive(room, 0, room.limit(), Datatype.ENCODED).run();
+        deliver(room, slots);
+      } finally {
+        Scratch.release(room);
+      }
     }
     return new Outcome(found.source(), found.tag(), found.bytes());
   }
@@ -154,7 +162,8 @@ final class ObjectTransfers {
     } else {
       room = Scratch.reserve();
     }
-    post(call.again(), room, slots, request);
+    Requests.whenComplete(request, new Release(room, slots));
+    call.again().receive(room, 0, room.limit(), Datatype.ENCODED).start(request);
   }
 
   /** Either side may also be of primitives. */
@@ -191,11 +200,6 @@ final class ObjectTransfers {
         .from(call.source(), call.receiveTag());
   }
 
-  private static void post(Call receive, ByteBuffer room, ObjectSlots slots, Request request) {
-    Requests.whenComplete(request, new Release(room, slots));
-    receive.receive(room, 0, room.capacity(), Datatype.ENCODED).start(request);
-  }
-
   /** Decodes a message, or the body that it announces. */
   private static void deliver(ByteBuffer message, ObjectSlots slots) {
     Announcement announced = Announcement.of(message);
@@ -207,7 +211,7 @@ final class ObjectTransfers {
     ByteBuffer body = Scratch.allocate(Math.min(announced.length(), ObjectMessage.LONGEST));
     try {
       Call.of(RECV, Handles.HIDDEN)
-          .receive(body, 0, body.capacity(), Datatype.ENCODED)
+          .receive(body, 0, body.limit(), Datatype.ENCODED)
           .from(announced.sender(), announced.tag())
           .run();
       slots.receive(body);

@@ -2,6 +2,7 @@ package mpi4j.internal.objects;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.concurrent.atomic.AtomicReference;
 import mpi4j.internal.Bridge;
 
 /**
@@ -13,10 +14,19 @@ final class Scratch {
     Bridge.bind(Scratch.class);
   }
 
+  /** All shorter buffers have this capacity. */
+  static final int SMALL = 1024;
+
+  /** Making and releasing a buffer through JNI would take as long as a short message does. */
+  private static final AtomicReference<ByteBuffer> IDLE_SMALL = new AtomicReference<>();
+
   private Scratch() {}
 
+  /** Returns a buffer with this limit. */
   static ByteBuffer allocate(int bytes) {
-    return allocate0(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    ByteBuffer idle = bytes <= SMALL ? IDLE_SMALL.getAndSet(null) : null;
+    ByteBuffer memory = idle != null ? idle.clear() : allocate0(Math.max(bytes, SMALL));
+    return memory.limit(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 
   /** Returns room for the longest message. It costs memory only where one is written. */
@@ -29,7 +39,9 @@ final class Scratch {
   }
 
   static void release(ByteBuffer memory, long used) {
-    release0(memory, used);
+    if (memory.capacity() != SMALL || !IDLE_SMALL.compareAndSet(null, memory)) {
+      release0(memory, used);
+    }
   }
 
   private static native ByteBuffer allocate0(int bytes);

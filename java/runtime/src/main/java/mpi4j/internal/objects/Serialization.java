@@ -3,11 +3,13 @@ package mpi4j.internal.objects;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InvalidClassException;
 import java.io.ObjectInputFilter;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
 import java.io.OutputStream;
+import java.io.StreamCorruptedException;
 import java.nio.ByteBuffer;
 import java.util.List;
 
@@ -27,17 +29,77 @@ final class Serialization {
   static Object[] read(ByteBuffer source, int count, List<ClassLoader> loaders)
       throws IOException, ClassNotFoundException {
     Object[] objects = new Object[count];
+    LengthGuard guard = new LengthGuard(source.remaining());
     ObjectInputStream in = new Input(source, loaders);
-    for (int i = 0; i < count; i++) {
-      objects[i] = in.readObject();
+    if (!isFiltered()) {
+      in.setObjectInputFilter(guard);
+    }
+    try {
+      for (int i = 0; i < count; i++) {
+        objects[i] = in.readObject();
+      }
+    } catch (InvalidClassException e) {
+      throw guard.refused == 0
+          ? e
+          : new StreamCorruptedException(
+              "an array of " + guard.refused + " elements is longer than the message");
     }
     return objects;
   }
 
+  /** Returns whether the JVM has a serialization filter, or the program's own factory of them. */
+  static boolean isFiltered() {
+    return ObjectInputFilter.Config.getSerialFilter() != null
+        || ObjectInputFilter.Config.getSerialFilterFactory().getClass().getClassLoader() != null;
+  }
+
   /** Returns the filter that a stream would get now, or null. */
   static ObjectInputFilter filter() throws IOException {
+    if (!isFiltered()) {
+      return null;
+    }
     byte[] streamHeader = {(byte) 0xac, (byte) 0xed, 0, 5};
     return new ObjectInputStream(new ByteArrayInputStream(streamHeader)).getObjectInputFilter();
+  }
+
+  /** Returns the class from the first loader that has it, or null. */
+  static Class<?> find(String name, List<ClassLoader> loaders) {
+    for (ClassLoader loader : loaders) {
+      try {
+        return Class.forName(name, false, loader);
+      } catch (ClassNotFoundException absent) {
+        // Try the next loader.
+      }
+    }
+    return null;
+  }
+
+  /** Keeps a damaged length from taking the whole heap before the stream runs out. */
+  private static final class LengthGuard implements ObjectInputFilter {
+    private static final int ALWAYS_ALLOWED = 1 << 20;
+
+    /** A hash table has no more buckets than this for each byte of its entries. */
+    private static final int ELEMENTS_PER_BYTE = 8;
+
+    private long longest;
+    private long refused;
+
+    LengthGuard(int streamBytes) {
+      longest = Math.max(ALWAYS_ALLOWED, (long) ELEMENTS_PER_BYTE * streamBytes);
+    }
+
+    @Override
+    public Status checkInput(FilterInfo info) {
+      Class<?> type = info.serialClass();
+      if (type != null && type.getName().equals("java.util.Collections$CopiesList")) {
+        // It reports its size as the length of an array that it never makes.
+        longest = Long.MAX_VALUE;
+      } else if (info.arrayLength() > longest) {
+        refused = info.arrayLength();
+        return Status.REJECTED;
+      }
+      return Status.UNDECIDED;
+    }
   }
 
   private static final class Input extends ObjectInputStream {
@@ -66,17 +128,6 @@ final class Serialization {
                             .toList()));
       }
       return found != null ? found : super.resolveClass(description);
-    }
-
-    private static Class<?> find(String name, List<ClassLoader> loaders) {
-      for (ClassLoader loader : loaders) {
-        try {
-          return Class.forName(name, false, loader);
-        } catch (ClassNotFoundException absent) {
-          // Try the next loader.
-        }
-      }
-      return null;
     }
   }
 
