@@ -142,7 +142,7 @@ TURN(probe) {
   }
 }
 
-/* Java's loop of objects sends the same rows again and again. */
+/* Java's loops of objects send the same data again and again. */
 STEP(no_rewriting) { l->blocks = 0; }
 
 /* Collectives */
@@ -445,6 +445,11 @@ const struct row rows[] = {
     {"struct", ping_pong, structure, free_type},
     {"column", ping_pong, column, free_type},
     {"objects", ping_pong, no_rewriting},
+    {"object", ping_pong, no_rewriting},
+    {"object-string", ping_pong, no_rewriting},
+    {"object-array", ping_pong, no_rewriting},
+    {"object-list", ping_pong, no_rewriting},
+    {"object-map", ping_pong, no_rewriting},
     {"heat", heat_step, heat_open, heat_close},
     {"noise", ping_pong},
     {"barrier", barrier},

@@ -81,6 +81,11 @@ final class Rows {
     add("objects", NONE, "Rows as objects against a flat array, per message", DOUBLE)
         .only(LARGE)
         .noOtherStorage();
+    for (Payload payload : Payload.values()) {
+      add(payload.loop, NONE, payload.title + " against 64 flat bytes, per message", DOUBLE)
+          .only(SMALL)
+          .noOtherStorage();
+    }
     add("heat", NONE, "The heat example on 900 KiB a rank, per step", DOUBLE)
         .only(LARGE)
         .only(MPIJAVA)

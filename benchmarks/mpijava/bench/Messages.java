@@ -59,7 +59,7 @@ final class Messages extends ApiLoop {
         DoubleSupplier step = heatSteps();
         yield root -> answers += Math.round(1e6 * step.getAsDouble());
       }
-      default -> null;
+      default -> Payload.of(name) == null ? null : object(Payload.of(name));
     };
   }
 
@@ -76,6 +76,19 @@ final class Messages extends ApiLoop {
   private Turn sendrecv(int other) {
     return root ->
         world.Sendrecv(out(), at, count, type, other, 0, in(), at, count, type, other, 0);
+  }
+
+  private Turn object(Payload payload) {
+    Object[] sent = {payload.make(send, count)};
+    Object[] got = new Object[1];
+    onClose(() -> payload.store(got[0], recv, count));
+    return root -> {
+      if (root == rank) {
+        world.Send(sent, 0, 1, MPI.OBJECT, peer, 0);
+      } else {
+        world.Recv(got, 0, 1, MPI.OBJECT, peer, 0);
+      }
+    };
   }
 
   private Turn objects() {

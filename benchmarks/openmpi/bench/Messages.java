@@ -56,7 +56,7 @@ final class Messages extends ApiLoop {
         yield pingPong(2, count / 4, committed(struct));
       }
       case "objects" -> objects();
-      default -> null;
+      default -> Payload.of(name) == null ? null : object(Payload.of(name));
     };
   }
 
@@ -72,6 +72,19 @@ final class Messages extends ApiLoop {
 
   private Turn sendRecv(int other) {
     return root -> world.sendRecv(out(), count, type, other, 0, in(), count, type, other, 0);
+  }
+
+  private Turn object(Payload payload) {
+    Object sent = payload.make(send, count);
+    Object[] got = new Object[1];
+    onClose(() -> payload.store(got[0], recv, count));
+    return root -> {
+      if (root == rank) {
+        world.sendObject(sent, peer, 0);
+      } else {
+        got[0] = world.recvObject(Object.class, peer, 0);
+      }
+    };
   }
 
   private Turn objects() {
