@@ -5,14 +5,15 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 
 /** Reaches the few facts of the JDK that it has no public interface for. */
-final class Jdk {
+public final class Jdk {
   static {
     Bridge.bind(Jdk.class);
   }
 
   private Jdk() {}
 
-  static Field field(String owner, String name) throws ReflectiveOperationException {
+  /** Returns a field of one of its classes, made accessible. */
+  public static Field field(String owner, String name) throws ReflectiveOperationException {
     return opened(Class.forName(owner, false, null).getDeclaredField(name));
   }
 

@@ -148,7 +148,7 @@ final class PlainClass {
     constructor =
         kind == Kind.RECORD
             ? canonicalConstructor(type)
-            : kind == Kind.ORDINARY ? Jdk.constructor(description) : null;
+            : kind == Kind.ORDINARY ? PrivateFields.constructor(description) : null;
   }
 
   /** Throws {@link NotPlain} for any other class. */
@@ -161,7 +161,7 @@ final class PlainClass {
   private static Kind kindOf(Class<?> type) {
     Kind builtIn = BUILT_IN.get(type);
     if (builtIn != null) {
-      NotPlain.unless(builtIn != Kind.HASH_MAP || Jdk.showsHashMaps());
+      NotPlain.unless(builtIn != Kind.HASH_MAP || PrivateFields.showsHashMaps());
       return builtIn;
     } else if (type.isArray()) {
       return Kind.ARRAY;

@@ -236,9 +236,9 @@ final class PlainWriter {
 
   private void writeMap(HashMap<?, ?> map, int depth) throws IOException, IllegalAccessException {
     int left = map.size();
-    int threshold = Jdk.threshold(map);
-    Object[] table = Jdk.table(map);
-    NotPlain.unless(Jdk.loadFactor(map) == PlainReader.LOAD_FACTOR);
+    int threshold = PrivateFields.threshold(map);
+    Object[] table = PrivateFields.table(map);
+    NotPlain.unless(PrivateFields.loadFactor(map) == PlainReader.LOAD_FACTOR);
     out.putInt(Float.floatToIntBits(PlainReader.LOAD_FACTOR));
     out.putInt(threshold);
     out.write(TC_BLOCKDATA);

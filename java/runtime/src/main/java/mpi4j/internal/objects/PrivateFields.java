@@ -4,20 +4,16 @@ import java.io.ObjectStreamClass;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.util.HashMap;
-import mpi4j.internal.Bridge;
+import mpi4j.internal.Jdk;
 
 /** The private fields of the JDK that plain streams need. Where one is missing, they give up. */
-final class Jdk {
-  static {
-    Bridge.bind(Jdk.class);
-  }
-
+final class PrivateFields {
   private static final Field CONSTRUCTOR = field(ObjectStreamClass.class, "cons");
   private static final Field LOAD_FACTOR = field(HashMap.class, "loadFactor");
   private static final Field THRESHOLD = field(HashMap.class, "threshold");
   private static final Field TABLE = field(HashMap.class, "table");
 
-  private Jdk() {}
+  private PrivateFields() {}
 
   /** Returns what deserialization makes a class's objects with, or null. */
   static Constructor<?> constructor(ObjectStreamClass description) throws IllegalAccessException {
@@ -43,13 +39,9 @@ final class Jdk {
 
   private static Field field(Class<?> owner, String name) {
     try {
-      Field field = owner.getDeclaredField(name);
-      open(field);
-      return field;
-    } catch (NoSuchFieldException e) {
+      return Jdk.field(owner.getName(), name);
+    } catch (ReflectiveOperationException e) {
       return null;
     }
   }
-
-  private static native void open(Object member);
 }
