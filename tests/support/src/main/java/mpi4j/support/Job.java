@@ -2,6 +2,7 @@ package mpi4j.support;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.ProcessBuilder.Redirect;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,6 +39,7 @@ public final class Job {
   private int ranks;
   private Path folder;
   private String stdin = "";
+  private boolean pipesStdin;
   private int timeoutSeconds = 60;
 
   /** How a job ended. Its text tells all, for the message of an assertion. */
@@ -156,6 +158,12 @@ public final class Job {
     return this;
   }
 
+  /** Makes the standard input a pipe, to which the test writes through {@link Running#type}. */
+  public Job pipeStdin() {
+    pipesStdin = true;
+    return this;
+  }
+
   /** Sets the time limit, which is otherwise a minute. */
   public Job timeoutSeconds(int seconds) {
     timeoutSeconds = seconds;
@@ -217,7 +225,8 @@ public final class Job {
       builder.environment().keySet().removeAll(environment.keySet());
       environment.forEach((name, value) -> builder.environment().compute(name, (k, old) -> value));
       builder.directory(folder == null ? null : folder.toFile());
-      builder.redirectInput(in.toFile()).redirectOutput(out.toFile()).redirectError(err.toFile());
+      builder.redirectInput(pipesStdin ? Redirect.PIPE : Redirect.from(in.toFile()));
+      builder.redirectOutput(out.toFile()).redirectError(err.toFile());
       process = builder.start();
     }
 
@@ -226,9 +235,24 @@ public final class Job {
       return process;
     }
 
+    /** Writes a line to the standard input of a job that has {@link Job#pipeStdin}. */
+    public void type(String line) {
+      try {
+        process.getOutputStream().write((line + "\n").getBytes(StandardCharsets.UTF_8));
+        process.getOutputStream().flush();
+      } catch (IOException e) {
+        throw new AssertionError("the job takes no input: " + kill(), e);
+      }
+    }
+
+    /** Returns the standard output so far, then the standard error. */
+    public String output() {
+      return read(out) + read(err);
+    }
+
     /** Waits until the job has printed the text, and fails the test if it ends without. */
     public void awaitOutput(String text) {
-      for (boolean ended = false; !(read(out) + read(err)).contains(text); ended = waitFor(20)) {
+      for (boolean ended = false; !output().contains(text); ended = waitFor(20)) {
         if (ended || millisLeft() <= 0) {
           throw new AssertionError("the job did not print \"" + text + "\": " + kill());
         }
@@ -255,7 +279,8 @@ public final class Job {
       Stream.of(in, out, err).forEach(file -> file.toFile().delete());
     }
 
-    private Result kill() {
+    /** Kills the job's processes, and returns what they have printed. */
+    public Result kill() {
       process.descendants().toList().forEach(ProcessHandle::destroyForcibly);
       // A launcher whose ranks are gone removes their shared memory, if it is given the time.
       waitFor(ranks > 0 ? 3000 : 0);

@@ -63,7 +63,7 @@ public final class TwoHosts implements AutoCloseable {
   public Job spread(Job job, int ranksPerHost) {
     String shell = folder.resolve("rsh").toString();
     String slots = String.join(",", NAMES.stream().map(name -> name + ":" + ranksPerHost).toList());
-    job.ranks(2 * ranksPerHost).prefix(folder.resolve("on").toString(), NAMES.get(0));
+    on(NAMES.get(0), job).ranks(2 * ranksPerHost);
     if (Suite.launcher().isOpenMpi()) {
       // Each host would bind its first rank to the same core, and map the topology to one address.
       return job.launcherOptions("--host", slots, "--bind-to", "none")
@@ -81,6 +81,36 @@ public final class TwoHosts implements AutoCloseable {
         .environment("UCX_TLS", "self,tcp")
         .environment("UCX_NET_DEVICES", DEVICE)
         .environment("FI_PROVIDER", "tcp");
+  }
+
+  /** Sets a job to start on one of the hosts, and returns it. */
+  public Job on(String host, Job job) {
+    return job.prefix(folder.resolve("on").toString(), host);
+  }
+
+  /** Slows the cable to so many megabits a second in each direction. */
+  public void limitRate(int megabits) {
+    for (String namespace : namespaces) {
+      String command = "tc -n %s qdisc add dev %s root tbf rate %dmbit burst 32kb latency 50ms";
+      require(command.formatted(namespace, DEVICE, megabits).split(" "));
+    }
+  }
+
+  /** Makes a range of TCP ports silent on both hosts, as a firewall does that drops packets. */
+  public void block(int first, int last) {
+    changeRule("add", first, last);
+  }
+
+  /** Undoes a {@link #block} of the same range. */
+  public void unblock(int first, int last) {
+    changeRule("delete", first, last);
+  }
+
+  private void changeRule(String verb, int first, int last) {
+    for (String namespace : namespaces) {
+      String command = "ip -n %s rule %s ipproto tcp sport %d-%d blackhole";
+      require(command.formatted(namespace, verb, first, last).split(" "));
+    }
   }
 
   /** Returns the bytes that have crossed the cable so far, in both directions. */
