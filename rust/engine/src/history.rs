@@ -13,16 +13,14 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Rank, Result,
+    Result,
     check::{
         self,
-        collective::{Flow, Pending, Terms},
+        collective::{Flow, OwnCall, Pending},
     },
-    job,
-    numbering::ANY_SOURCE,
-    os,
+    job, os,
     routine::Routine,
-    signature::Signature,
+    signature::{Membership, Signature},
     sys::{ffi, lock},
     tally::Counter,
 };
@@ -31,39 +29,8 @@ use crate::{
 const REMEMBERED: usize = 128;
 const RETIRED: usize = 64;
 
-/// An object's identity and this rank's place in it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Membership {
-    /// The same on all its ranks, or zero if some may not know it.
-    pub id: u64,
-    /// This rank's. On an intercommunicator the places of one group follow those of the other.
-    pub place: Rank,
-    pub places: Rank,
-    /// The places of the first group, which are all unless it is an intercommunicator.
-    pub first_group: Rank,
-}
-
-impl Membership {
-    #[inline(always)]
-    pub fn is_inter(self) -> bool {
-        self.first_group < self.places
-    }
-
-    /// The place of a destination, a source or a root. The wildcard stays.
-    #[inline(always)]
-    pub fn place_of(self, peer: Rank) -> Rank {
-        let is_second = self.is_inter() && self.place < self.first_group && peer != ANY_SOURCE;
-        if is_second { self.first_group + peer } else { peer }
-    }
-
-    /// The rank, within its group, at a place.
-    pub fn rank_at(self, place: Rank) -> Rank {
-        if place < self.first_group { place } else { place - self.first_group }
-    }
-}
-
-/// Hashes of all calls so far. Ranks that agree have the same `strict`. If their `vague` is the same,
-/// so is their `full`.
+/// Hashes of all calls so far. Ranks that agree have the same `strict`. If all have the same `vague`,
+/// they have the same `full`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Digests {
     pub strict: u64,
@@ -292,18 +259,15 @@ impl Record {
         comm: ffi::MPI_Comm,
         flows: Vec<Flow>,
     ) -> Result<(Entered<'_>, Option<Box<Pending>>)> {
-        let Membership { place, places, first_group, .. } = self.member;
-        let terms = Terms { signature, flows, comm, place, places, first_group };
+        let call = OwnCall { signature, flows, comm, member: self.member };
         let counters = || self.digests.iter().chain([&self.surplus, &self.calls]);
         let before: Vec<_> = counters().map(Counter::get).collect();
         let entered = self.open(signature, surplus);
         if signature.is_nonblocking {
-            return Ok((entered, Some(terms.start()?)));
+            return Ok((entered, Some(call.start()?)));
         }
         // If they disagree, no rank makes the call.
-        terms
-            .compare()
-            .inspect_err(|_| counters().zip(before).for_each(|(it, was)| it.set(was)))?;
+        call.compare().inspect_err(|_| counters().zip(before).for_each(|(it, was)| it.set(was)))?;
         Ok((entered, None))
     }
 

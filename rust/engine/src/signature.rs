@@ -2,7 +2,43 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Rank, datatype::Element, op::Op, routine::Routine};
+use crate::{Rank, datatype::Element, numbering::ANY_SOURCE, op::Op, routine::Routine};
+
+/// An object's identity and this rank's place in it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Membership {
+    /// The same on all its ranks, or zero if some may not know it.
+    pub id: u64,
+    /// This rank's. On an intercommunicator the places of one group follow those of the other.
+    pub place: Rank,
+    pub places: Rank,
+    /// The places of the first group, which are all unless it is an intercommunicator.
+    pub first_group: Rank,
+}
+
+impl Membership {
+    #[inline(always)]
+    pub fn is_inter(self) -> bool {
+        self.first_group < self.places
+    }
+
+    /// The place of a destination, a source or a root. The wildcard stays.
+    #[inline(always)]
+    pub fn place_of(self, peer: Rank) -> Rank {
+        let is_second = self.is_inter() && self.place < self.first_group && peer != ANY_SOURCE;
+        if is_second { self.first_group + peer } else { peer }
+    }
+
+    /// The number of ranks that this one can send to.
+    pub fn peers(self) -> Rank {
+        if self.place_of(0) > 0 { self.places - self.first_group } else { self.first_group }
+    }
+
+    /// The rank, within its group, at a place.
+    pub fn rank_at(self, place: Rank) -> Rank {
+        if place < self.first_group { place } else { place - self.first_group }
+    }
+}
 
 /// One rank's view of a collective call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -11,6 +47,7 @@ pub(crate) struct Signature {
     pub is_nonblocking: bool,
     /// The ordinal of a reduction's operation, and else that of [`Op::Null`].
     pub op: u8,
+    /// That of the data which it exchanges with the [`Self::hub`].
     pub element: Element,
     /// The root's place in the communicator, or one of the constants below.
     pub root: Rank,
@@ -89,7 +126,7 @@ impl Signature {
         [if is_inter { word & KIND } else { word & !ELEMENT }, full]
     }
 
-    /// What two ranks disagree in, if anything. Counts matter only in a reduction.
+    /// What two ranks disagree in, if anything. Counts and elements matter only in a reduction.
     pub fn disagreement(self, other: Self) -> Option<&'static str> {
         Some(match () {
             () if (self.routine, self.is_nonblocking) != (other.routine, other.is_nonblocking) => {
@@ -98,16 +135,21 @@ impl Signature {
             () if self.is_idle() || other.is_idle() => return None,
             () if self.root != other.root => "root",
             () if self.op != other.op => "operation",
-            () if self.element != other.element && !self.is_untyped() && !other.is_untyped() => {
-                if self.is_reduction() && self.bytes.min(other.bytes) == 0 {
-                    "count"
-                } else {
-                    "type"
-                }
-            }
-            () if self.is_reduction() && self.bytes != other.bytes => "count",
+            () if !self.is_reduction() => return None,
+            () if self.element != other.element && self.bytes.min(other.bytes) > 0 => "type",
+            () if self.bytes != other.bytes => "count",
             () => return None,
         })
+    }
+
+    /// The place with which all others exchange data. Only its element must match theirs.
+    pub fn hub(self) -> Rank {
+        self.root.max(0)
+    }
+
+    /// As [`Self::disagreement`], for the hub's call.
+    pub fn disagreement_as_hub(self, other: Self) -> Option<&'static str> {
+        self.disagreement(other).or(self.element.conflicts_with(other.element).then_some("type"))
     }
 
     /// Whether two ranks that agree otherwise name blocks of different sizes, where they must not.
@@ -119,17 +161,13 @@ impl Signature {
         self.routine.name(self.is_nonblocking)
     }
 
-    /// Its arguments in words. `first_group` is the number of places before an intercommunicator's
-    /// second group.
-    pub fn arguments(self, first_group: Rank) -> Vec<String> {
+    /// Its arguments in words.
+    pub fn arguments(self, member: Membership) -> Vec<String> {
         let mut words = Vec::new();
         match self.root {
             Self::NO_ROOT => {}
             Self::IDLE => return vec!["root PROC_NULL".into()],
-            root => words.push(format!(
-                "root {}",
-                if root < first_group { root } else { root - first_group }
-            )),
+            root => words.push(format!("root {}", member.rank_at(root))),
         }
         let is_given =
             self.element != Element::Unknown || self.root != Self::NO_ROOT || self.is_reduction();
@@ -178,7 +216,7 @@ mod tests {
         for (one, other) in
             all().into_iter().flat_map(|one| all().into_iter().map(move |it| (one, it)))
         {
-            let agrees = one.disagreement(other).is_none();
+            let agrees = one.disagreement_as_hub(other).is_none();
             let is_inter = one.is_idle() || other.is_idle();
             let ([strict, full], theirs) = (one.essence(is_inter), other.essence(is_inter));
             assert!(!agrees || strict == theirs[0], "{one:?} {other:?}");

@@ -35,14 +35,15 @@ impl Counter {
     }
 }
 
-/// Stands for a rank of a communicator as the destination of messages. Several share one.
+/// Stands for a rank of a communicator as the destination of messages. Several share one, and those
+/// that differ by [`MAILBOXES`] are the same.
 pub(crate) type Mailbox = u8;
 
 pub(crate) const MAILBOXES: usize = 64;
 
 #[inline(always)]
 pub(crate) fn mailbox(communicator: u64, rank: Rank) -> Mailbox {
-    communicator.to_le_bytes()[0].wrapping_add(rank.to_le_bytes()[0]) % 64
+    communicator.to_le_bytes()[0].wrapping_add(rank.to_le_bytes()[0])
 }
 
 pub(crate) struct Tally {

@@ -10,7 +10,7 @@ use crate::{
     Rank, Result,
     datatype::{self, Element},
     job, progress,
-    signature::Signature,
+    signature::{Membership, Signature},
     sys::{self, Owned, Raw, ffi},
 };
 
@@ -25,13 +25,11 @@ pub(crate) struct Flow {
 }
 
 /// This rank's side of a call.
-pub(crate) struct Terms {
+pub(crate) struct OwnCall {
     pub signature: Signature,
     pub flows: Vec<Flow>,
     pub comm: ffi::MPI_Comm,
-    pub place: Rank,
-    pub places: Rank,
-    pub first_group: Rank,
+    pub member: Membership,
 }
 
 /// One rank's call.
@@ -39,7 +37,8 @@ pub(crate) struct Terms {
 #[repr(C)]
 struct Entry {
     signature: [u64; 2],
-    rank: i64,
+    rank: Rank,
+    place: Rank,
     site: Site,
 }
 
@@ -47,7 +46,7 @@ struct Entry {
 #[derive(Clone, Copy)]
 #[repr(C)]
 struct Merged {
-    /// Two that disagree, or else the least vague and another.
+    /// Two that disagree, or else the one that tells most and another.
     entries: [Entry; 2],
     sums: Sums,
     is_inter: u64,
@@ -85,14 +84,22 @@ impl Entry {
         Signature::from_words(self.signature)
     }
 
-    fn disagreement(&self, other: &Self, is_inter: bool) -> Option<&'static str> {
-        let (own, theirs) = (self.signature(), other.signature());
-        own.disagreement(theirs).or(own.differs_in_size(theirs, is_inter).then_some("count"))
+    fn is_hub(&self) -> bool {
+        self.place == self.signature().hub()
     }
 
-    fn describe(&self, first_group: Rank) -> String {
+    fn disagreement(&self, other: &Self, is_inter: bool) -> Option<&'static str> {
+        let (own, theirs) = (self.signature(), other.signature());
+        let found = match self.is_hub() || other.is_hub() {
+            true => own.disagreement_as_hub(theirs),
+            false => own.disagreement(theirs),
+        };
+        found.or(own.differs_in_size(theirs, is_inter).then_some("count"))
+    }
+
+    fn describe(&self, member: Membership) -> String {
         let (signature, site) = (self.signature(), self.site.text());
-        format!("{}({}) at {site}", signature.name(), signature.arguments(first_group).join(", "))
+        format!("{}({}) at {site}", signature.name(), signature.arguments(member).join(", "))
     }
 }
 
@@ -103,7 +110,14 @@ impl Merged {
 
     fn with(self, other: Self) -> Self {
         let mut firsts = [self.entries[0], other.entries[0]];
-        firsts.sort_by_key(|entry| (entry.signature().vagueness(), entry.rank));
+        firsts.sort_by_key(|entry| {
+            (
+                entry.signature().root == Signature::IDLE,
+                !entry.is_hub(),
+                entry.signature().vagueness(),
+                entry.rank,
+            )
+        });
         let disagreeing = [self, other].into_iter().find(|it| it.disagreement().is_some());
         let entries = disagreeing.map_or(firsts, |it| it.entries);
         Self { entries, sums: self.sums.plus(other.sums), ..self }
@@ -131,7 +145,7 @@ pub(crate) struct Pending {
     pub request: Raw<ffi::MPI_Request>,
     own: Merged,
     all: Merged,
-    first_group: Rank,
+    member: Membership,
 }
 
 impl Pending {
@@ -159,7 +173,7 @@ impl Pending {
 
     fn ensure_agreement(&self, all: &Merged) -> Result<()> {
         let Some(aspect) = all.disagreement() else { return Ok(()) };
-        let (own, describe) = (&self.own.entries[0], |it: &Entry| it.describe(self.first_group));
+        let (own, describe) = (&self.own.entries[0], |it: &Entry| it.describe(self.member));
         let [first, second] = &all.entries;
         match all.entries.iter().find(|it| own.disagreement(it, all.is_inter != 0).is_some()) {
             Some(other) => fail!(
@@ -184,7 +198,7 @@ impl Pending {
     fn imbalance(&self, aspect: &str, cause: Option<String>) -> String {
         let own = &self.own.entries[0];
         let other = self.all.entries.iter().find(|it| it.rank != own.rank).unwrap_or(own);
-        let [own, theirs] = [own, other].map(|it| it.describe(self.first_group));
+        let [own, theirs] = [own, other].map(|it| it.describe(self.member));
         let cause = cause.unwrap_or_else(|| {
             format!("some rank sends what another does not name. This rank calls {own}, and rank {} calls {theirs}", other.rank)
         });
@@ -192,30 +206,28 @@ impl Pending {
     }
 }
 
-impl Terms {
+impl OwnCall {
     /// For a non-blocking call, which must not wait for other ranks.
     pub fn start(&self) -> Result<Box<Pending>> {
         let entry = Entry {
             signature: self.signature.words(),
-            rank: job::rank().into(),
+            rank: job::rank(),
+            place: self.member.place,
             site: Site::new(super::site()),
         };
-        let is_inter = self.first_group < self.places;
-        let own =
-            Merged { entries: [entry; 2], sums: self.sums(is_inter), is_inter: is_inter.into() };
+        let is_inter = self.member.is_inter();
+        let own = Merged { entries: [entry; 2], sums: self.sums(), is_inter: is_inter.into() };
         let request = Raw(sys::REQUEST_NULL);
-        let mut pending =
-            Box::new(Pending { request, own, all: own, first_group: self.first_group });
+        let mut pending = Box::new(Pending { request, own, all: own, member: self.member });
         let given = &raw const pending.own;
         pending.start(given, self.comm).map(|()| pending)
     }
 
     #[allow(clippy::cast_sign_loss)] // The sums wrap around.
-    fn sums(&self, is_inter: bool) -> Sums {
-        let skipped = if is_inter && self.place < self.first_group { self.first_group } else { 0 };
+    fn sums(&self) -> Sums {
         let sums = self.flows.iter().map(|&Flow { peer, is_sent, element, bytes }| {
-            let (from, to) =
-                if is_sent { (self.place, skipped + peer) } else { (skipped + peer, self.place) };
+            let (own, other) = (self.member.place, self.member.place_of(peer));
+            let (from, to) = if is_sent { (own, other) } else { (other, own) };
             let pair = ((from as u64) << 32 | to as u64)
                 .wrapping_add(1)
                 .wrapping_mul(0x2545_f491_4f6c_dd1d);
@@ -234,7 +246,7 @@ impl Terms {
         let mut all = pending.all;
         if all.is_inter != 0 {
             // A group hears only of the other, and so of itself in a second round. Sums go back once.
-            let is_leader = self.place == 0 || self.place == self.first_group;
+            let is_leader = self.member.rank_at(self.member.place) == 0;
             let heard = Merged { sums: if is_leader { all.sums } else { Sums::default() }, ..all };
             pending.start(&heard, self.comm)?;
             progress::finish(pending.request.0)?;
@@ -253,8 +265,7 @@ impl Terms {
         #[derive(Clone, Copy)]
         #[repr(C)]
         struct Told(Entry, [(i64, usize); 2]);
-        let is_first_of_two = self.first_group < self.places && self.place < self.first_group;
-        let peers = if is_first_of_two { self.places - self.first_group } else { self.first_group };
+        let peers = self.member.peers();
         let mut own = vec![Told(entry, [(0, Element::Unknown as usize); 2]); peers.try_into()?];
         for flow in &self.flows {
             let told = &mut own[usize::try_from(flow.peer)?].1[usize::from(flow.is_sent)];
@@ -270,7 +281,7 @@ impl Terms {
         };
         Ok(own.iter().zip(&theirs).find_map(
             |(&Told(_, [expected, sent]), &Told(other, [takes, gives]))| {
-                let (rank, call) = (other.rank, other.describe(self.first_group));
+                let (rank, call) = (other.rank, other.describe(self.member));
                 if let Some([own, theirs]) = difference(sent, takes) {
                     return Some(format!(
                         "this rank sends {own} to rank {rank}, which names {theirs} in {call}"

@@ -2,7 +2,7 @@
 
 use super::{
     Checked, Part, enter, neighbors, run,
-    terms::{Movement, block_bytes},
+    signatures::{Movement, block_bytes},
 };
 use crate::{
     Error, Rank, Result,

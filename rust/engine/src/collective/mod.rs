@@ -5,7 +5,7 @@ mod communication;
 mod neighbors;
 mod reducing;
 mod reduction;
-mod terms;
+mod signatures;
 
 pub use communication::{Collective, Counts, communicate};
 pub use reducing::Reduction;

@@ -7,7 +7,7 @@ use super::{
     agreement::{self, Agreeing, Items},
     enter,
     reducing::{Reducing, Reduction},
-    run, terms,
+    run, signatures,
 };
 use crate::{
     Result,
@@ -151,7 +151,8 @@ pub fn reduce<A: Lent>(call: &Call<'_, A>, reduction: Reduction) -> Result<()> {
     let copies = reduction == Reduce && part.root != 0 && library::has(Quirk::CannotReduceInPlace);
     let in_place = one_buffer && part.is_root && !discards && !copies;
     let bytes = given.saturating_mul(datatype.size()) as i64;
-    let signature = match terms::signature(frame, comm, (reduction == Reduce).then_some(part)) {
+    let signature = match signatures::signature(frame, comm, (reduction == Reduce).then_some(part))
+    {
         idle if idle.root == Signature::IDLE => idle,
         bare => {
             let element = if bytes == 0 { Element::Unknown } else { datatype.element() };
@@ -161,7 +162,7 @@ pub fn reduce<A: Lent>(call: &Call<'_, A>, reduction: Reduction) -> Result<()> {
     let flows = move || match (reduction == ReduceScatter)
         .then(|| frame.array::<i32>(result.side.counts))
     {
-        Some(Some(counts)) => Ok(terms::equal_counts(comm, counts, datatype)),
+        Some(Some(counts)) => Ok(signatures::equal_counts(comm, counts, datatype)),
         _ => Ok(Vec::new()),
     };
     let Combination { op, datatype, unit, most, user, .. } = combination;

@@ -4,9 +4,10 @@ use super::Comm;
 use crate::{
     Rank, Result,
     group::Group,
-    history::{self, History, Membership},
+    history::{self, History},
     job,
     routine::Routine,
+    signature::Membership,
     sys,
 };
 

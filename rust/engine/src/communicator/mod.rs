@@ -22,13 +22,13 @@ use crate::{
     frame::numbered,
     group::Group,
     handle::{Handle, Kind, Object, Table},
-    history::{self, Entered, History, Membership},
+    history::{self, Entered, History},
     info::Info,
     job,
     numbering::{self, ANY_SOURCE, ANY_TAG, Comparison, PROC_NULL, UNDEFINED},
     request,
     routine::Routine,
-    signature::Signature,
+    signature::{Membership, Signature},
     sys::{self, Owned, Raw, ffi, lock},
 };
 

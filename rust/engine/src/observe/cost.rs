@@ -6,11 +6,11 @@ use std::{hint::black_box, sync::atomic::Ordering::Relaxed, time::Instant};
 use crate::{
     datatype::{Primitive, predefined},
     frame::{Frame, Role},
-    history::{History, Membership},
+    history::History,
     op::Op,
     os,
     request::Posting,
-    signature::Signature,
+    signature::{Membership, Signature},
     sys, tally,
 };
 

@@ -201,6 +201,9 @@ impl Link {
 
     /// Starts the threads that listen.
     pub fn serve(&'static self, network: Option<TcpListener>) -> io::Result<()> {
+        if let Some(network) = network {
+            listen(move || network.accept().map(|it| it.0), move |it| self.answer(it))?;
+        }
         let local = UnixListener::bind_addr(&self.local_address(job::rank())?)?;
         let accept = move || local.accept().map(|it| it.0);
         listen(accept, move |mut stream: Timed<UnixStream>| {
@@ -214,9 +217,6 @@ impl Link {
                     .write_all((self.service.status)().as_bytes()),
                 _ => Ok(()),
             }
-        })?;
-        network.map_or(Ok(()), |it| {
-            listen(move || it.accept().map(|it| it.0), move |it| self.answer(it))
         })
     }
 

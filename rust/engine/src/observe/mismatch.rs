@@ -74,14 +74,17 @@ impl<'s> Job<'s> {
 
 /// Whether the digests show it, whatever is still known.
 fn differ_for_certain(members: &[Member<'_>]) -> bool {
-    let mut histories: Vec<_> =
-        members.iter().map(|it| (it.history.calls, it.history.digests)).collect();
-    histories.sort_unstable_by_key(|&(calls, digests)| (calls, digests.vague));
-    histories.windows(2).any(|pair| {
-        let [(calls, one), (their_calls, other)] = [pair[0], pair[1]];
-        calls == their_calls
-            && (one.strict != other.strict || one.vague == other.vague && one.full != other.full)
-    })
+    let mut strict: Vec<_> =
+        members.iter().map(|it| (it.history.calls, it.history.digests.strict)).collect();
+    strict.sort_unstable();
+    let first = members[0].history;
+    let is_comparable = |it: &Member<'_>| {
+        (it.history.calls, it.history.digests.vague) == (first.calls, first.digests.vague)
+    };
+    let all_are = usize::try_from(first.member.places) == Ok(members.len())
+        && members.iter().all(is_comparable);
+    strict.windows(2).any(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1)
+        || all_are && members.iter().any(|it| it.history.digests.full != first.digests.full)
 }
 
 /// Each number of which a call is known, with those calls and their places.
@@ -98,7 +101,12 @@ fn known_calls(members: &[Member<'_>]) -> impl Iterator<Item = (u64, Vec<(i32, S
 fn first_disagreement(members: &[Member<'_>]) -> Option<(u64, &'static str)> {
     known_calls(members).find_map(|(number, calls)| {
         let (_, clearest) = calls.iter().min_by_key(|(_, call)| call.vagueness())?;
-        Some((number, calls.iter().find_map(|(_, call)| clearest.disagreement(*call))?))
+        let hub = calls.iter().find(|(place, _)| *place == clearest.hub());
+        let with_hub = || calls.iter().find_map(|(_, call)| hub?.1.disagreement_as_hub(*call));
+        Some((
+            number,
+            calls.iter().find_map(|(_, call)| clearest.disagreement(*call)).or_else(with_hub)?,
+        ))
     })
 }
 

@@ -10,12 +10,12 @@ use super::{
     pulse::{self, Pulse, Stage},
     report::{self, DISAGREE, LAST_WORDS, say},
     snapshot::{Depth, Need, Question, Snapshot, State},
-    standstill::{self, Finding, Standstill},
+    standstill::{self, Finding, Memory, Standstill},
     survey,
     verdict::Job,
     wire::LONGEST_QUESTION,
 };
-use crate::{Rank, Result, communicator, hydra, job, os, settings};
+use crate::{Result, communicator, hydra, job, os, settings};
 
 static PROGRAM: OnceLock<String> = OnceLock::new();
 
@@ -34,7 +34,6 @@ pub fn start(program: String) -> Result<()> {
         // In a mixed job, rank 0 may be another program's.
         may_lead: job::rank() == 0
             || job::is_mixed() && (is_later_program || job::is_on_one_host()),
-        busy: job::rank(),
         suspected: BTreeSet::new(),
     };
     let watching = thread::Builder::new().name("mpi4j-monitor".into()).spawn(move || monitor.run());
@@ -69,29 +68,27 @@ struct Monitor {
     patience: Duration,
     ends: bool,
     may_lead: bool,
-    /// The last rank that was seen to work, which is likely to work still.
-    busy: Rank,
     /// The lines of the program at which the job has been suspected.
     suspected: BTreeSet<BTreeSet<String>>,
 }
 
 impl Monitor {
     fn run(&mut self) {
-        let mut before = Pulse::take();
+        let (mut before, mut memory) = (Pulse::take(), Memory::default());
         while pulse::stage() != Stage::Ended {
             thread::sleep(standstill::pause(self.patience));
             let pulse = Pulse::take();
             let is_due = self.may_lead && pulse.epoch == before.epoch && pulse.may_wait();
             if is_due && !(0..job::rank()).rev().any(|rank| self.link.is_near(rank)) {
-                self.follow_standstill();
+                self.follow_standstill(&mut memory);
             }
             before = pulse;
         }
     }
 
     /// Returns once a rank gets on.
-    fn follow_standstill(&mut self) -> Option<()> {
-        let mut standstill = Standstill::begin(self.link, self.patience, &mut self.busy)?;
+    fn follow_standstill(&mut self, memory: &mut Memory) -> Option<()> {
+        let mut standstill = Standstill::begin(self.link, self.patience, memory)?;
         loop {
             let finding = standstill.next_finding()?;
             let ranks = standstill.look_for_clues()?;

@@ -331,7 +331,7 @@ impl Job<'_> {
                     (Some(&(wait, thread)), _) => Row::of(wait, thread),
                     (None, Some(call)) => {
                         has_returned = true;
-                        let mut words = call.arguments(history.member.first_group);
+                        let mut words = call.arguments(history.member);
                         words.push(history.name.clone());
                         Row {
                             name: call.name(),

@@ -17,7 +17,7 @@ pub const MOST_DETAILED: usize = 16;
 pub enum Question {
     /// A snapshot.
     Look(Depth),
-    /// Makes the waits for unbuffered sends fail with this report, and gives a snapshot.
+    /// Makes the waits for unbuffered sends fail with this report.
     Refuse(String),
     /// Ends the process.
     End,
@@ -121,6 +121,8 @@ pub struct Snapshot {
     pub receives_matched: bool,
     /// By [`Mailbox`].
     pub unreceived: Vec<u64>,
+    /// The bytes that it has sent less those that it has received.
+    pub unreceived_bytes: u64,
     /// The bytes in the kernel's queues for other hosts.
     pub under_way: u64,
     /// Why it might get on although none of its waits can be met.

@@ -1,6 +1,7 @@
 //! Following a job for as long as no rank gets on, and deciding when enough has been seen.
 
 use std::{
+    collections::BTreeMap,
     thread,
     time::{Duration, Instant},
 };
@@ -37,8 +38,20 @@ pub enum Finding {
     Suspicion(Duration),
 }
 
+/// What one standstill leaves for the next.
+#[derive(Default)]
+pub struct Memory {
+    /// The last rank that was seen to work, which is likely to work still.
+    busy: Rank,
+    /// The last snapshot of each rank, and for how long none has changed. Ranks that answer only now
+    /// and then begin standstills anew, but must not put off a suspicion.
+    snapshots: BTreeMap<Rank, Snapshot>,
+    quiet: Duration,
+}
+
 /// Its methods return `None` once anything has happened on any rank.
-pub struct Standstill {
+pub struct Standstill<'m> {
+    memory: &'m mut Memory,
     link: &'static Link,
     patience: Duration,
     first: Vec<Snapshot>,
@@ -51,19 +64,25 @@ pub struct Standstill {
     is_judged: bool,
 }
 
-impl Standstill {
-    /// Asks the rank that was `busy` last time first, and updates that.
-    pub fn begin(link: &'static Link, patience: Duration, busy: &mut Rank) -> Option<Self> {
-        let last_busy = *busy;
+impl<'m> Standstill<'m> {
+    pub fn begin(link: &'static Link, patience: Duration, memory: &'m mut Memory) -> Option<Self> {
+        let last_busy = memory.busy;
         let mut look = |ranks: &[Rank]| {
             let all = link.ask_all(ranks, &Question::Look(Depth::default()));
             let working = all.iter().find(|it| it.state == State::Working);
-            working.inspect(|it| *busy = it.rank).is_none().then_some(all)
+            working.inspect(|it| memory.busy = it.rank).is_none().then_some(all)
         };
         look(&[last_busy])?;
         let first = look(&(0..job::size()).collect::<Vec<_>>())?;
+        let is_known =
+            |it: &Snapshot| memory.snapshots.get(&it.rank).is_none_or(|last| it.is_like(last));
+        if !first.iter().all(is_known) {
+            (memory.quiet, memory.snapshots) = (Duration::ZERO, BTreeMap::new());
+        }
+        memory.snapshots.extend(first.iter().map(|it| (it.rank, it.clone())));
         let is_silent = |rank: &Rank| first.binary_search_by_key(rank, |it| it.rank).is_err();
         Some(Self {
+            memory,
             link,
             patience,
             silent: (0..job::size()).filter(is_silent).take(ASKERS).collect(),
@@ -95,17 +114,16 @@ impl Standstill {
     pub fn next_finding(&mut self) -> Option<Finding> {
         loop {
             let ranks = self.wait_and_look()?;
-            if self.is_judged || self.time < self.patience {
+            if self.is_judged || self.memory.quiet < self.patience {
                 continue;
             }
             let job = Job::new(job::size(), &ranks);
             let (time, stake) = (self.time, job.bytes_at_stake().max(0) as f64);
-            let has_lasted =
-                |least: Duration, rate: f64| time >= least + Duration::from_secs_f64(stake / rate);
+            let allowance = |rate: f64| Duration::from_secs_f64(stake / rate);
             let mut proof = job.mismatch(false).map(Finding::Mismatch);
             if proof.is_none()
                 && job.is_stuck()
-                && has_lasted(self.patience, SLOWEST)
+                && time >= self.patience + allowance(SLOWEST)
                 && time >= self.next_census
             {
                 self.next_census = time + self.patience;
@@ -115,10 +133,12 @@ impl Standstill {
             if self.is_judged {
                 return proof;
             }
-            let is_suspicious = has_lasted(SUSPICIOUS * self.patience, SLOWEST_UNSUSPECTED);
+            let quiet = self.memory.quiet;
+            let is_suspicious =
+                quiet >= SUSPICIOUS * self.patience + allowance(SLOWEST_UNSUSPECTED);
             if is_suspicious && !self.is_suspected && job.best_outlook() != Outlook::Moving {
                 self.is_suspected = true;
-                return Some(Finding::Suspicion(time));
+                return Some(Finding::Suspicion(quiet));
             }
         }
     }
@@ -134,7 +154,8 @@ impl Standstill {
             .ask_all(&self.silent, &Question::Look(Depth::default()))
             .is_empty()
             .then_some(())?;
-        self.time += began.elapsed().min(pause + LONGEST_LOOK);
+        let time = began.elapsed().min(pause + LONGEST_LOOK);
+        (self.time, self.memory.quiet) = (self.time + time, self.memory.quiet + time);
         Some(ranks)
     }
 

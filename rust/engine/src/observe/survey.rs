@@ -21,6 +21,7 @@ use crate::{
     Result, biased_lock,
     caller::{self, Census},
     communicator::{Comm, HIDDEN},
+    datatype::Element,
     gate,
     handle::Object,
     history, job,
@@ -31,7 +32,7 @@ use crate::{
 
 /// How long the caller's runtime gets for a census, and a waiting thread for an errand.
 const CENSUS_TAKES: Duration = Duration::from_secs(2);
-const ERRAND_TAKES: Duration = Duration::from_millis(300);
+const ERRAND_TAKES: Duration = Duration::from_millis(1500);
 
 const JUST_NOW: Duration = Duration::from_millis(5);
 
@@ -51,6 +52,9 @@ pub(super) fn snapshot(depth: &Depth) -> Snapshot {
     }
     if snapshot.state != State::Working {
         snapshot.unreceived = total::<MAILBOXES>(|tally| &tally.unreceived).into();
+        let sum = |all: [u64; Element::COUNT]| all.into_iter().fold(0, u64::wrapping_add);
+        snapshot.unreceived_bytes =
+            sum(total(|it| &it.sent)).wrapping_sub(sum(total(|it| &it.received)));
         snapshot.under_way = os::socket::bytes_under_way();
         snapshot.doubt = doubt(&snapshot).map(str::to_owned);
         snapshot.histories = histories(depth);

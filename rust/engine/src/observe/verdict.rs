@@ -172,10 +172,15 @@ impl<'s> Job<'s> {
     /// collective that some ranks can finish without the others.
     pub fn bytes_at_stake(&self) -> i64 {
         let mut seen = HashMap::new();
+        let unreceived =
+            self.ranks.iter().fold(0_u64, |sum, it| sum.wrapping_add(it.unreceived_bytes));
+        // Other programs' ranks are not counted.
+        let unreceived = unreceived.try_into().ok().filter(|_| self.is_whole()).unwrap_or(i64::MAX);
         let stakes = self.ranks.iter().flat_map(Snapshot::needs).map(|need| match *need {
-            Need::Transfer(transfer) if self.may_match(&transfer) => transfer.bytes,
-            Need::Transfer(transfer) if !transfer.is_send && self.has_unreceived(&transfer) => {
-                transfer.bytes
+            Need::Transfer(it)
+                if self.may_match(&it) || !it.is_send && self.has_unreceived(&it) =>
+            {
+                it.bytes.min(unreceived)
             }
             Need::Collective { id, number } => *seen.entry((id, number)).or_insert_with(|| {
                 let calls: Vec<_> =
@@ -196,30 +201,30 @@ impl<'s> Job<'s> {
 
     /// Whether no thread but those that wait could do anything. It takes a census.
     pub fn has_no_live_thread(&self) -> bool {
-        self.ranks.iter().all(|it| {
-            it.is_alone
-                || it.census.is_some()
-                    && it.threads().len() == it.waits.len()
-                    && it.threads().iter().all(|it| it.is_inside)
-        })
+        self.ranks.iter().all(has_only_waits)
     }
 
-    /// Whether a rank is unwinding from an exception, and the others' main threads wait. Their other
-    /// threads are then no reason to go on.
+    /// Whether a rank is unwinding from an exception, and the main thread of each waits in MPI. Their
+    /// other threads are then no reason to go on.
     pub fn is_unwinding(&self) -> bool {
         let waits = |it: &Snapshot| {
-            it.is_alone
-                || it.census.is_some() && it.threads().iter().all(|it| it.id != 0 || it.is_inside)
+            has_only_waits(it) || it.threads().iter().any(|it| it.id == 0 && it.is_inside)
         };
         let mut threads = self.ranks.iter().flat_map(Snapshot::threads);
         self.ranks.iter().all(waits) && threads.any(|it| it.is_closing && !it.exception.is_empty())
     }
 }
 
+fn has_only_waits(rank: &Snapshot) -> bool {
+    let threads = rank.threads();
+    let all_wait = threads.len() == rank.waits.len() && threads.iter().all(|it| it.is_inside);
+    rank.is_alone || rank.census.is_some() && all_wait
+}
+
 #[cfg(test)]
 mod tests {
     use super::{super::snapshot::Wait, *};
-    use crate::history::Membership;
+    use crate::signature::Membership;
 
     fn rank(rank: Rank, calls: u64, need: Need, unreceived: u64) -> Snapshot {
         let member = Membership { id: 1, place: rank, places: 2, first_group: 2 };
@@ -254,6 +259,17 @@ mod tests {
         assert_eq!(
             [is_stuck(7, 1), is_stuck(-1, 1), is_stuck(8, 1), is_stuck(7, 0)],
             [false, false, true, true]
+        );
+    }
+
+    #[test]
+    fn a_large_buffer_puts_off_the_verdict_only_for_what_was_sent() {
+        let receive =
+            Transfer { communicator: 1, source: 1, bytes: 1 << 30, ..Transfer::default() };
+        let sender = Snapshot { unreceived_bytes: 5, ..rank(1, 0, Need::Finalize, 1) };
+        assert_eq!(
+            Job::new(2, &[rank(0, 0, Need::Transfer(receive), 0), sender]).bytes_at_stake(),
+            5
         );
     }
 

@@ -269,7 +269,7 @@ fn describe_request(purpose: Purpose, posting: Posting) -> (String, Need) {
 /// Its name, its arguments, and its need.
 fn describe_collective(record: &Record, number: u64) -> (String, String, Need) {
     let (id, signature) = (record.member.id, record.call(number));
-    let mut words = signature.map(|it| it.arguments(record.member.first_group)).unwrap_or_default();
+    let mut words = signature.map(|it| it.arguments(record.member)).unwrap_or_default();
     words.push(record.name());
     let name = signature.map_or_else(|| "a collective".into(), |it| it.name());
     (name, words.join(", "), if id == 0 { Need::Unknown } else { Need::Collective { id, number } })

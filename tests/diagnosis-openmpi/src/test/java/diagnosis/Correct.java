@@ -417,4 +417,20 @@ final class Correct extends Api {
       file.sync();
     }
   }
+
+  /** Ranks 1 and 2 exchange no data with each other, so their types need not match. */
+  @Program(is = CORRECT, ranks = 3)
+  static void aRootsBytesMatchAnotherTypeOnEachRank() {
+    byte[] all = new byte[24];
+    Object own = new Object[] {new byte[8], ints(1, 2), new double[] {3.5}}[rank];
+    Object back = new Object[] {new byte[8], new int[2], new double[1]}[rank];
+    Datatype type = new Datatype[] {BYTE, INT, DOUBLE}[rank];
+    int count = ints(8, 2, 1)[rank];
+    world.gather(own, count, type, all, 8, BYTE, 0);
+    world.scatter(all, 8, BYTE, back, count, type, 0);
+    assertArrayEquals(new Object[] {own}, new Object[] {back});
+    world.bcast(back, count, type, 0);
+    Object each = new Object[] {all, new int[6], new double[3]}[rank];
+    world.allGather(new byte[8], 8, BYTE, each, count, type);
+  }
 }

@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import mpi.Datatype;
 import mpi.File;
@@ -143,5 +144,23 @@ final class Slow extends Api {
     int[] sum = {1};
     world.reduce(sum, 1, INT, slowSum(), 0);
     assertEquals(rank == 0 ? size : 1, sum[0]);
+  }
+
+  /** Rank 0 has a thread in MPI, but its main thread waits for one that works. */
+  @Program(is = HEALTHY_IF_SUSPECTED, threads = true, says = "recovered")
+  static void oneRecoversFromAnExceptionWhileAnotherHasAListener() throws Exception {
+    Thread listener = new Thread(() -> world.recv(new int[1], 1, INT, partner, 9));
+    listener.start();
+    try (Win window = Win.allocate(8, 8, MPI.INFO_NULL, world)) {
+      assertEquals(size, window.getGroup().getSize());
+      if (rank == 1) {
+        throw new IllegalStateException();
+      }
+      CompletableFuture.runAsync(Slow::pause).get();
+    } catch (IllegalStateException expected) {
+      System.out.println("recovered");
+    }
+    world.send(ints(1), 1, INT, partner, 9);
+    listener.join();
   }
 }

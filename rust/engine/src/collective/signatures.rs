@@ -60,17 +60,18 @@ impl<M: Memory> Movement<'_, M> {
         let Self { collective, counts, part, sent, got, .. } = self;
         let has_root = matches!(collective, Bcast | Gather | Scatter);
         let bare = signature(frame, comm, has_root.then_some(part));
-        // Ranks need agree only with those that they exchange data with. All have some with one rank.
-        let (side, is_empty) = match collective {
-            Bcast | Scatter if part.is_root => (sent, sent.0.bytes() == 0),
-            Gather if !part.is_root => (sent, sent.0.bytes() == 0),
-            Bcast | Scatter | Gather => (got, got.0.bytes() == 0),
-            _ if comm.is_inter() || counts == Counts::Typed => return (bare, 0),
-            Alltoall if counts == Counts::Varying && comm.rank() > 0 => {
-                (sent, block_bytes(sent, 0) == 0)
-            }
-            Allgather | Alltoall => (got, got.0.bytes() == 0),
+        let side = match collective {
+            Bcast | Scatter if part.is_root => sent,
+            Gather if !part.is_root => sent,
+            Bcast | Scatter | Gather => got,
+            Allgather | Alltoall if !comm.is_inter() && counts != Counts::Typed => got,
             _ => return (bare, 0),
+        };
+        // Without a root the hub is rank 0, and what counts is the data that go there.
+        let (typed, exchanged) = match !has_root && comm.rank() > 0 {
+            true if self.keeps_own_block => (got.0, block_bytes(got, comm.rank())),
+            true => (sent.0, block_bytes(sent, 0)),
+            false => (side.0, side.0.bytes()),
         };
         let with_others = match collective {
             _ if !has_root => 0,
@@ -81,7 +82,7 @@ impl<M: Memory> Movement<'_, M> {
             _ => side.0.bytes(),
         };
         let bytes = if counts == Counts::Alike { block_bytes(side, 0) } else { with_others } as i64;
-        let element = if is_empty { Element::Unknown } else { side.0.datatype().element() };
+        let element = if exchanged == 0 { Element::Unknown } else { typed.datatype().element() };
         let receives = (collective == Gather) == part.is_root;
         (Signature { element, bytes, ..bare }, if receives { with_others } else { -with_others })
     }
