@@ -45,8 +45,7 @@ pub fn init(required: i32, checks: bool, program: String) -> Result<i32> {
     let provided = query!(MPI_Init_thread(ptr::null_mut(), ptr::null_mut(), asked))?;
     job::identify(job)?;
     overrun::choose_guards(chooser);
-    let slow =
-        if job::is_mixed() { None } else { Some(warn_if_slow(10 * settings::standstill()?)) };
+    let slow = (!job::is_mixed()).then(warn_if_slow);
     communicator::start()?;
     check::set(checks);
     monitor::start(program)?;
@@ -77,10 +76,11 @@ pub fn init(required: i32, checks: bool, program: String) -> Result<i32> {
 
 /// A script may start other programs on some hosts, which no launcher tells. Those would never join
 /// the collectives of Init, so this speaks up unless what it returns is dropped in time.
-fn warn_if_slow(time: Duration) -> mpsc::Sender<()> {
+fn warn_if_slow() -> mpsc::Sender<()> {
+    const PATIENCE: Duration = Duration::from_secs(30);
     let (done, end) = mpsc::channel();
     let watch = move || {
-        if end.recv_timeout(time) == Err(RecvTimeoutError::Timeout) {
+        if end.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
             report(format_args!(
                 "Init is still waiting for the other ranks. If some do not run mpi4j, set \
                  MPI4J_MIXED_JOB=1"

@@ -34,6 +34,7 @@ import mpi4j.support.Job;
 import mpi4j.support.Suite;
 import mpi4j.support.TwoHosts;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
@@ -236,9 +237,10 @@ class MixedJobTest {
   }
 
   @Test
+  @Tag("stress")
   void aJobThatIsTakenForOursAloneSaysWhyItDoesNotStart() {
     Job job = Job.of(Peer.class, ":", "-n", "1", peer).ranks(1).environment("MPI4J_MIXED_JOB", "0");
-    try (Job.Running running = job.environment("MPI4J_STANDSTILL_SECONDS", "0.05").start()) {
+    try (Job.Running running = job.start()) {
       running.awaitOutput("Init is still waiting for the other ranks");
     }
   }
