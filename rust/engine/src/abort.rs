@@ -1,15 +1,34 @@
 //! Ending the whole job.
 
-use std::{fmt, thread, time::Duration};
+use std::{
+    fmt,
+    sync::atomic::{AtomicBool, Ordering::SeqCst},
+    thread,
+    time::Duration,
+};
 
 use crate::{gate, job, os::process::exit_at_once, output, sys};
 
 /// How long `MPI_Abort` gets to end this process.
 const ABORTING: Duration = Duration::from_secs(3);
 
+static HAS_BEGUN: AtomicBool = AtomicBool::new(false);
+
+/// Does not return while another thread is ending the job. If the process left before that thread has
+/// called `MPI_Abort`, MPICH's launcher would leave the ranks of other hosts running.
+pub(crate) fn yield_to_abort(status: i32) {
+    if HAS_BEGUN.load(SeqCst) {
+        thread::sleep(2 * ABORTING);
+        exit_at_once(status);
+    }
+}
+
 /// Ends every rank of the job with the status given. It needs no pass: it must always work.
 pub fn abort(status: i32) -> ! {
     output::flush_at_end();
+    if HAS_BEGUN.swap(true, SeqCst) {
+        yield_to_abort(status);
+    }
     if gate::close() {
         // Another thread may hold a lock of the library for good.
         let fallback = thread::Builder::new().spawn(move || {

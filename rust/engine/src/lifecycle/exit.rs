@@ -7,7 +7,7 @@ use std::{
 
 use super::finalize;
 use crate::{
-    abort::{abort, report},
+    abort::{abort, report, yield_to_abort},
     gate, hydra,
     observe::pulse,
     os,
@@ -25,6 +25,7 @@ pub(super) fn watch() {
 /// Success must finalize for the same reason.
 extern "C" fn at_exit(status: c_int, _: *mut c_void) {
     if gate::ensure_open().is_err() {
+        yield_to_abort(status.max(1));
         return;
     }
     gate::note_exit();
