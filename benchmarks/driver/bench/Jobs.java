@@ -18,6 +18,7 @@ final class Jobs {
 
   private static final Path MPJ = Path.of("/usr/share/mpj");
   private static final Path LOG4J = Path.of("/usr/share/java/log4j-1.2.jar");
+  private static final Path MPI4PY = Path.of("/usr/lib/python3/dist-packages/mpi4py");
   private static final Map<String, String> LOOPBACK =
       Map.of("OMPI_MCA_oob_tcp_if_include", "lo", "HYDRA_IFACE", "lo");
 
@@ -78,6 +79,19 @@ final class Jobs {
     List<String> command = mpi.command();
     command.addAll(List.of(jdk.home() + "/bin/java", "--enable-native-access=ALL-UNNAMED"));
     command.addAll(List.of("-cp", jar + ":" + property("classes." + Options.name(api))));
+    command.addAll(arguments);
+    return run(command, Map.of());
+  }
+
+  /** Returns whether Debian's mpi4py is installed, which is built on Open MPI. */
+  static boolean hasMpi4py() {
+    return Mpi.OPENMPI.isInstalled() && Files.isDirectory(MPI4PY);
+  }
+
+  /** Runs a script of the folder {@code python} on Open MPI. */
+  List<String> python(String script, List<String> arguments) throws IOException {
+    List<String> command = Mpi.OPENMPI.command();
+    command.addAll(List.of("/usr/bin/python3", property("python") + "/" + script));
     command.addAll(arguments);
     return run(command, Map.of());
   }
