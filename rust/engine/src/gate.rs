@@ -1,10 +1,13 @@
 //! The gate through which every MPI call passes: it refuses calls before Init, after Finalize and
 //! against the thread level, and lets Finalize know who is still inside.
+//!
+//! Below `THREAD_MULTIPLE` it refuses a second thread, unless threads have been told to [`take_turns`].
 
 use std::{
     cell::Cell,
-    sync::atomic::{AtomicBool, Ordering},
+    sync::atomic::{AtomicBool, AtomicUsize, Ordering},
     thread,
+    time::Duration,
 };
 
 use crate::{
@@ -12,7 +15,7 @@ use crate::{
     biased_lock::{self, BiasedWord},
 };
 
-/// From the bottom: the threads inside, those of them in a user's function, five flags, and a
+/// From the bottom: the threads inside, those of them in a user's function, six flags, and a
 /// count of calls that wraps around. One word, so that entering is one atomic step.
 static STATE: BiasedWord = BiasedWord::new();
 const INSIDE: u64 = CALLBACK - 1;
@@ -22,10 +25,13 @@ const MULTIPLE: u64 = 1 << 37;
 const CLOSED: u64 = 1 << 38;
 const BROKEN: u64 = 1 << 39;
 const VISITED: u64 = 1 << 40;
-const CALL: u64 = 1 << 41;
+/// Below `THREAD_MULTIPLE`: a thread is inside, and has not [stepped aside](step_aside).
+const TURN: u64 = 1 << 41;
+const CALL: u64 = 1 << 42;
 
 static EXPECTED_CALL_BACKS: BiasedWord = BiasedWord::new();
 static EXITING: AtomicBool = AtomicBool::new(false);
+static REASONS_FOR_TURNS: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
     static IN_CALLBACK: Cell<bool> = const { Cell::new(false) };
@@ -37,15 +43,21 @@ pub struct Pass(());
 /// Lets the thread in, or says why not.
 #[inline(always)]
 pub fn enter() -> Result<Pass> {
-    let admits = |flags| flags == OPEN || flags & !INSIDE == OPEN | MULTIPLE;
-    match STATE.try_change(|state| admits(state % CALL).then_some(state.wrapping_add(CALL + 1))) {
+    let admits = |flags| flags == OPEN || flags & !(INSIDE | TURN) == OPEN | MULTIPLE;
+    match STATE.try_change(|state| admits(state % CALL).then_some(entered(state))) {
         Ok(_) => Ok(Pass(())),
         Err(_) => enter_or_explain(),
     }
 }
 
+#[inline(always)]
+fn entered(state: u64) -> u64 {
+    state.wrapping_add(CALL + 1) | TURN
+}
+
 #[cold]
 fn enter_or_explain() -> Result<Pass> {
+    let mut tries = 0;
     loop {
         let state = STATE.get();
         if state & VISITED != 0 {
@@ -53,10 +65,50 @@ fn enter_or_explain() -> Result<Pass> {
             continue;
         }
         examine(state)?;
-        if STATE.try_change(|now| (now == state).then_some(now.wrapping_add(CALL + 1))).is_ok() {
+        if state & (MULTIPLE | TURN) == TURN {
+            await_turn(&mut tries);
+        } else if STATE.try_change(|now| (now == state).then_some(entered(now))).is_ok() {
             return Ok(Pass(()));
         }
     }
+}
+
+/// Adds or takes back a reason for threads to wait for each other below `THREAD_MULTIPLE`. A task
+/// pool is one: the program cannot know when the pool's threads call MPI.
+pub fn take_turns(begins: bool) {
+    let change = |reasons: usize| if begins { Some(reasons + 1) } else { reasons.checked_sub(1) };
+    // Finalize may have taken all back.
+    let _ = REASONS_FOR_TURNS.fetch_update(Ordering::SeqCst, Ordering::SeqCst, change);
+}
+
+/// For Finalize, which waits without a pass, and so has no turn to give.
+pub(crate) fn end_turns() {
+    REASONS_FOR_TURNS.store(0, Ordering::SeqCst);
+}
+
+fn takes_turns() -> bool {
+    REASONS_FOR_TURNS.load(Ordering::SeqCst) > 0
+}
+
+/// For a thread that waits inside: if threads take turns, others may call MPI during its pause.
+pub(crate) fn step_aside(pause: impl FnOnce()) {
+    if !takes_turns() || STATE.get() & MULTIPLE != 0 {
+        return pause();
+    }
+    STATE.change(|state| state & !TURN);
+    pause();
+    let mut tries = 0;
+    while STATE.try_change(|state| (state & TURN == 0).then_some(state | TURN)).is_err() {
+        await_turn(&mut tries);
+    }
+}
+
+/// Most turns last microseconds, but one in a blocking collective lasts until all ranks have come.
+fn await_turn(tries: &mut u32) {
+    const YIELDS: u32 = 1000;
+    const SLEEP: Duration = Duration::from_micros(200);
+    *tries = tries.saturating_add(1);
+    if *tries < YIELDS { thread::yield_now() } else { thread::sleep(SLEEP) }
 }
 
 /// For the progress thread: runs `work` with the library to itself, unless a thread is inside or the
@@ -90,7 +142,7 @@ fn examine(state: u64) -> Result<()> {
     );
     ensure!(!IN_CALLBACK.get(), Other, "a user operation must not call MPI");
     ensure!(
-        state & MULTIPLE != 0 || state & INSIDE == 0,
+        state & MULTIPLE != 0 || state & INSIDE == 0 || takes_turns(),
         Other,
         "another thread is in an MPI call, which only THREAD_MULTIPLE allows: ask InitThread for it"
     );
@@ -100,7 +152,7 @@ fn examine(state: u64) -> Result<()> {
 impl Drop for Pass {
     #[inline(always)]
     fn drop(&mut self) {
-        STATE.change(|state| state - 1);
+        STATE.change(|state| (state - 1) & !TURN);
     }
 }
 

@@ -69,4 +69,4 @@ pub mod lifecycle;
 
 pub use error::{Error, Result};
 pub use mpi::{Count, Rank, Tag};
-pub use observe::cost;
+pub use observe::{cost, tasks};

@@ -263,11 +263,10 @@ impl Pauses {
             run_errand()?;
         }
         self.backoff = self.choose(self.backoff, requests);
-        if self.backoff.sleep == 0 {
-            thread::yield_now();
-        } else {
-            thread::sleep(Duration::from_nanos(self.backoff.sleep));
-        }
+        gate::step_aside(|| match self.backoff.sleep {
+            0 => thread::yield_now(),
+            sleep => thread::sleep(Duration::from_nanos(sleep)),
+        });
         self.resumed = nanos(os::thread::now());
         Ok(())
     }

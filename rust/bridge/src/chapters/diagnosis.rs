@@ -1,10 +1,10 @@
 //! `Diagnosis`.
 
-use engine::{Result, check};
+use engine::{Result, check, tasks};
 
 use crate::{caller, jvmti, raw::Reference};
 
-natives!(; anytime: last_site, note_pins_regions, add_rethrown);
+natives!(; anytime: last_site, note_pins_regions, add_rethrown, note_tasks, has_computing_task);
 
 fn last_site() -> Result<String> {
     Ok(check::last_site().into())
@@ -13,6 +13,15 @@ fn last_site() -> Result<String> {
 fn note_pins_regions() -> Result<()> {
     caller::note_pins_regions();
     Ok(())
+}
+
+fn note_tasks(begins: bool) -> Result<()> {
+    tasks::note(begins);
+    Ok(())
+}
+
+fn has_computing_task() -> Result<bool> {
+    Ok(tasks::any_computes())
 }
 
 fn add_rethrown(thread: i64, list: Reference) -> Result<()> {

@@ -17,7 +17,7 @@ use engine::{
 natives! {
     attribute, environment_info, processor_name;
     anytime: init, await_all_ranks, finish, abort, time, tick, version, library_version, is_fatal,
-    release, share, large_transfers,
+    release, share, large_transfers, take_turns,
 }
 
 fn finish() -> Result<Vec<String>> {
@@ -26,6 +26,11 @@ fn finish() -> Result<Vec<String>> {
 
 fn abort(status: i32) -> Result<()> {
     abort::abort(status)
+}
+
+fn take_turns(begins: bool) -> Result<()> {
+    gate::take_turns(begins);
+    Ok(())
 }
 
 fn time() -> Result<f64> {

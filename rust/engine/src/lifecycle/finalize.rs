@@ -103,6 +103,7 @@ fn unreceived_messages() -> Result<Vec<String>> {
 
 /// Lets no thread in, and ends the waits of those inside. If one cannot be ended, none is.
 fn close_gate() -> Result<()> {
+    gate::end_turns();
     let await_until_deadline =
         |holds: fn() -> bool| progress::holds_within(PATIENCE, || Ok(holds()));
     if await_until_deadline(|| gate::threads_inside() <= progress::interruptible_waits())? {

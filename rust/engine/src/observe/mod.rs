@@ -15,6 +15,7 @@ mod report;
 mod snapshot;
 mod standstill;
 mod survey;
+pub mod tasks;
 mod trace;
 mod verdict;
 mod waits;

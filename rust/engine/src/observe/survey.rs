@@ -15,6 +15,7 @@ use once_cell::sync::Lazy;
 use super::{
     pulse::{Pulse, Stage, stage, total},
     snapshot::{Depth, Need, Snapshot, State, Transfer},
+    tasks,
     waits::{MOST_NAMED_REQUESTS, MOST_TRANSFERS, Waits},
 };
 use crate::{
@@ -49,6 +50,9 @@ pub(super) fn snapshot(depth: &Depth) -> Snapshot {
         let polls = pulse.polls(LONGEST_BETWEEN_POLLS);
         // The program's thread keeps its cheap locks.
         biased_lock::visit(|| Waits::new().fill(&mut snapshot, polls));
+    }
+    if snapshot.state != State::Working && tasks::any_computes() {
+        (snapshot.state, snapshot.waits) = (State::Working, Vec::new());
     }
     if snapshot.state != State::Working {
         snapshot.unreceived = total::<MAILBOXES>(|tally| &tally.unreceived).into();

@@ -8,10 +8,12 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Tells the engine what only the JVM knows of a job that may be stuck: its threads and lines. */
-final class Diagnosis {
+public final class Diagnosis {
   static {
     Bridge.bind(Diagnosis.class);
   }
@@ -36,7 +38,26 @@ final class Diagnosis {
   /** A part of the names of the queues whose tasks become due with time. */
   private static final String AWAITS_TIME = "Delay";
 
+  /** The program's thread for which each of a pool's threads works, by the id of the latter. */
+  private static final Map<Long, Thread> PRINCIPALS = new ConcurrentHashMap<>();
+
   private Diagnosis() {}
+
+  /** Does work for one of the program's threads, whose call and line reports give for its waits. */
+  public static void actFor(Thread principal, Runnable work) {
+    PRINCIPALS.put(Thread.currentThread().getId(), principal);
+    try {
+      work.run();
+    } finally {
+      PRINCIPALS.remove(Thread.currentThread().getId());
+    }
+  }
+
+  /** Notes that this thread begins or ends to run a pool's tasks, which may take any time. */
+  public static native void noteTasks(boolean begins);
+
+  /** Returns whether a thread runs a pool's task, and is not in an MPI call. */
+  public static native boolean hasComputingTask();
 
   /** Returns the program's file and line of the last send or receive that this thread started. */
   static native String lastSite();
@@ -77,6 +98,10 @@ final class Diagnosis {
         continue;
       }
       Site site = Site.of(stack);
+      Thread principal = PRINCIPALS.get(id);
+      if (principal != null && site.place().isEmpty()) {
+        site = Site.of(principal.getStackTrace());
+      }
       boolean isInside =
           stack.length > 0
               && stack[0].isNativeMethod()

@@ -44,6 +44,12 @@ public final class Environment {
   /** Returns how many large arrays blocking calls have pinned, and how many they have copied. */
   public static native long[] largeTransfers();
 
+  /**
+   * Begins or ends a time in which threads wait for their turn to call MPI, where the thread level
+   * would have them refused.
+   */
+  public static native void takeTurns(boolean begins);
+
   /** Ends the handle of a local object, without calling MPI. */
   static native void release(long handle);
 
