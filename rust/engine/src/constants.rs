@@ -14,6 +14,7 @@ use crate::{
         OBJECT_MARK,
         complete::{Ending, Report},
     },
+    routine,
     topology::Topology,
 };
 
@@ -41,6 +42,9 @@ pub fn all() -> Vec<(String, i64)> {
     for (ordinal, entry) in (0..).zip(OPERATIONS) {
         let [send, receive] = entry.guesses.map(|guess| guess as i64);
         add("operation", entry.name, ordinal | send << 8 | receive << 16);
+    }
+    for &routine in routine::ALL.iter().filter(|it| it.is_typed()) {
+        add("routine", &format!("{routine:?}"), routine as i64);
     }
     for (index, name) in (0..).zip(predefined::NAMES.split_whitespace()) {
         add("datatype", name, Kind::Datatype.predefined(index));

@@ -14,7 +14,7 @@ macro_rules! routines {
             $($name,)*
         }
 
-        const ALL: &[Routine] = &[$(Routine::$name,)*];
+        pub(crate) const ALL: &[Routine] = &[$(Routine::$name,)*];
 
         /// Open MPI's name, and then mpiJava's unless that differs only in letter case.
         const NAMES: &[&[&str]] = &[$(&[$open_mpi $(, $mpijava)?],)*];
@@ -46,6 +46,11 @@ routines! {
     CART_CREATE "createCart" or "Create_cart", CART_SUB "sub",
     GRAPH_CREATE "createGraph" or "Create_graph", DIST_GRAPH_CREATE "createDistGraph",
     DIST_GRAPH_CREATE_ADJACENT "createDistGraphAdjacent",
+    TYPED_BARRIER "barrier", TYPED_SUM "sum", TYPED_MIN "min", TYPED_MAX "max", TYPED_ANY "any",
+    TYPED_ALL "all", TYPED_PREFIX_SUM "prefixSum", TYPED_BROADCAST "broadcast",
+    TYPED_SCATTER "scatter", TYPED_GATHER "gather", TYPED_ALL_GATHER "allGather",
+    TYPED_ALL_TO_ALL "allToAll", TYPED_REDUCE "reduce", TYPED_ALL_REDUCE "allReduce",
+    TYPED_SCAN "scan", TYPED_CONCAT "concat", TYPED_EXCHANGE "exchange",
     WIN_CREATE "new Win", WIN_ALLOCATE "Win.allocate", WIN_CREATE_DYNAMIC "new dynamic Win",
     FENCE "fence", WIN_FREE "free",
     OPEN "new File", CLOSE "close", SET_SIZE "setSize", PREALLOCATE "preallocate",
@@ -60,10 +65,16 @@ impl Routine {
         ALL[usize::from(ordinal).min(ALL.len() - 1)]
     }
 
+    /// Whether it is a collective of `TypedComm`, which has the same names under both APIs.
+    #[inline(always)]
+    pub fn is_typed(self) -> bool {
+        (Self::TYPED_BARRIER..=Self::TYPED_EXCHANGE).contains(&self)
+    }
+
     /// Its name in the program's API, or that of its non-blocking form.
     pub fn name(self, is_nonblocking: bool) -> String {
         let capital = |name: &str| name[..1].to_uppercase() + &name[1..];
-        match (NAMES[self as usize], Dialect::is_mpijava()) {
+        match (NAMES[self as usize], Dialect::is_mpijava() && !self.is_typed()) {
             ([_, name], true) => (*name).to_owned(),
             (names, true) if is_nonblocking => format!("I{}", names[0].to_lowercase()),
             (names, true) => capital(&names[0].to_lowercase()),

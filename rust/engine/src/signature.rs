@@ -2,7 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Rank, datatype::Element, numbering::ANY_SOURCE, op::Op, routine::Routine};
+use crate::{
+    Rank,
+    datatype::Element,
+    numbering::ANY_SOURCE,
+    op::Op,
+    routine::{self, Routine},
+};
 
 /// An object's identity and this rank's place in it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,6 +50,8 @@ impl Membership {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Signature {
     pub routine: Routine,
+    /// What the program calls it. Ranks need not agree on this: a typed `sum` is an all-reduce.
+    pub alias: Routine,
     pub is_nonblocking: bool,
     /// The ordinal of a reduction's operation, and else that of [`Op::Null`].
     pub op: u8,
@@ -65,7 +73,7 @@ impl Signature {
     #[inline(always)]
     pub fn of(routine: Routine) -> Self {
         let (op, element, root) = (Op::Null as u8, Element::Unknown, Self::NO_ROOT);
-        Self { routine, is_nonblocking: false, op, element, root, bytes: 0 }
+        Self { routine, alias: routine, is_nonblocking: false, op, element, root, bytes: 0 }
     }
 
     #[inline(always)]
@@ -93,17 +101,20 @@ impl Signature {
     #[inline(always)]
     #[allow(clippy::cast_sign_loss)] // Packing bit fields.
     pub fn words(self) -> [u64; 2] {
-        let Self { routine, is_nonblocking, op, element, root, bytes } = self;
-        let low = u32::from_le_bytes([routine as u8, is_nonblocking.into(), op, element as u8]);
+        const { assert!(routine::ALL.len() <= 1 << 7, "an alias has seven bits") };
+        let Self { routine, alias, is_nonblocking, op, element, root, bytes } = self;
+        let form = (alias as u8) << 1 | u8::from(is_nonblocking);
+        let low = u32::from_le_bytes([routine as u8, form, op, element as u8]);
         [u64::from(low) | (root as u64) << 32, bytes as u64]
     }
 
     #[allow(clippy::cast_possible_wrap)] // Unpacking them.
     pub fn from_words([first, bytes]: [u64; 2]) -> Self {
-        let [routine, is_nonblocking, op, element, ..] = first.to_le_bytes();
+        let [routine, form, op, element, ..] = first.to_le_bytes();
         Self {
             routine: Routine::from_ordinal(routine),
-            is_nonblocking: is_nonblocking != 0,
+            alias: Routine::from_ordinal(form >> 1),
+            is_nonblocking: form & 1 != 0,
             op,
             element: Element::ALL[usize::from(element) % Element::COUNT],
             root: (first >> 32) as Rank,
@@ -117,7 +128,9 @@ impl Signature {
     pub fn essence(self, is_inter: bool) -> [u64; 2] {
         const KIND: u64 = 0xffff;
         const ELEMENT: u64 = 0xff << 24;
+        const ALIAS: u64 = 0xfe << 8;
         let [word, bytes] = self.words();
+        let word = word & !ALIAS;
         if self.is_reduction() {
             let whole = word ^ bytes.wrapping_mul(0x9e37_79b9_7f4a_7c15);
             return [if is_inter { word & KIND } else { whole }, whole];
@@ -158,7 +171,7 @@ impl Signature {
     }
 
     pub fn name(self) -> String {
-        self.routine.name(self.is_nonblocking)
+        self.alias.name(self.is_nonblocking)
     }
 
     /// Its arguments in words.
@@ -208,6 +221,7 @@ mod tests {
             }
             all.push(Signature { root: Signature::IDLE, ..Signature::of(routine) });
         }
+        all.push(Signature { alias: Routine::TYPED_SUM, ..all[13] });
         all
     }
 

@@ -9,6 +9,7 @@ use crate::{
     datatype::{Datatype, Element},
     frame::{Form, Frame},
     numbering::PROC_NULL,
+    routine::Routine,
     signature::Signature,
     topology::Topology,
 };
@@ -33,7 +34,10 @@ pub(super) fn signature(frame: &Frame, comm: &Comm, part: Option<Part>) -> Signa
         Some(part) if part.is_leaf => member.place_of(part.root),
         Some(_) => Signature::IDLE,
     };
+    // A collective has no tag. A typed call puts its own routine there.
+    let named = Routine::from_ordinal(frame.to.tag.to_le_bytes()[0]);
     Signature {
+        alias: if named.is_typed() { named } else { frame.routine() },
         is_nonblocking: frame.form() == Form::Nonblocking,
         root,
         ..Signature::of(frame.routine())

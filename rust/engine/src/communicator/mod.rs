@@ -250,12 +250,12 @@ impl Comm {
         self.history.enter(routine, self.raw())
     }
 
-    /// Notes a collective call on objects, which the caller makes out of others. `root` is negative if
-    /// it has none. If this returns true, [`Self::end_objects`] must follow.
+    /// Notes a typed collective or one on objects, which the caller makes out of others. `root` is
+    /// negative if it has none. If this returns true, [`Self::end_objects`] must follow.
     pub fn begin_objects(&self, operation: u8, root: Rank) -> Result<bool> {
         let routine = Routine::from_ordinal(operation);
         let signature = Signature {
-            element: Element::Objects,
+            element: if routine.is_typed() { Element::Unknown } else { Element::Objects },
             root: root.max(Signature::NO_ROOT),
             ..Signature::of(routine)
         };
