@@ -5,6 +5,7 @@ module mpi4j.runtime {
 
   exports mpi4j;
   exports mpi4j.topology;
+  exports mpi4j.typed;
   exports mpi4j.internal to
       mpi4j.mpijava,
       mpi4j.openmpi,

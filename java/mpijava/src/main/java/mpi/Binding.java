@@ -26,6 +26,31 @@ final class Binding extends Api {
   }
 
   @Override
+  public int destination(int rank) {
+    return toDestination(rank);
+  }
+
+  @Override
+  public int source(int rank) {
+    return toRank(rank);
+  }
+
+  @Override
+  public int tag(int tag) {
+    return toTag(tag);
+  }
+
+  @Override
+  public int foundSource(int rank) {
+    return fromRank(rank);
+  }
+
+  @Override
+  public int foundTag(int tag) {
+    return fromTag(tag);
+  }
+
+  @Override
   protected ObjectCalls objectCalls() {
     return new ObjectDispatch();
   }

@@ -37,6 +37,31 @@ public abstract class Api {
   public abstract RuntimeException exception(
       int errorClass, String call, String message, Throwable cause);
 
+  /** Translates a destination from the API's numbering to {@link Numbering}. */
+  public int destination(int rank) {
+    return rank;
+  }
+
+  /** Translates a source likewise. */
+  public int source(int rank) {
+    return rank;
+  }
+
+  /** Translates a receive's tag likewise. */
+  public int tag(int tag) {
+    return tag;
+  }
+
+  /** Translates the source of a status to the API's numbering. */
+  public int foundSource(int rank) {
+    return rank;
+  }
+
+  /** Translates the tag of a status likewise. */
+  public int foundTag(int tag) {
+    return tag;
+  }
+
   /** Returns what makes calls on objects, which stands on the runtime's own calls. */
   protected abstract ObjectCalls objectCalls();
 

@@ -211,9 +211,18 @@ public final class Communicators {
    * it has none. If this returns true, {@link #endObjects} must follow.
    */
   public static boolean beginObjects(long comm, Operation operation, int root) {
+    return beginObjects(comm, operation.code, root);
+  }
+
+  /** The same for a typed collective. */
+  public static boolean beginObjects(long comm, TypedCall call, int root) {
+    return beginObjects(comm, call.code(), root);
+  }
+
+  private static boolean beginObjects(long comm, int routine, int root) {
     return Check.IS_ON
-        ? Blocking.call(() -> beginObjects0(comm, operation.code, root))
-        : beginObjects0(comm, operation.code, root);
+        ? Blocking.call(() -> beginObjects0(comm, routine, root))
+        : beginObjects0(comm, routine, root);
   }
 
   /** Ends the call that {@link #beginObjects} has begun. */

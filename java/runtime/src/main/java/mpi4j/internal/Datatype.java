@@ -44,6 +44,9 @@ public final class Datatype extends Tracked {
     Object.class,
     void.class
   };
+  private static final Datatype[] PRIMITIVES = {
+    BYTE, BOOLEAN, CHAR, SHORT, INT, LONG, FLOAT, DOUBLE
+  };
   private static final int[] SIZES = {1, 1, 2, 2, 4, 8, 4, 8, 1, 1};
 
   private Facts facts;
@@ -76,6 +79,26 @@ public final class Datatype extends Tracked {
   /** Takes over a new handle. */
   public static Datatype of(long handle) {
     return new Datatype(handle, false);
+  }
+
+  /** Returns the predefined type of a primitive class, or null for any other class. */
+  public static Datatype ofPrimitive(Class<?> type) {
+    int index = indexOf(type);
+    return index < 0 ? null : PRIMITIVES[index];
+  }
+
+  /** Returns the bytes of a primitive. */
+  public static int sizeOf(Class<?> primitive) {
+    return SIZES[indexOf(primitive)];
+  }
+
+  /** Returns a number from 0 to 7 for a primitive class, and -1 for any other class. */
+  public static int indexOf(Class<?> type) {
+    int index = PRIMITIVES.length - 1;
+    while (index >= 0 && BASES[index] != type) {
+      index--;
+    }
+    return index;
   }
 
   /** Returns whether a type, which may be null, is made of objects. */

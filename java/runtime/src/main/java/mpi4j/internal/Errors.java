@@ -11,8 +11,8 @@ public final class Errors {
     }
   }
 
-  /** The methods of both APIs with which a thread listens for messages. */
-  private static final String LISTENING = "(?i)[im]*(recv|probe)|wait.*|test.*";
+  /** The methods with which a thread listens for messages. */
+  private static final String LISTENING = "(?i)[im]*(recv|receive.*|probe)|a?wait.*|test.*";
 
   private Errors() {}
 
@@ -66,7 +66,7 @@ public final class Errors {
     String call = null;
     for (StackTraceElement frame : new Throwable().getStackTrace()) {
       String owner = frame.getClassName();
-      if (Site.isApi(owner)) {
+      if (Site.raisesErrors(owner)) {
         call = Site.nameOf(frame);
       } else if (call != null && !owner.startsWith("mpi4j.")) {
         break;

@@ -22,7 +22,8 @@ public final class Jdk {
     return opened(Class.forName(owner, false, null).getDeclaredMethod(name, parameters));
   }
 
-  private static <T extends AccessibleObject> T opened(T member) {
+  /** Returns a member, made accessible whether or not its module is open. */
+  public static <T extends AccessibleObject> T opened(T member) {
     open(member);
     return member;
   }

@@ -11,7 +11,7 @@ import java.util.List;
  */
 record Site(String call, String place, int depth) {
   private static final List<String> OUR_PACKAGES =
-      List.of("mpi4j.internal.", "mpi4j.grid.", "mpi4j.topology.");
+      List.of("mpi4j.internal.", "mpi4j.grid.", "mpi4j.topology.", "mpi4j.typed.", "mpi4j.pool.");
 
   /** Reads a stack, innermost frame first. */
   static Site of(StackTraceElement[] stack) {
@@ -50,6 +50,11 @@ record Site(String call, String place, int depth) {
     } catch (ClassNotFoundException e) {
       return false;
     }
+  }
+
+  /** Returns whether a class has calls whose errors are those of the API, and bear their names. */
+  static boolean raisesErrors(String name) {
+    return name.startsWith("mpi4j.typed.") || name.startsWith("mpi4j.pool.") || isApi(name);
   }
 
   private static boolean isOurs(String name) {

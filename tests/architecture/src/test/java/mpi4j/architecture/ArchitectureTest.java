@@ -44,6 +44,8 @@ class ArchitectureTest {
     Stream<Exports> toAll = module.exports().stream().filter(exports -> !exports.isQualified());
 
     assertFalse(module.isAutomatic(), RUNTIME_JAR.getFileName() + " has no module-info.class");
-    assertEquals(Set.of("mpi4j", "mpi4j.topology"), toAll.map(Exports::source).collect(toSet()));
+    assertEquals(
+        Set.of("mpi4j", "mpi4j.topology", "mpi4j.typed"),
+        toAll.map(Exports::source).collect(toSet()));
   }
 }

@@ -2,6 +2,7 @@ package mpi4j.internal.objects;
 
 import static mpi4j.internal.Operation.ALLGATHER;
 import static mpi4j.internal.Operation.ALLGATHERV;
+import static mpi4j.internal.Operation.ALLREDUCE;
 import static mpi4j.internal.Operation.ALLTOALL;
 import static mpi4j.internal.Operation.ALLTOALLV;
 import static mpi4j.internal.Operation.BCAST;
@@ -22,7 +23,9 @@ import mpi4j.internal.Communicators;
 import mpi4j.internal.Datatype;
 import mpi4j.internal.ErrorClass;
 import mpi4j.internal.Errors;
+import mpi4j.internal.Op;
 import mpi4j.internal.Operation;
+import mpi4j.internal.TypedCall;
 
 /**
  * Moves encoded objects among all ranks, in two steps: lengths, then bytes. A rank that cannot
@@ -31,28 +34,42 @@ import mpi4j.internal.Operation;
 final class ObjectExchange implements AutoCloseable {
   private static final int FAILED = -1;
 
-  private final long comm;
+  /** So much of a failure's text goes to the other ranks. */
+  private static final int REASON_CHARS = 500;
+
   private final List<ByteBuffer> borrowed = new ArrayList<>();
-  private final boolean hasBegun;
+  private final boolean isTyped;
+  private boolean hasBegun;
   private Throwable failure;
 
+  final long comm;
   final int rank;
   final int size;
 
   ObjectExchange(long comm, Operation operation, int root) {
-    this.comm = comm;
-    rank = Communicators.rank(comm);
-    size = Communicators.size(comm);
-    if (Communicators.isInter(comm)) {
-      throw Errors.raise(
-          comm, ErrorClass.COMM, "collectives on objects need an intracommunicator", null);
-    } else if (root < 0 || root >= size) {
-      throw Errors.raise(
-          comm, ErrorClass.ROOT, "root " + root + " is outside the ranks 0 to " + (size - 1), null);
-    }
+    this(comm, root, false);
     boolean hasRoot =
         List.of(BCAST, GATHER, GATHERV, SCATTER, SCATTERV, REDUCE).contains(operation);
     hasBegun = Communicators.beginObjects(comm, operation, hasRoot ? root : -1);
+  }
+
+  /** Begins a typed call, each of whose messages is one {@link Value}. */
+  ObjectExchange(long comm, TypedCall call, int root) {
+    this(comm, root, true);
+    hasBegun = Communicators.beginObjects(comm, call, call.hasRoot() ? root : -1);
+  }
+
+  private ObjectExchange(long comm, int root, boolean isTyped) {
+    this.comm = comm;
+    this.isTyped = isTyped;
+    rank = Communicators.rank(comm);
+    size = Communicators.size(comm);
+    if (Communicators.isInter(comm)) {
+      String calls = isTyped ? "typed collectives" : "collectives on objects";
+      throw refusal(ErrorClass.COMM, calls + " need an intracommunicator");
+    } else if (root < 0 || root >= size) {
+      throw refusal(ErrorClass.ROOT, "root " + root + " is outside the ranks 0 to " + (size - 1));
+    }
   }
 
   /** Returns the root's message. */
@@ -60,7 +77,7 @@ final class ObjectExchange implements AutoCloseable {
     ByteBuffer own = rank == root ? encode(objects) : null;
     int[] length = {length(own)};
     Call.of(BCAST, comm).receive(length, 0, 1, Datatype.INT).root(root).run();
-    ensureNoneFailed(length, root);
+    ensureSucceeded(length, root);
     ByteBuffer message = rank == root ? own : borrow(length[0]);
     Call.of(BCAST, comm).receive(message, 0, length[0], Datatype.BYTE).root(root).run();
     return message;
@@ -69,9 +86,7 @@ final class ObjectExchange implements AutoCloseable {
   /** Returns each rank's message: everywhere if {@code toAll}, else at the root only. */
   ByteBuffer[] gather(Supplier<Object[]> objects, boolean toAll, int root) {
     ByteBuffer own = encode(objects);
-    int[] lengths = new int[size];
-    exchange(ALLGATHER, new int[] {length(own)}, lengths);
-    ensureNoneFailed(lengths, FAILED);
+    int[] lengths = tell(ALLGATHER, new int[] {length(own)}, 1);
     int[] starts = starts(lengths);
     ByteBuffer all = toAll || rank == root ? borrow(starts[size]) : null;
     Call.of(toAll ? ALLGATHERV : GATHERV, comm)
@@ -87,7 +102,7 @@ final class ObjectExchange implements AutoCloseable {
     int[] lengths = new int[size];
     ByteBuffer all = rank == root ? encodeEach(objects, lengths) : null;
     Call.of(BCAST, comm).receive(lengths, 0, size, Datatype.INT).root(root).run();
-    ensureNoneFailed(lengths, root);
+    ensureSucceeded(lengths, root);
     ByteBuffer own = borrow(lengths[rank]);
     int[] starts = starts(lengths);
     Call.of(SCATTERV, comm)
@@ -101,13 +116,11 @@ final class ObjectExchange implements AutoCloseable {
   /** Returns each rank's message for this one. */
   ByteBuffer[] allToAll(IntFunction<Object[]> objects) {
     int[] sent = new int[size];
-    int[] lengths = new int[size];
     ByteBuffer outgoing = encodeEach(objects, sent);
-    exchange(ALLTOALL, sent, lengths);
-    ensureNoneFailed(lengths, FAILED);
+    int[] lengths = tell(ALLTOALL, sent, 1);
     int[] starts = attempt(() -> starts(lengths));
+    ByteBuffer all = attempt(() -> borrow(starts[size]));
     agree();
-    ByteBuffer all = borrow(starts[size]);
     int[] sentStarts = starts(sent);
     Call.of(ALLTOALLV, comm)
         .send(outgoing, 0, sent, sentStarts, Datatype.BYTE)
@@ -118,10 +131,7 @@ final class ObjectExchange implements AutoCloseable {
 
   /** Opens a channel on all ranks, or throws on all if an attempt has failed on any. */
   Channel openChannel() {
-    int[] tags = new int[size];
-    exchange(ALLGATHER, new int[] {failure == null ? ObjectTransfers.newTag() : FAILED}, tags);
-    ensureNoneFailed(tags, FAILED);
-    return new Channel(comm, tags);
+    return new Channel(comm, tell(ALLGATHER, new int[] {ObjectTransfers.newTag()}, 1));
   }
 
   /** Returns the work's result, or null after keeping its failure for the next exchange. */
@@ -136,9 +146,43 @@ final class ObjectExchange implements AutoCloseable {
 
   /** Throws on every rank if an attempt has failed on any. */
   void agree() {
-    int[] outcomes = new int[size];
-    exchange(ALLGATHER, new int[] {failure == null ? 0 : FAILED}, outcomes);
-    ensureNoneFailed(outcomes, FAILED);
+    least();
+  }
+
+  /** As {@link #agree}, and returns the least of each number over all ranks, at the same index. */
+  int[] least(int... numbers) {
+    int[] all = Arrays.copyOf(numbers, numbers.length + 1);
+    all[numbers.length] = failure == null ? size : rank;
+    Call.of(ALLREDUCE, comm).inPlace().receive(all, 0, all.length, Datatype.INT).op(Op.MIN).run();
+    if (all[numbers.length] < size) {
+      throw failureOf(all[numbers.length]);
+    }
+    return all;
+  }
+
+  /**
+   * Gives each rank some numbers, or with ALLGATHER all ranks the same, and returns those from each
+   * in a row. The first must not be negative. It throws on all if an attempt has failed on any.
+   */
+  int[] tell(Operation operation, int[] given, int each) {
+    int[] got = new int[size * each];
+    if (failure != null) {
+      Arrays.fill(given, FAILED);
+    }
+    Call.of(operation, comm)
+        .send(given, 0, each, Datatype.INT)
+        .receive(got, 0, each, Datatype.INT)
+        .run();
+    for (int from = 0; from < size; from++) {
+      if (got[from * each] == FAILED) {
+        throw failureOf(from);
+      }
+    }
+    return got;
+  }
+
+  RuntimeException refusal(int errorClass, String message) {
+    return Errors.raise(comm, errorClass, message, null);
   }
 
   @Override
@@ -149,14 +193,14 @@ final class ObjectExchange implements AutoCloseable {
     borrowed.forEach(Scratch::release);
   }
 
-  /** Gives one int to each rank, and takes one from each. */
-  private void exchange(Operation operation, int[] given, int[] got) {
-    Call.of(operation, comm).send(given, 0, 1, Datatype.INT).receive(got, 0, 1, Datatype.INT).run();
-  }
-
   /** Returns a message that lasts until {@link #close}, or null as {@link #attempt} does. */
   ByteBuffer encode(Supplier<Object[]> objects) {
-    ByteBuffer message = attempt(() -> ObjectMessage.encode(comm, objects.get(), false));
+    ByteBuffer message =
+        attempt(
+            () -> {
+              Object[] given = objects.get();
+              return ObjectMessage.encode(comm, isTyped ? Value.of(given[0]) : given, false);
+            });
     if (message != null) {
       borrowed.add(message);
     }
@@ -194,8 +238,7 @@ final class ObjectExchange implements AutoCloseable {
     for (int i = 0; i < size; i++) {
       starts[i + 1] = starts[i] + lengths[i];
       if (starts[i + 1] < 0) {
-        throw Errors.raise(
-            comm, ErrorClass.COUNT, "the objects of all ranks together take more than 2 GiB", null);
+        throw refusal(ErrorClass.COUNT, "the objects of all ranks together take more than 2 GiB");
       }
     }
     return starts;
@@ -207,18 +250,28 @@ final class ObjectExchange implements AutoCloseable {
     return messages;
   }
 
-  /** The lengths come from {@code root}, or each from its rank if that is negative. */
-  private void ensureNoneFailed(int[] lengths, int root) {
-    for (int i = 0; i < lengths.length; i++) {
-      if (lengths[i] == FAILED) {
-        throw failure != null
-            ? Errors.rethrow(failure)
-            : Errors.raise(
-                comm,
-                ErrorClass.OTHER,
-                "the call failed on rank " + (root < 0 ? i : root) + ", whose exception tells why",
-                null);
-      }
+  /** Throws if the root has sent a failure in place of its lengths. */
+  private void ensureSucceeded(int[] lengths, int root) {
+    if (lengths[0] == FAILED) {
+      throw failureOf(root);
     }
+  }
+
+  /**
+   * All ranks call this together, and learn the culprit's reason. Whichever of them ends the job
+   * first can then tell it.
+   */
+  private RuntimeException failureOf(int culprit) {
+    char[] reason = new char[REASON_CHARS];
+    if (rank == culprit) {
+      String text = failure.toString();
+      text.getChars(0, Math.min(text.length(), reason.length), reason, 0);
+    }
+    Call.of(BCAST, comm).receive(reason, 0, reason.length, Datatype.CHAR).root(culprit).run();
+    return failure != null
+        ? Errors.rethrow(failure)
+        : refusal(
+            ErrorClass.OTHER,
+            "the call failed on rank " + culprit + ": " + new String(reason).trim());
   }
 }

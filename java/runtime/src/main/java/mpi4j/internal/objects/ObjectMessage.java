@@ -1,15 +1,20 @@
 package mpi4j.internal.objects;
 
 import java.io.IOException;
+import java.io.StreamCorruptedException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import mpi4j.internal.Constants;
 import mpi4j.internal.ErrorClass;
 import mpi4j.internal.Errors;
 import mpi4j.internal.Settings;
 
 /**
- * The encoded form of objects: a header, then rows of primitives or one serialization stream.
+ * The encoded form of objects: a header, then rows of primitives, plain records or one
+ * serialization stream.
  *
  * <p>A message is padded so that its length tells the number of objects, which is all that a probe
  * sees. The low five bits give the number's width, and the bits above them its lower digits. The
@@ -34,6 +39,11 @@ final class ObjectMessage {
 
   /** A serialization stream that {@link PlainWriter} has written. */
   private static final int PLAIN = 1 << 8;
+
+  /** One {@link Value} that is {@link RawRecords}, and one that is a list of rows. */
+  private static final int RECORDS = 1 << 16;
+
+  private static final int ROW_LIST = 1 << 24;
 
   private static final int WIDTH_BITS = 5;
 
@@ -140,12 +150,9 @@ final class ObjectMessage {
 
   /** Writes the objects behind the header, and returns their format. */
   private static int write(Object[] objects, Output out, boolean packs) throws IOException {
-    long rowBytes = Rows.size(objects);
-    if (rowBytes >= 0) {
-      out.ensure(packs ? rowBytes : padded(HEADER + rowBytes, objects.length) - HEADER);
-      ByteBuffer rows = out.take(rowBytes).order(ByteOrder.LITTLE_ENDIAN);
-      Rows.write(objects, rows);
-      out.truncate(HEADER + rows.position());
+    if (objects.length == 1 && objects[0] instanceof Value typed) {
+      return writeValue(typed.value(), out);
+    } else if (writeRows(objects, out, packs ? 0 : objects.length)) {
       return ROWS;
     } else if (PlainWriter.write(objects, out)) {
       return PLAIN;
@@ -153,6 +160,53 @@ final class ObjectMessage {
     out.truncate(HEADER);
     Serialization.write(objects, out);
     return SERIALIZED;
+  }
+
+  private static int writeValue(Object value, Output out) throws IOException {
+    Object[] alone = {value};
+    RawRecords records = RawRecords.of(value);
+    if (records != null && records.write(out, 1 << WIDTH_BITS)) {
+      return RECORDS;
+    }
+    out.truncate(HEADER);
+    if (writeRows(alone, out, 1)) {
+      return ROWS;
+    } else if (Value.isOrdinaryList(value)) {
+      Object[] rows = ((List<?>) value).toArray();
+      out.putLong(Long.reverseBytes(rows.length));
+      if (writeRows(rows, out, 1)) {
+        return ROW_LIST;
+      }
+    }
+    out.truncate(HEADER);
+    if (PlainWriter.write(alone, out)) {
+      return PLAIN;
+    }
+    out.truncate(HEADER);
+    Serialization.writeAll(alone, new ValueStream(out));
+    return SERIALIZED;
+  }
+
+  /** Returns false unless all are rows. It leaves room for the padding of a count, if not zero. */
+  private static boolean writeRows(Object[] objects, Output out, int count) throws IOException {
+    long bytes = Rows.size(objects);
+    if (bytes < 0) {
+      return false;
+    }
+    int start = out.length();
+    out.ensure(count == 0 ? bytes : padded(start + bytes, count) - start);
+    ByteBuffer rows = out.take(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    Rows.write(objects, rows);
+    out.truncate(start + rows.position());
+    return true;
+  }
+
+  private static List<Object> readRowList(ByteBuffer in) throws IOException {
+    long rows = in.getLong();
+    if (rows < 0 || rows > in.remaining()) {
+      throw new StreamCorruptedException("a list of " + rows + " rows is longer than the message");
+    }
+    return new ArrayList<>(Arrays.asList(Rows.read(in, (int) rows)));
   }
 
   /** Reads the objects at a buffer's position, and moves it behind them. */
@@ -175,7 +229,7 @@ final class ObjectMessage {
         || length > in.limit()
         || count < 0
         || count > length - HEADER
-        || format != ROWS && format != SERIALIZED && format != PLAIN) {
+        || !isKnown(format, count)) {
       throw target.refusal(ErrorClass.TYPE, "the header of the objects is damaged");
     }
     if (packed && count != target.capacity()) {
@@ -193,6 +247,10 @@ final class ObjectMessage {
     try {
       if (format == ROWS) {
         return Rows.read(in, count);
+      } else if (format == RECORDS) {
+        return new Object[] {RawRecords.read(in, target.loaders())};
+      } else if (format == ROW_LIST) {
+        return new Object[] {readRowList(in)};
       }
       boolean isPlain = format == PLAIN && !Serialization.isFiltered();
       Object[] objects = isPlain ? PlainReader.read(in, count, target.loaders()) : null;
@@ -205,6 +263,13 @@ final class ObjectMessage {
         | LinkageError e) {
       throw failure(target.owner, "read", e);
     }
+  }
+
+  private static boolean isKnown(long format, int count) {
+    return format == ROWS
+        || format == SERIALIZED
+        || format == PLAIN
+        || count == 1 && (format == RECORDS || format == ROW_LIST);
   }
 
   private static RuntimeException failure(long owner, String verb, Throwable cause) {

@@ -1,7 +1,6 @@
 package mpi4j.internal.objects;
 
 import java.io.IOException;
-import java.io.InvalidClassException;
 import java.io.ObjectInputFilter;
 import java.io.StreamCorruptedException;
 import java.lang.reflect.Array;
@@ -10,6 +9,7 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import mpi4j.internal.objects.Serialization.Candidate;
 
 /**
  * Arrays of numbers, of any number of dimensions, as raw memory: that is how programs send
@@ -34,10 +34,6 @@ final class Rows {
   private static final int SHARED = -2;
 
   private static final int HEADER = 8;
-
-  private record Candidate(
-      Class<?> serialClass, long arrayLength, long depth, long references, long streamBytes)
-      implements ObjectInputFilter.FilterInfo {}
 
   private Rows() {}
 
@@ -121,11 +117,7 @@ final class Rows {
         throw new StreamCorruptedException("row " + i + " is longer than the message");
       }
       if (filter != null) {
-        ObjectInputFilter.Status status =
-            filter.checkInput(new Candidate(type, length, depth, seen.size() + 1L, in.position()));
-        if (status == null || status == ObjectInputFilter.Status.REJECTED) {
-          throw new InvalidClassException("filter status: " + status);
-        }
+        new Candidate(type, length, depth, seen.size() + 1L, in.position()).ensurePasses(filter);
       }
       // Storing it first refuses a row of the wrong type, and so bounds the depth.
       rows[i] = Array.newInstance(type.getComponentType(), length);

@@ -15,10 +15,25 @@ import java.util.List;
 
 /** Objects as one stream of Java serialization, so that what they share stays shared. */
 final class Serialization {
+  /** What a filter is asked about, where no stream asks it. */
+  record Candidate(
+      Class<?> serialClass, long arrayLength, long depth, long references, long streamBytes)
+      implements ObjectInputFilter.FilterInfo {
+    void ensurePasses(ObjectInputFilter filter) throws InvalidClassException {
+      ObjectInputFilter.Status status = filter.checkInput(this);
+      if (status == null || status == ObjectInputFilter.Status.REJECTED) {
+        throw new InvalidClassException("filter status: " + status);
+      }
+    }
+  }
+
   private Serialization() {}
 
   static void write(Object[] objects, OutputStream target) throws IOException {
-    ObjectOutputStream out = new ObjectOutputStream(target);
+    writeAll(objects, new ObjectOutputStream(target));
+  }
+
+  static void writeAll(Object[] objects, ObjectOutputStream out) throws IOException {
     for (Object object : objects) {
       out.writeObject(object);
     }
@@ -74,6 +89,23 @@ final class Serialization {
     return null;
   }
 
+  /** As {@link #find}, and then asks the loaders of the methods that have led here. */
+  static Class<?> resolve(String name, List<ClassLoader> loaders) {
+    Class<?> found = find(name, loaders);
+    if (found != null) {
+      return found;
+    }
+    StackWalker walker = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
+    return find(
+        name,
+        walker.walk(
+            frames ->
+                frames
+                    .map(frame -> frame.getDeclaringClass().getClassLoader())
+                    .distinct()
+                    .toList()));
+  }
+
   /** Keeps a damaged length from taking the whole heap before the stream runs out. */
   private static final class LengthGuard implements ObjectInputFilter {
     private static final int ALWAYS_ALLOWED = 1 << 20;
@@ -114,19 +146,7 @@ final class Serialization {
     @Override
     protected Class<?> resolveClass(ObjectStreamClass description)
         throws IOException, ClassNotFoundException {
-      Class<?> found = find(description.getName(), loaders);
-      if (found == null) {
-        StackWalker walker = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
-        found =
-            find(
-                description.getName(),
-                walker.walk(
-                    frames ->
-                        frames
-                            .map(frame -> frame.getDeclaringClass().getClassLoader())
-                            .distinct()
-                            .toList()));
-      }
+      Class<?> found = resolve(description.getName(), loaders);
       return found != null ? found : super.resolveClass(description);
     }
   }
