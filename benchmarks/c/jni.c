@@ -24,16 +24,7 @@ static char *rewrite(struct loop *l, char *data, int blocks) {
   return data;
 }
 
-void *out(struct loop *l, int blocks) {
-  rewrite(l, l->send, blocks);
-  return l->send_copy ? memcpy(l->send_copy, l->send, blocks * l->bytes) : l->send;
-}
-
-void *in(struct loop *l) {
-  if (!l->recv_copy) return l->recv;
-  l->received = 1;
-  return l->recv_copy;
-}
+void *out(struct loop *l, int blocks) { return rewrite(l, l->send, blocks); }
 
 void *in_out(struct loop *l, int blocks) { return rewrite(l, l->recv, blocks); }
 
@@ -65,7 +56,7 @@ static MPI_Datatype type_named(JNIEnv *env, jstring string) {
 
 JNIEXPORT jlong JNICALL Java_bench_CLoop_open(JNIEnv *env, jclass owner, jstring name,
                                               jstring element, jint count, jobject send,
-                                              jobject recv, jboolean copies, jstring folder) {
+                                              jobject recv, jstring folder) {
   const struct row *row = row_named(env, name);
   if (!row) {
     jclass error = (*env)->FindClass(env, "java/lang/IllegalArgumentException");
@@ -84,21 +75,13 @@ JNIEXPORT jlong JNICALL Java_bench_CLoop_open(JNIEnv *env, jclass owner, jstring
   l->send = (*env)->GetDirectBufferAddress(env, send);
   l->recv = (*env)->GetDirectBufferAddress(env, recv);
   l->folder = copy_of(env, folder);
-  if (copies) {
-    l->send_copy = malloc((*env)->GetDirectBufferCapacity(env, send));
-    l->recv_copy = malloc((*env)->GetDirectBufferCapacity(env, recv));
-  }
   if (row->open) row->open(l);
   return (jlong)l;
 }
 
 JNIEXPORT void JNICALL Java_bench_CLoop_run(JNIEnv *env, jclass owner, jlong handle, jint turns) {
   struct loop *l = (struct loop *)handle;
-  for (int i = 0; i < turns; i++) {
-    l->row->turn(l, i & 1);
-    if (l->received) memcpy(l->recv, l->recv_copy, l->bytes);
-    l->received = 0;
-  }
+  for (int i = 0; i < turns; i++) l->row->turn(l, i & 1);
 }
 
 JNIEXPORT jlong JNICALL Java_bench_CLoop_close(JNIEnv *env, jclass owner, jlong handle) {
@@ -107,8 +90,20 @@ JNIEXPORT jlong JNICALL Java_bench_CLoop_close(JNIEnv *env, jclass owner, jlong 
   jlong answers = l->answers;
   free(l->memory);
   free(l->folder);
-  free(l->send_copy);
-  free(l->recv_copy);
   free(l);
   return answers;
+}
+
+JNIEXPORT jint JNICALL Java_bench_CWorld_init(JNIEnv *env, jclass owner) {
+  int rank;
+  MPI_Init(NULL, NULL);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  return rank;
+}
+
+JNIEXPORT void JNICALL Java_bench_CWorld_finish(JNIEnv *env, jobject world) { MPI_Finalize(); }
+
+JNIEXPORT jdouble JNICALL Java_bench_CWorld_max(JNIEnv *env, jobject world, jdouble number) {
+  MPI_Allreduce(MPI_IN_PLACE, &number, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  return number;
 }

@@ -48,18 +48,11 @@ struct loop {
   void *memory;
   char *folder;
 
-  /* If these are not null, MPI gets them in place of `send` and `recv`: one copy on each side. */
-  char *send_copy, *recv_copy;
-  int received;
-
   unsigned rewrites;
 };
 
 /* Returns the send buffer, with its first blocks rewritten. */
 void *out(struct loop *, int blocks);
-
-/* Returns the receive buffer. */
-void *in(struct loop *);
 
 /* Returns the receive buffer, rewritten for a call that also sends from it. */
 void *in_out(struct loop *, int blocks);

@@ -112,16 +112,16 @@ STEP(match_pending) {
 
 TURN(ping_pong) {
   if (root == l->rank) MPI_Send(out(l, l->blocks), l->items, l->item_type, l->peer, 0, WORLD);
-  else MPI_Recv(in(l), l->items, l->item_type, l->peer, 0, WORLD, &status);
+  else MPI_Recv(l->recv, l->items, l->item_type, l->peer, 0, WORLD, &status);
 }
 
 TURN(ssend) {
   if (root == l->rank) MPI_Ssend(out(l, 1), l->count, l->type, l->peer, 0, WORLD);
-  else MPI_Recv(in(l), l->count, l->type, l->peer, 0, WORLD, &status);
+  else MPI_Recv(l->recv, l->count, l->type, l->peer, 0, WORLD, &status);
 }
 
 TURN(sendrecv) {
-  MPI_Sendrecv(out(l, 1), l->count, l->type, l->peer, 0, in(l), l->count, l->type, l->peer, 0,
+  MPI_Sendrecv(out(l, 1), l->count, l->type, l->peer, 0, l->recv, l->count, l->type, l->peer, 0,
                WORLD, &status);
 }
 
@@ -138,7 +138,7 @@ TURN(probe) {
     int count;
     MPI_Probe(l->peer, 0, WORLD, &status);
     MPI_Get_count(&status, l->type, &count);
-    MPI_Recv(in(l), count, l->type, l->peer, 0, WORLD, &status);
+    MPI_Recv(l->recv, count, l->type, l->peer, 0, WORLD, &status);
   }
 }
 
@@ -148,20 +148,20 @@ STEP(no_rewriting) { l->blocks = 0; }
 /* Collectives */
 
 TURN(barrier) { MPI_Barrier(WORLD); }
-TURN(bcast) { MPI_Bcast(root == l->rank ? out(l, 1) : in(l), l->count, l->type, root, WORLD); }
-TURN(gather) { MPI_Gather(out(l, 1), l->count, l->type, in(l), l->count, l->type, root, WORLD); }
+TURN(bcast) { MPI_Bcast(root == l->rank ? out(l, 1) : l->recv, l->count, l->type, root, WORLD); }
+TURN(gather) { MPI_Gather(out(l, 1), l->count, l->type, l->recv, l->count, l->type, root, WORLD); }
 
 TURN(scatter) {
   void *all = root == l->rank ? out(l, 2) : NULL;
-  MPI_Scatter(all, l->count, l->type, in(l), l->count, l->type, root, WORLD);
+  MPI_Scatter(all, l->count, l->type, l->recv, l->count, l->type, root, WORLD);
 }
 
-TURN(allgather) { MPI_Allgather(out(l, 1), l->count, l->type, in(l), l->count, l->type, WORLD); }
-TURN(alltoall) { MPI_Alltoall(out(l, 2), l->count, l->type, in(l), l->count, l->type, WORLD); }
-TURN(reduce) { MPI_Reduce(out(l, 1), in(l), l->count, l->type, MPI_SUM, root, WORLD); }
-TURN(allreduce) { MPI_Allreduce(out(l, 1), in(l), l->items, l->item_type, l->op, WORLD); }
-TURN(scan) { MPI_Scan(out(l, 1), in(l), l->count, l->type, MPI_SUM, root ? l->comm : WORLD); }
-TURN(exscan) { MPI_Exscan(out(l, 1), in(l), l->count, l->type, MPI_SUM, root ? l->comm : WORLD); }
+TURN(allgather) { MPI_Allgather(out(l, 1), l->count, l->type, l->recv, l->count, l->type, WORLD); }
+TURN(alltoall) { MPI_Alltoall(out(l, 2), l->count, l->type, l->recv, l->count, l->type, WORLD); }
+TURN(reduce) { MPI_Reduce(out(l, 1), l->recv, l->count, l->type, MPI_SUM, root, WORLD); }
+TURN(allreduce) { MPI_Allreduce(out(l, 1), l->recv, l->items, l->item_type, l->op, WORLD); }
+TURN(scan) { MPI_Scan(out(l, 1), l->recv, l->count, l->type, MPI_SUM, root ? l->comm : WORLD); }
+TURN(exscan) { MPI_Exscan(out(l, 1), l->recv, l->count, l->type, MPI_SUM, root ? l->comm : WORLD); }
 
 TURN(allreduce_in_place) {
   MPI_Allreduce(MPI_IN_PLACE, in_out(l, 1), l->count, l->type, MPI_MAX, WORLD);
@@ -172,50 +172,50 @@ TURN(allgather_in_place) {
 }
 
 TURN(gatherv) {
-  MPI_Gatherv(out(l, 1), l->count, l->type, in(l), l->counts, l->displs, l->type, root, WORLD);
+  MPI_Gatherv(out(l, 1), l->count, l->type, l->recv, l->counts, l->displs, l->type, root, WORLD);
 }
 
 TURN(scatterv) {
   void *all = root == l->rank ? out(l, 2) : NULL;
-  MPI_Scatterv(all, l->counts, l->displs, l->type, in(l), l->count, l->type, root, WORLD);
+  MPI_Scatterv(all, l->counts, l->displs, l->type, l->recv, l->count, l->type, root, WORLD);
 }
 
 TURN(allgatherv) {
-  MPI_Allgatherv(out(l, 1), l->count, l->type, in(l), l->counts, l->displs, l->type, WORLD);
+  MPI_Allgatherv(out(l, 1), l->count, l->type, l->recv, l->counts, l->displs, l->type, WORLD);
 }
 
 TURN(alltoallv) {
-  MPI_Alltoallv(out(l, 2), l->counts, l->displs, l->type, in(l), l->counts, l->displs, l->type,
+  MPI_Alltoallv(out(l, 2), l->counts, l->displs, l->type, l->recv, l->counts, l->displs, l->type,
                 WORLD);
 }
 
 TURN(alltoallw) {
   int bytes[] = {0, l->bytes};
   MPI_Datatype types[] = {l->type, l->type};
-  MPI_Alltoallw(out(l, 2), l->counts, bytes, types, in(l), l->counts, bytes, types, WORLD);
+  MPI_Alltoallw(out(l, 2), l->counts, bytes, types, l->recv, l->counts, bytes, types, WORLD);
 }
 
-TURN(reduce_scatter) { MPI_Reduce_scatter(out(l, 2), in(l), l->counts, l->type, MPI_SUM, WORLD); }
+TURN(reduce_scatter) { MPI_Reduce_scatter(out(l, 2), l->recv, l->counts, l->type, MPI_SUM, WORLD); }
 
 TURN(reduce_scatter_block) {
-  MPI_Reduce_scatter_block(out(l, 2), in(l), l->count, l->type, MPI_SUM, WORLD);
+  MPI_Reduce_scatter_block(out(l, 2), l->recv, l->count, l->type, MPI_SUM, WORLD);
 }
 
 TURN(neighbor_allgather) {
-  MPI_Neighbor_allgather(out(l, 1), l->count, l->type, in(l), l->count, l->type, l->comm);
+  MPI_Neighbor_allgather(out(l, 1), l->count, l->type, l->recv, l->count, l->type, l->comm);
 }
 
 TURN(neighbor_allgatherv) {
-  MPI_Neighbor_allgatherv(out(l, 1), l->count, l->type, in(l), l->counts, l->displs, l->type,
+  MPI_Neighbor_allgatherv(out(l, 1), l->count, l->type, l->recv, l->counts, l->displs, l->type,
                           l->comm);
 }
 
 TURN(neighbor_alltoall) {
-  MPI_Neighbor_alltoall(out(l, 2), l->count, l->type, in(l), l->count, l->type, l->comm);
+  MPI_Neighbor_alltoall(out(l, 2), l->count, l->type, l->recv, l->count, l->type, l->comm);
 }
 
 TURN(neighbor_alltoallv) {
-  MPI_Neighbor_alltoallv(out(l, 2), l->counts, l->displs, l->type, in(l), l->counts, l->displs,
+  MPI_Neighbor_alltoallv(out(l, 2), l->counts, l->displs, l->type, l->recv, l->counts, l->displs,
                          l->type, l->comm);
 }
 
@@ -224,12 +224,12 @@ TURN(neighbor_alltoallv) {
 TURN(isend) {
   if (root == l->rank)
     MPI_Isend(out(l, l->blocks), l->items, l->item_type, l->peer, 0, WORLD, l->requests);
-  else MPI_Irecv(in(l), l->items, l->item_type, l->peer, 0, WORLD, l->requests);
+  else MPI_Irecv(l->recv, l->items, l->item_type, l->peer, 0, WORLD, l->requests);
   MPI_Wait(l->requests, &status);
 }
 
 TURN(exchange) {
-  MPI_Irecv(in(l), l->count, l->type, l->peer, 0, WORLD, l->requests);
+  MPI_Irecv(l->recv, l->count, l->type, l->peer, 0, WORLD, l->requests);
   MPI_Isend(out(l, 1), l->count, l->type, l->peer, 0, WORLD, l->requests + 1);
   MPI_Waitall(2, l->requests, statuses);
 }
@@ -244,8 +244,8 @@ TURN(waitall) {
     else MPI_Irecv(buffer, l->count, l->type, l->peer, 0, WORLD, l->requests + i);
   }
   MPI_Waitall(WINDOW, l->requests, statuses);
-  if (l->rank == 0) MPI_Recv(in(l), 0, l->type, l->peer, 0, WORLD, &status);
-  else MPI_Send(in(l), 0, l->type, l->peer, 0, WORLD);
+  if (l->rank == 0) MPI_Recv(l->recv, 0, l->type, l->peer, 0, WORLD, &status);
+  else MPI_Send(l->recv, 0, l->type, l->peer, 0, WORLD);
 }
 
 STEP(init_both) {
@@ -277,17 +277,17 @@ TURN(ibarrier) {
 }
 
 TURN(ibcast) {
-  MPI_Ibcast(root == l->rank ? out(l, 1) : in(l), l->count, l->type, root, WORLD, l->requests);
+  MPI_Ibcast(root == l->rank ? out(l, 1) : l->recv, l->count, l->type, root, WORLD, l->requests);
   MPI_Wait(l->requests, &status);
 }
 
 TURN(iallreduce) {
-  MPI_Iallreduce(out(l, 1), in(l), l->count, l->type, MPI_SUM, WORLD, l->requests);
+  MPI_Iallreduce(out(l, 1), l->recv, l->count, l->type, MPI_SUM, WORLD, l->requests);
   MPI_Wait(l->requests, &status);
 }
 
 TURN(ialltoallv) {
-  MPI_Ialltoallv(out(l, 2), l->counts, l->displs, l->type, in(l), l->counts, l->displs, l->type,
+  MPI_Ialltoallv(out(l, 2), l->counts, l->displs, l->type, l->recv, l->counts, l->displs, l->type,
                  WORLD, l->requests);
   MPI_Wait(l->requests, &status);
 }
@@ -306,7 +306,7 @@ TURN(testany) {
 
 TURN(waitany) {
   int index;
-  MPI_Irecv(in(l), l->count, l->type, l->peer, 0, WORLD, l->requests + PENDING - 1);
+  MPI_Irecv(l->recv, l->count, l->type, l->peer, 0, WORLD, l->requests + PENDING - 1);
   MPI_Send(out(l, 1), l->count, l->type, l->peer, 0, WORLD);
   MPI_Waitany(PENDING, l->requests, &index, &status);
   l->answers += index;
@@ -352,7 +352,7 @@ TURN(put) {
 }
 
 TURN(get) {
-  MPI_Get(in(l), l->count, l->type, l->peer, 0, l->count, l->type, l->win);
+  MPI_Get(l->recv, l->count, l->type, l->peer, 0, l->count, l->type, l->win);
   MPI_Win_flush(l->peer, l->win);
 }
 
@@ -364,7 +364,7 @@ TURN(accumulate) {
 /* Files */
 
 TURN(file_write) { MPI_File_write_at(l->file, 0, out(l, 1), l->count, l->type, &status); }
-TURN(file_read) { MPI_File_read_at(l->file, 0, in(l), l->count, l->type, &status); }
+TURN(file_read) { MPI_File_read_at(l->file, 0, l->recv, l->count, l->type, &status); }
 
 STEP(open_file) {
   char path[PATH_MAX];
@@ -395,7 +395,7 @@ STEP(pack_buffer) { l->memory = malloc(l->bytes); }
 
 TURN(pack) {
   MPI_Pack(out(l, 1), l->count, l->type, l->memory, l->bytes, &(int){0}, WORLD);
-  MPI_Unpack(l->memory, l->bytes, &(int){0}, in(l), l->count, l->type, WORLD);
+  MPI_Unpack(l->memory, l->bytes, &(int){0}, l->recv, l->count, l->type, WORLD);
 }
 
 TURN(rank) {
@@ -424,12 +424,12 @@ TURN(datatype) {
 }
 
 STEP(use_and_free_type) {
-  MPI_Sendrecv(out(l, 2), 1, l->item_type, l->rank, 0, in(l), l->count, l->type, l->rank, 0, WORLD,
+  MPI_Sendrecv(out(l, 2), 1, l->item_type, l->rank, 0, l->recv, l->count, l->type, l->rank, 0, WORLD,
                &status);
   free_type(l);
 }
 
-TURN(reduce_local) { MPI_Reduce_local(l->send, in(l), l->items, l->item_type, l->op); }
+TURN(reduce_local) { MPI_Reduce_local(l->send, l->recv, l->items, l->item_type, l->op); }
 
 const struct row rows[] = {
     {"ping-pong", ping_pong},
@@ -450,6 +450,8 @@ const struct row rows[] = {
     {"object-array", ping_pong, no_rewriting},
     {"object-list", ping_pong, no_rewriting},
     {"object-map", ping_pong, no_rewriting},
+    {"object-irecv", ping_pong, no_rewriting},
+    {"object-irecv-crowded", ping_pong, no_rewriting},
     {"heat", heat_step, heat_open, heat_close},
     {"noise", ping_pong},
     {"barrier", barrier},

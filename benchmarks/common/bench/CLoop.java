@@ -15,7 +15,6 @@ final class CLoop implements Loop {
             of.count(),
             operands.send().direct,
             operands.recv().direct,
-            of.row().threads == Threads.COPIED,
             System.getProperty("java.io.tmpdir"));
   }
 
@@ -34,11 +33,5 @@ final class CLoop implements Loop {
   private static native long close(long handle);
 
   private static native long open(
-      String name,
-      String element,
-      int count,
-      ByteBuffer send,
-      ByteBuffer recv,
-      boolean copies,
-      String folder);
+      String name, String element, int count, ByteBuffer send, ByteBuffer recv, String folder);
 }

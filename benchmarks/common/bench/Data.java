@@ -29,15 +29,19 @@ final class Data {
 
   /** Makes a buffer for Java's loops. */
   Data(Storage storage, int length) {
+    this(storage, length, storage == Storage.DIRECT ? null : newArray(storage, length));
+  }
+
+  /** The same over an array that has the room. */
+  Data(Storage storage, int length, Object array) {
+    this.array = array;
     this.length = length;
     element = storage.element;
     offset = storage == Storage.SLICE ? SLICE_OFFSET : 0;
     if (storage == Storage.DIRECT) {
-      array = null;
       direct = allocateDirect();
       buffer = direct.asDoubleBuffer();
     } else {
-      array = Array.newInstance(element.primitive, offset + length);
       direct = null;
       buffer = storage == Storage.HEAP ? IntBuffer.wrap((int[]) array) : array;
     }
@@ -51,6 +55,11 @@ final class Data {
     array = null;
     direct = allocateDirect();
     buffer = direct;
+  }
+
+  private static Object newArray(Storage storage, int length) {
+    return Array.newInstance(
+        storage.element.primitive, (storage == Storage.SLICE ? SLICE_OFFSET : 0) + length);
   }
 
   private ByteBuffer allocateDirect() {

@@ -74,7 +74,8 @@ final class Options {
       if (row.apis.contains(api) && targets.contains(row.target)) {
         for (Storage storage : has("storages") ? row.possibleStorages : row.storages) {
           for (Size size : row.sizes) {
-            if (storages.contains(storage) && sizes.contains(size)) {
+            boolean isDue = Size.USUAL.contains(size) || storage.element == Element.DOUBLE;
+            if (isDue && storages.contains(storage) && sizes.contains(size)) {
               cases.add(new Case(row, storage, size));
             }
           }

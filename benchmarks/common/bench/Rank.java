@@ -6,13 +6,15 @@ import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /**
  * One of the two ranks of a job. It takes the {@link Options} {@code rows}, {@code groups}, {@code
  * sizes}, {@code storages} and {@code rounds}, and prints a line for each case.
  *
  * <p>{@code baseline=PATH} names the library of C's loops. Without it Java's loops are timed
- * against themselves, which suits a profiler, and MPJ Express, which has no MPI under it.
+ * against themselves, which suits a profiler, and MPJ Express, which has no MPI under it. {@code
+ * stock=PATH} runs that library alone.
  */
 public final class Rank {
   private final World world;
@@ -36,7 +38,7 @@ public final class Rank {
   /** Times the chosen cases. If no rows are named, those that need threads are left out. */
   public static void main(String[] args) throws Exception {
     Options options = new Options(args);
-    World world = World.load();
+    World world = options.has("stock") ? new CWorld(options.get("stock")) : World.load();
     List<Case> cases =
         options.cases(world.api()).stream()
             .filter(one -> options.has("rows") || one.row().threads == Threads.ONE)
@@ -48,10 +50,13 @@ public final class Rank {
     }
     Threads threads = kinds.get(0);
     Rank self = new Rank(world, world.init(args, threads), options);
-    if (threads == Threads.COPIED || threads == Threads.G1) {
+    if (threads == Threads.SECOND || threads == Threads.G1) {
       Thread other = new Thread(LockSupport::park);
       other.setDaemon(true);
       other.start();
+    } else if (threads == Threads.STREAM) {
+      // A JVM that sees one core has one worker.
+      IntStream.range(0, 1 << 20).parallel().sum();
     }
     if (threads == Threads.VIRTUAL) {
       FutureTask<Void> task = new FutureTask<>(() -> self.run(cases), null);
@@ -68,7 +73,8 @@ public final class Rank {
     List<Operands> all = cases.stream().map(this::forJava).toList();
     WarmUp.run(world, all);
     for (Operands operands : all) {
-      Figure figure = time(operands);
+      boolean isNew = operands.of().storage() == Storage.ADJACENT;
+      Figure figure = time(isNew ? adjacent(operands.of()) : operands);
       Outcome outcome = Outcome.of(world, rank, operands, this::openJava);
       if (hasBaseline) {
         outcome.check(operands.of(), Outcome.of(world, rank, forC(operands.of()), CLoop::new));
@@ -95,6 +101,14 @@ public final class Rank {
   private Loop openJava(Operands operands) {
     boolean noise = hasBaseline && operands.of().row().loop.equals("noise");
     return noise ? new CLoop(operands) : world.open(operands);
+  }
+
+  private static Operands adjacent(Case of) {
+    int length = of.row().blocks * of.count();
+    double[] send = new double[length];
+    double[] recv = new double[length];
+    return new Operands(
+        of, new Data(of.storage(), length, send), new Data(of.storage(), length, recv));
   }
 
   private Operands forJava(Case of) {

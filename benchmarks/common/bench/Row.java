@@ -27,7 +27,7 @@ final class Row {
   final List<Storage> storages;
 
   List<Storage> possibleStorages = List.of(Storage.values());
-  List<Size> sizes = List.of(Size.values());
+  List<Size> sizes = Size.USUAL;
   List<Api> apis = List.of(Api.values());
   Threads threads = Threads.ONE;
 
@@ -81,6 +81,11 @@ final class Row {
   Row only(Size... some) {
     sizes = List.of(some);
     return this;
+  }
+
+  /** Times it at every size, on the storages that hold doubles. */
+  Row allSizes() {
+    return only(Size.values());
   }
 
   Row only(Api api) {

@@ -5,6 +5,7 @@ import static bench.Api.OPENMPI;
 import static bench.Size.LARGE;
 import static bench.Size.MIDDLE;
 import static bench.Size.SMALL;
+import static bench.Storage.ADJACENT;
 import static bench.Storage.BYTE;
 import static bench.Storage.DIRECT;
 import static bench.Storage.DOUBLE;
@@ -43,6 +44,9 @@ final class Rows {
   static final List<Row> ALL = new ArrayList<>();
 
   private static final Storage[] MAIN = {BYTE, SHORT, INT, DOUBLE, SLICE, HEAP, DIRECT};
+  private static final Storage[] ALL_KINDS = {
+    BYTE, SHORT, INT, DOUBLE, ADJACENT, SLICE, HEAP, DIRECT
+  };
 
   static {
     messages();
@@ -62,7 +66,7 @@ final class Rows {
   }
 
   private static void messages() {
-    add("ping-pong", MESSAGES, "Send and Recv, per message", MAIN);
+    add("ping-pong", MESSAGES, "Send and Recv, per message", ALL_KINDS).allSizes();
     add("ssend", MESSAGES, "Ssend and Recv, per message", INT);
     add("sendrecv", MESSAGES, "Sendrecv, per call", DOUBLE, SLICE, DIRECT);
     add("sendrecv-replace", MESSAGES, "Sendrecv_replace, per call", FLOAT);
@@ -86,6 +90,13 @@ final class Rows {
           .only(SMALL)
           .noOtherStorage();
     }
+    for (String loop : List.of("object-irecv", "object-irecv-crowded")) {
+      String others = loop.endsWith("crowded") ? ", with 1,000 others posted" : "";
+      add(loop, NONE, "A small object by Irecv" + others + ", per message", DOUBLE)
+          .only(SMALL)
+          .only(MPIJAVA)
+          .noOtherStorage();
+    }
     add("heat", NONE, "The heat example on 900 KiB a rank, per step", DOUBLE)
         .only(LARGE)
         .only(MPIJAVA)
@@ -98,14 +109,14 @@ final class Rows {
     add("barrier", MESSAGES, "Barrier, per call", INT).noResult();
     add("bcast", MESSAGES, "Bcast, per call", MAIN);
     add("gather", MESSAGES, "Gather, per call", INT);
-    add("scatter", MESSAGES, "Scatter, per call", DOUBLE, DIRECT);
-    add("allgather", MESSAGES, "Allgather, per call", FLOAT);
+    add("scatter", MESSAGES, "Scatter, per call", DOUBLE, ADJACENT, DIRECT);
+    add("allgather", MESSAGES, "Allgather, per call", FLOAT, ADJACENT);
     add("alltoall", MESSAGES, "Alltoall, per call", SLICE);
     add("reduce", MESSAGES, "Reduce, per call", DOUBLE);
-    add("allreduce", MESSAGES, "Allreduce, per call", MAIN);
-    add("scan", MESSAGES, "Scan, per call", INT);
+    add("allreduce", MESSAGES, "Allreduce, per call", ALL_KINDS).allSizes();
+    add("scan", MESSAGES, "Scan, per call", INT, ADJACENT);
     add("exscan", MESSAGES, "Exscan, per call", INT).only(OPENMPI);
-    add("allreduce-in-place", MESSAGES, "Allreduce in place, per call", DOUBLE, DIRECT);
+    add("allreduce-in-place", MESSAGES, "Allreduce in place, per call", DOUBLE, DIRECT).allSizes();
     add("allgather-in-place", MESSAGES, "Allgather in place, per call", INT).only(OPENMPI);
     add("minloc", MESSAGES, "Allreduce of INT2 with MINLOC, per call", INT, HEAP).noOtherStorage();
     add("minloc-double-int", MESSAGES, "Allreduce of DOUBLE_INT with MINLOC, per call", BYTE)
@@ -127,6 +138,7 @@ final class Rows {
     add("neighbor-alltoall", V_FORMS, "Neighbor_alltoall, per call", DIRECT).only(OPENMPI);
     add("neighbor-alltoallv", V_FORMS, "Neighbor_alltoallv, per call", DOUBLE).only(OPENMPI);
     add("user-op", USER_OP, "Allreduce with a sum written by the user, per call", DOUBLE, DIRECT)
+        .allSizes()
         .noOtherStorage();
   }
 
@@ -136,7 +148,9 @@ final class Rows {
     add("isend-column", NONE, "Isend or Irecv of a matrix's column, per request", DOUBLE)
         .only(MIDDLE)
         .blocks(Row.MATRIX_WIDTH);
-    add("exchange", REQUESTS, "Irecv, Isend and Waitall, per request", DOUBLE, DIRECT).units(2);
+    add("exchange", REQUESTS, "Irecv, Isend and Waitall, per request", DOUBLE, DIRECT)
+        .allSizes()
+        .units(2);
     add("waitall", REQUESTS, "64 Isend or Irecv, and Waitall, per request", DOUBLE, DIRECT)
         .only(SMALL, MIDDLE)
         .units(Row.WINDOW);
@@ -169,7 +183,7 @@ final class Rows {
   }
 
   private static void localCalls() {
-    add("pack", PACK, "Pack and Unpack, per pair", INT, DOUBLE);
+    add("pack", PACK, "Pack and Unpack, per pair", INT, DOUBLE).allSizes();
     add("rank", RANK, "Comm_rank, per call", INT).noData().units(Row.BATCH);
     add("size", RANK, "Comm_size, per call", INT).noData().units(Row.BATCH);
     add("shift", SHIFT, "Cart_shift, per call", INT).noData();
@@ -187,11 +201,22 @@ final class Rows {
   private static void threads() {
     window("put", VIRTUAL_PUT, "Put and flush, per pair").only(SMALL).with(Threads.VIRTUAL);
     add("allreduce", VIRTUAL_ALLREDUCE, "Allreduce, per call", DOUBLE).with(Threads.VIRTUAL);
-    for (Threads kind : List.of(Threads.COPIED, Threads.G1)) {
-      add("ping-pong", NONE, "Send and Recv, per message", DOUBLE).with(kind);
+    for (Threads kind : List.of(Threads.SECOND, Threads.STREAM, Threads.G1)) {
+      add("ping-pong", NONE, "Send and Recv, per message", DOUBLE).allSizes().with(kind);
+      add("sendrecv", NONE, "Sendrecv, per call", DOUBLE).with(kind);
       add("allreduce", NONE, "Allreduce, per call", DOUBLE).with(kind);
       add("bcast", NONE, "Bcast, per call", DOUBLE).with(kind);
-      add("scatter", NONE, "Scatter, per call", DOUBLE).with(kind);
     }
+    add("isend", NONE, "Isend or Irecv, and Wait, per request", DOUBLE).with(Threads.G1);
+    add("exchange", NONE, "Irecv, Isend and Waitall, per request", DOUBLE)
+        .allSizes()
+        .units(2)
+        .with(Threads.G1);
+    add("iallreduce", NONE, "Iallreduce and Wait, per request", DOUBLE)
+        .only(OPENMPI)
+        .with(Threads.G1);
+    add("user-op", NONE, "Allreduce with a sum written by the user, per call", DOUBLE)
+        .noOtherStorage()
+        .with(Threads.G1);
   }
 }

@@ -1,12 +1,14 @@
 package bench;
 
-/** What holds a row's data in Java. The first five are plain arrays. */
+/** What holds a row's data in Java. The first six are plain arrays. */
 enum Storage {
   BYTE("byte[]", Element.BYTE),
   SHORT("short[]", Element.SHORT),
   INT("int[]", Element.INT),
   FLOAT("float[]", Element.FLOAT),
   DOUBLE("double[]", Element.DOUBLE),
+  /** Both arrays are made just before they are timed, one right after the other. */
+  ADJACENT("two new double[]", Element.DOUBLE),
   SLICE("slice of double[]", Element.DOUBLE),
   HEAP("heap IntBuffer", Element.INT),
   DIRECT("direct DoubleBuffer", Element.DOUBLE);

@@ -5,8 +5,11 @@ enum Threads {
   /** The main thread alone. */
   ONE("", "", 17),
 
-  /** A second thread sleeps, so arrays are copied. C makes one copy on each side too. */
-  COPIED("-copied", ", with a second thread, against C with copies", 17),
+  /** A second thread sleeps, and so could run the program's code at any time. */
+  SECOND("-second-thread", ", with a second thread", 17),
+
+  /** A parallel stream has left its workers behind. */
+  STREAM("-after-stream", ", after a parallel stream", 17),
 
   /** A second thread sleeps, and the collector is a G1 that can pin arrays. */
   G1("-g1", ", with a second thread, under G1", 22),

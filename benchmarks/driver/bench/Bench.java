@@ -15,8 +15,9 @@ public final class Bench {
   private enum Section {
     ROWS,
     MPJ,
+    STOCK,
     START_UP,
-    SETTING,
+    SCALING,
     DIAGNOSIS,
     GRID
   }
@@ -76,13 +77,20 @@ public final class Bench {
     if (sections.contains(Section.MPJ)) {
       mpj();
     }
+    if (sections.contains(Section.STOCK) && mpis.get(0) == Mpi.OPENMPI) {
+      stock();
+    }
     Report report = new Report(results);
     String text = report.figures() + report.summaries();
+    text += ObjectMessages.againstMpi4py(jobs, results);
     if (sections.contains(Section.START_UP)) {
-      text += Processes.startUp(jobs, mpis, jdks.get(0), apis);
+      for (Mpi mpi : mpis) {
+        text += StartUp.measure(jobs, mpi, jdks.get(0), apis);
+      }
     }
-    if (sections.contains(Section.SETTING) && mpis.contains(Mpi.OPENMPI)) {
-      text += Processes.setting(jobs);
+    boolean canStep = System.getProperty("os.arch").equals("amd64");
+    if (sections.contains(Section.SCALING) && mpis.contains(Mpi.OPENMPI) && canStep) {
+      text += Scaling.measure(jobs, jdks.get(0));
     }
     if (sections.contains(Section.DIAGNOSIS)) {
       text += Diagnosis.alwaysOn(jobs);
@@ -159,8 +167,25 @@ public final class Bench {
     return arguments;
   }
 
+  /** mpi4j changes a setting of Open MPI, which C's loops inside its ranks share. */
+  private void stock() throws IOException {
+    String rows = "rows=ping-pong,sendrecv,bcast,scatter,allreduce,isend,exchange,iallreduce";
+    List<Case> cases = new Options(rows, "storages=direct").cases(Api.OPENMPI);
+    if (results.cases(cases::contains).size() < cases.size()) {
+      System.err.println("C on stock settings is left out: it needs C's times for " + rows);
+      return;
+    }
+    String column = "C, Open MPI's stock settings";
+    System.err.println("Measuring " + column);
+    List<String> arguments =
+        List.of("bench.Rank", "stock=" + jobs.compileLoops(Mpi.OPENMPI), rows, "storages=direct");
+    Path jar = Jobs.jar(Api.OPENMPI);
+    results.add(column, cases, jobs.java(Mpi.OPENMPI, jdks.get(0), Api.OPENMPI, jar, arguments));
+    results.useFirstBaseline(column);
+  }
+
   private void mpj() throws IOException {
-    String[] choice = {BASIC_ROWS, "storages=double"};
+    String[] choice = {BASIC_ROWS, "storages=double", "sizes=small,middle,large"};
     List<Case> cases = new Options(choice).cases(Api.MPIJAVA);
     if (!Jobs.hasMpj()) {
       System.err.println("MPJ Express is left out: Debian's libmpj-java is missing");
@@ -168,7 +193,7 @@ public final class Bench {
       System.err.println("MPJ Express is left out: it needs C's times for " + BASIC_ROWS);
     } else {
       System.err.println("Measuring MPJ Express");
-      List<String> lines = jobs.mpj(List.of("bench.Rank", choice[0], choice[1]));
+      List<String> lines = jobs.mpj(List.of("bench.Rank", choice[0], choice[1], choice[2]));
       // Its launcher reports success whatever happens.
       List<String> causes = lines.stream().filter(line -> line.startsWith("Caused by")).toList();
       if (causes.isEmpty()) {

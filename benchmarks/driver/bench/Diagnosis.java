@@ -9,7 +9,9 @@ import java.util.List;
 /** Measures what the diagnosis costs: that which is always on, and {@code --check}. */
 final class Diagnosis {
   private static final String[] CHOICE = {
-    "rows=ping-pong,isend,bcast,allreduce,alltoallv,iallreduce", "storages=double,direct"
+    "rows=ping-pong,isend,bcast,allreduce,alltoallv,iallreduce",
+    "storages=double,direct",
+    "sizes=small,middle,large"
   };
 
   /** From this size on, the checks are to take less time than the call. */
@@ -34,7 +36,14 @@ final class Diagnosis {
     Results results = new Results();
     for (String checks : List.of("false", "true")) {
       List<String> arguments =
-          List.of("-Dmpi4j.check=" + checks, MIDDLE, "bench.Rank", baseline, CHOICE[0], CHOICE[1]);
+          List.of(
+              "-Dmpi4j.check=" + checks,
+              MIDDLE,
+              "bench.Rank",
+              baseline,
+              CHOICE[0],
+              CHOICE[1],
+              CHOICE[2]);
       results.add(
           checks, cases, jobs.java(mpi, jdk, Api.OPENMPI, Jobs.jar(Api.OPENMPI), arguments));
     }
@@ -43,7 +52,7 @@ final class Diagnosis {
     Table table = new Table("What --check costs, on " + mpi.title, head);
     for (Case first : cases.stream().filter(one -> one.size() == Size.SMALL).toList()) {
       List<String> cells = new ArrayList<>(List.of(first.row().title(), first.storage().title));
-      for (Size size : Size.values()) {
+      for (Size size : Size.USUAL) {
         Case one = new Case(first.row(), first.storage(), size);
         Figure without = results.columns.get("false").get(one);
         Figure with = results.columns.get("true").get(one);

@@ -38,20 +38,30 @@ final class Jobs {
 
   /** Builds the library of C's loops against an MPI, and returns its path. */
   Path compileLoops(Mpi mpi) throws IOException {
+    List<String> sources = List.of("jni.c", "loops.c", "heat.c");
+    return compileLibrary(mpi, "loops-" + Options.name(mpi), sources, "hidden");
+  }
+
+  Path compileCounter() throws IOException {
+    return compileLibrary(Mpi.OPENMPI, "count", List.of("count.c"), "default");
+  }
+
+  Path compileEmpty(Mpi mpi) throws IOException {
+    return compile(mpi, "empty-" + Options.name(mpi), List.of("empty.c"));
+  }
+
+  private Path compileLibrary(Mpi mpi, String name, List<String> sources, String visibility)
+      throws IOException {
     Path include = Path.of(System.getProperty("java.home"), "include");
     return compile(
         mpi,
-        "loops-" + Options.name(mpi) + ".so",
-        List.of("jni.c", "loops.c", "heat.c"),
+        name + ".so",
+        sources,
         "-shared",
         "-fPIC",
-        "-fvisibility=hidden",
+        "-fvisibility=" + visibility,
         "-I" + include,
         "-I" + include.resolve("linux"));
-  }
-
-  Path compileProgram(Mpi mpi) throws IOException {
-    return compile(mpi, "program-" + Options.name(mpi), List.of("program.c"));
   }
 
   private Path compile(Mpi mpi, String name, List<String> sources, String... flags)
@@ -65,22 +75,48 @@ final class Jobs {
     return OUTPUT.resolve(name);
   }
 
-  List<String> c(Mpi mpi, Path program, Map<String, String> environment, List<String> arguments)
-      throws IOException {
+  void c(Mpi mpi, Path program) throws IOException {
     List<String> command = mpi.command();
     command.add(program.toString());
-    command.addAll(arguments);
-    return run(command, environment);
+    run(command, Map.of());
   }
 
   /** Runs an API's classes on a jar. The arguments are further flags, a main class and its own. */
   List<String> java(Mpi mpi, Jdk jdk, Api api, Path jar, List<String> arguments)
       throws IOException {
-    List<String> command = mpi.command();
+    return java(mpi.command(), jdk, api, jar, arguments);
+  }
+
+  private List<String> java(List<String> command, Jdk jdk, Api api, Path jar, List<String> words)
+      throws IOException {
     command.addAll(List.of(jdk.home() + "/bin/java", "--enable-native-access=ALL-UNNAMED"));
     command.addAll(List.of("-cp", jar + ":" + property("classes." + Options.name(api))));
-    command.addAll(arguments);
+    command.addAll(words);
     return run(command, Map.of());
+  }
+
+  /** Runs the mpiJava API's classes on any number of Open MPI's ranks, with a library preloaded. */
+  List<String> preloaded(Path library, int ranks, Jdk jdk, List<String> arguments)
+      throws IOException {
+    List<String> command = Mpi.OPENMPI.command(ranks);
+    command.addAll(List.of("--oversubscribe", "-x", "LD_PRELOAD=" + library));
+    return java(command, jdk, Api.MPIJAVA, jar(Api.MPIJAVA), arguments);
+  }
+
+  /** Runs a main class under {@code mpi4j run}. */
+  void command(Mpi mpi, Jdk jdk, Api api, String main) throws IOException {
+    List<String> command = new ArrayList<>(List.of(property("mpi4j"), "run", "-n", "2"));
+    command.addAll(List.of("--launcher", mpi.launcher().toString(), "--api", Options.name(api)));
+    command.addAll(List.of("-cp", property("classes." + Options.name(api)), main));
+    run(
+        command,
+        Map.of(
+            "JAVA_HOME",
+            jdk.home().toString(),
+            "OMPI_MCA_btl",
+            "self,vader",
+            "UCX_TLS",
+            "self,sm"));
   }
 
   /** Returns whether Debian's mpi4py is installed, which is built on Open MPI. */

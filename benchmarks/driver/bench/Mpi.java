@@ -32,7 +32,11 @@ enum Mpi {
 
   /** Returns a new command, to which the program is still to be added. */
   List<String> command() {
-    List<String> command = new ArrayList<>(List.of(launcher().toString(), "-n", "2"));
+    return command(2);
+  }
+
+  List<String> command(int ranks) {
+    List<String> command = new ArrayList<>(List.of(launcher().toString(), "-n", "" + ranks));
     command.addAll(flags);
     return command;
   }

@@ -1,5 +1,6 @@
 package bench;
 
+import java.util.function.IntFunction;
 import mpi.Cartcomm;
 import mpi.Datatype;
 import mpi.Intracomm;
@@ -65,16 +66,21 @@ abstract class ApiLoop extends JavaLoop {
 
   /** Posts receives whose messages are sent only when the loop is closed. */
   final Request[] pending(int number) {
+    return pending(number, int[]::new, MPI.INT);
+  }
+
+  /** The same for one item of any type. */
+  final Request[] pending(int number, IntFunction<Object> newArray, Datatype item) {
     Intracomm idle = (Intracomm) world.clone();
     Request[] requests = new Request[number];
     for (int i = 0; i < number; i++) {
-      requests[i] = idle.Irecv(new int[1], 0, 1, MPI.INT, peer, 0);
+      requests[i] = idle.Irecv(newArray.apply(1), 0, 1, item, peer, 0);
     }
     onClose(
         () -> {
           world.Barrier();
           for (int i = 0; i < number; i++) {
-            idle.Ssend(new int[1], 0, 1, MPI.INT, peer, 0);
+            idle.Ssend(newArray.apply(1), 0, 1, item, peer, 0);
           }
           Request.Waitall(requests);
           world.Barrier();

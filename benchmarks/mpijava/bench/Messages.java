@@ -59,7 +59,12 @@ final class Messages extends ApiLoop {
         DoubleSupplier step = heatSteps();
         yield root -> answers += Math.round(1e6 * step.getAsDouble());
       }
-      default -> Payload.of(name) == null ? null : object(Payload.of(name));
+      case "object-irecv" -> object(Payload.SMALL, true);
+      case "object-irecv-crowded" -> {
+        pending(Row.PENDING, Object[]::new, MPI.OBJECT);
+        yield object(Payload.SMALL, true);
+      }
+      default -> Payload.of(name) == null ? null : object(Payload.of(name), false);
     };
   }
 
@@ -78,13 +83,15 @@ final class Messages extends ApiLoop {
         world.Sendrecv(out(), at, count, type, other, 0, in(), at, count, type, other, 0);
   }
 
-  private Turn object(Payload payload) {
+  private Turn object(Payload payload, boolean posts) {
     Object[] sent = {payload.make(send, count)};
     Object[] got = new Object[1];
     onClose(() -> payload.store(got[0], recv, count));
     return root -> {
       if (root == rank) {
         world.Send(sent, 0, 1, MPI.OBJECT, peer, 0);
+      } else if (posts) {
+        world.Irecv(got, 0, 1, MPI.OBJECT, peer, 0).Wait();
       } else {
         world.Recv(got, 0, 1, MPI.OBJECT, peer, 0);
       }

@@ -1,0 +1,8 @@
+/* A job that does nothing. */
+
+#include <mpi.h>
+
+int main(int argc, char **argv) {
+  MPI_Init(&argc, &argv);
+  return MPI_Finalize();
+}
