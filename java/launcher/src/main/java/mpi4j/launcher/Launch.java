@@ -209,6 +209,7 @@ final class Launch {
     classPath.add(0, provided.path().toString());
 
     List<String> words = new ArrayList<>(List.of("--enable-native-access=ALL-UNNAMED"));
+    words.addAll(collectorOptions());
     if (mpjDevice != null) {
       words.add("-Dmpi4j.mpjArguments=true");
     }
@@ -217,6 +218,18 @@ final class Launch {
     words.addAll(List.of("-cp", String.join(":", classPath), program.main()));
     String prefix = mpjDevice == null ? "" : " " + RANK + " " + ranks + " " + mpjDevice;
     return Shell.join(words) + prefix + (arguments.isEmpty() ? "" : " " + Shell.join(arguments));
+  }
+
+  /**
+   * From JDK 22 on, G1 lets large arrays go without a copy in all calls, but a JVM that sees one
+   * core picks Serial. This option changes only that default, so a collector that the user names
+   * anywhere still holds. JDK 26 warns of it.
+   */
+  private static List<String> collectorOptions() {
+    int release = Runtime.version().feature();
+    return release >= 22 && release < 26
+        ? List.of("-XX:+AlwaysActAsServerClassMachine")
+        : List.of();
   }
 
   private List<String> classPath() {

@@ -1,6 +1,9 @@
 package mpi4j.internal.loader;
 
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -66,7 +69,9 @@ public record Launcher(String family, Path executable) {
   }
 
   private static String parentOf(String process) throws IOException {
-    String stat = Files.readString(Path.of("/proc", process, "stat"));
-    return stat.substring(stat.lastIndexOf(')')).split(" ")[2];
+    try (InputStream file = new FileInputStream("/proc/" + process + "/stat")) {
+      String stat = new String(file.readAllBytes(), StandardCharsets.ISO_8859_1);
+      return stat.substring(stat.lastIndexOf(')')).split(" ")[2];
+    }
   }
 }

@@ -1,7 +1,9 @@
 package mpi4j.internal.loader;
 
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.URL;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -72,7 +74,10 @@ public final class Loader {
       Path folder = createPrivateFolder(parent.toAbsolutePath());
       Path file = folder.resolve("libmpi4j_" + name + ".so");
       try {
-        Files.copy(packed, file);
+        // Files.copy would add the start-up of channels to ours.
+        try (OutputStream unpacked = new FileOutputStream(file.toFile())) {
+          packed.transferTo(unpacked);
+        }
         System.load(file.toString());
       } finally {
         // On NFS a loaded file lingers under another name, so failure here is no error.
