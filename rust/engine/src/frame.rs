@@ -74,6 +74,8 @@ numbered! {
         Direct "DIRECT",
         /// Such memory that must not be written.
         ReadOnly "READ_ONLY",
+        /// A view of part of an array that must not be written.
+        ReadOnlyHeap "READ_ONLY_HEAP",
         /// Nothing.
         Null "NULL",
         /// The sending side of a collective that has its one buffer on the receiving side.
@@ -89,20 +91,23 @@ numbered! {
     }
 }
 
-/// The facts of a buffer's storage, in one word. From the top: its length in elements, and a byte
-/// each for its kind, its element, and the base-2 logarithm of the element's size with
-/// [`Self::SWAPPED`].
+/// The facts of a buffer's storage, in one word. From the top: its length, four bits each for its
+/// kind and its element, and a byte for [`Self::SWAPPED`], [`Self::SEGMENT`] and [`Self::shift`].
 #[derive(Clone, Copy, Debug)]
 #[repr(transparent)]
 pub struct Shape(pub i64);
 
 #[allow(clippy::cast_possible_truncation, clippy::cast_sign_loss)] // Unpacking bit fields.
 impl Shape {
-    pub(crate) const KIND_SHIFT: u32 = 16;
-    pub(crate) const LENGTH_SHIFT: u32 = 24;
+    pub(crate) const KIND_SHIFT: u32 = 12;
+    pub(crate) const LENGTH_SHIFT: u32 = 16;
 
     /// Marks direct memory whose elements have their bytes in the opposite order to the processor's.
     pub(crate) const SWAPPED: i64 = 1 << 7;
+
+    /// Marks raw bytes, which go with any datatype. Their length and start count bytes, even in an
+    /// array of larger elements. If they are direct, their address is in their [`Side`].
+    pub(crate) const SEGMENT: i64 = 1 << 6;
 
     /// The bits for an element.
     pub(crate) fn of_element(element: Primitive) -> Self {
@@ -117,10 +122,10 @@ impl Shape {
 
     #[inline(always)]
     pub(crate) fn kind(self) -> StorageKind {
-        StorageKind::from_ordinal((self.0 >> Self::KIND_SHIFT) as u8)
+        StorageKind::from_ordinal((self.0 >> Self::KIND_SHIFT) as u8 & 15)
     }
 
-    /// The base-2 logarithm of an element's size.
+    /// The base-2 logarithm of the bytes that the length, a start and an offset count in.
     #[inline(always)]
     pub(crate) fn shift(self) -> u32 {
         self.0 as u32 & 63
@@ -128,7 +133,7 @@ impl Shape {
 
     #[inline(always)]
     fn is(self, kind: StorageKind) -> bool {
-        (self.0 >> Self::KIND_SHIFT) as u8 == kind as u8
+        self.0 & 15 << Self::KIND_SHIFT == (kind as i64) << Self::KIND_SHIFT
     }
 
     #[inline(always)]
@@ -139,6 +144,17 @@ impl Shape {
     #[inline(always)]
     pub(crate) fn is_swapped(self) -> bool {
         self.0 & Self::SWAPPED != 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_segment(self) -> bool {
+        self.0 & Self::SEGMENT != 0
+    }
+
+    /// What the storage holds, as the program sees it.
+    #[inline(always)]
+    pub(crate) fn unit(self) -> Primitive {
+        if self.is_segment() { Primitive::Byte } else { self.element() }
     }
 
     pub(crate) fn unswapped(self) -> Self {
@@ -163,10 +179,10 @@ impl Shape {
         self.is(StorageKind::Array) || self.is(StorageKind::Heap) || self.is(StorageKind::Direct)
     }
 
-    /// Whether this is a `ByteBuffer` that may be written.
+    /// Whether this is a `ByteBuffer` or a segment that may be written.
     #[inline(always)]
     pub(crate) fn is_byte_buffer(self) -> bool {
-        self.element() == Primitive::Byte
+        self.unit() == Primitive::Byte
             && (self.is(StorageKind::Heap) || self.is(StorageKind::Direct))
     }
 
@@ -224,10 +240,8 @@ pub(crate) struct ListRange {
 #[repr(C)]
 pub(crate) struct Side {
     pub shape: Shape,
-    /// The bytes from the offset on that the caller has copied to this side's slot.
-    pub cached: u32,
-    /// The index in the underlying array of a view's first element.
-    start: u32,
+    /// [`Self::cached`], and above it [`Self::start`].
+    place: isize,
     /// The element at which the first item starts.
     pub offset: isize,
     pub count: isize,
@@ -235,13 +249,23 @@ pub(crate) struct Side {
     pub counts: ListRange,
     pub displacements: ListRange,
     pub datatypes: ListRange,
+    /// That of a direct segment.
+    pub address: usize,
 }
 
 impl Side {
+    pub const START_SHIFT: u32 = 16;
+
+    /// The bytes from the offset on that the caller has copied to this side's slot.
     #[inline(always)]
-    #[allow(clippy::cast_possible_wrap)] // An `isize` has 64 bits.
+    pub fn cached(&self) -> isize {
+        self.place & ((1 << Self::START_SHIFT) - 1)
+    }
+
+    /// Where a view starts in its underlying array.
+    #[inline(always)]
     pub fn start(&self) -> isize {
-        self.start as isize
+        self.place >> Self::START_SHIFT
     }
 }
 
@@ -349,7 +373,8 @@ impl Frame {
         ("TARGET", offset_of!(Self, sides) + 2 * size_of::<Side>()),
         ("SLOTS", offset_of!(Self, slots)),
         ("side.SHAPE", offset_of!(Side, shape)),
-        ("side.CACHED", offset_of!(Side, cached)),
+        ("side.PLACE", offset_of!(Side, place)),
+        ("side.ADDRESS", offset_of!(Side, address)),
         ("side.OFFSET", offset_of!(Side, offset)),
         ("side.COUNT", offset_of!(Side, count)),
         ("side.DATATYPE", offset_of!(Side, datatype)),
@@ -365,14 +390,14 @@ impl Frame {
         let none = ListRange { length: -1, start: 0 };
         let side = || Side {
             shape: Shape(0),
-            cached: 0,
-            start: 0,
+            place: 0,
             offset: 0,
             count: 0,
             datatype: 0,
             counts: none,
             displacements: none,
             datatypes: none,
+            address: 0,
         };
         Self {
             order: Order { operation: 0, form: 0, op: 0, same_array: 0 },
@@ -462,12 +487,11 @@ impl Frame {
         std::ptr::slice_from_raw_parts_mut(self.list.get(), self.list_words.get())
     }
 
-    /// An array of ints or of handles, unless it is null.
+    /// An array of counts or of handles, unless it is null.
     #[inline]
     pub(crate) fn array<T: ListElement>(&self, range: ListRange) -> Option<&[T]> {
         let (start, length) = (range.start as usize, usize::try_from(range.length).ok()?);
-        let words = (length * size_of::<T>()).div_ceil(size_of::<i64>());
-        assert!(start + words <= self.list_words.get(), "an array lies outside the frame's list");
+        assert!(start + length <= self.list_words.get(), "an array lies outside the frame's list");
         // SAFETY: the range lies in the list, which the caller leaves alone during the call.
         Some(unsafe { slice::from_raw_parts(self.list.get().add(start).cast(), length) })
     }
@@ -511,9 +535,9 @@ impl Frame {
     }
 }
 
-/// An integer that needs no more alignment than a word.
+/// An integer of one word.
 pub(crate) trait ListElement {}
-impl ListElement for i32 {}
+impl ListElement for isize {}
 impl ListElement for i64 {}
 
 // Words that hold several fields are laid out for such a processor.

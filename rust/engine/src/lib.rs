@@ -29,6 +29,7 @@ pub mod caller;
 pub mod gate;
 pub mod handle;
 mod holdings;
+mod large;
 mod pool;
 mod progress;
 mod routine;

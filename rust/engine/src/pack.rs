@@ -66,7 +66,7 @@ pub(crate) fn move_operand<A: Lent>(call: &Call<'_, A>, direction: Direction) ->
     let mut operand = operand.check(if stores { Access::Write } else { Access::Read })?;
     operand.show_briefly();
     let (packed, bytes) = (call.frame.position as *mut u8, operand.bytes());
-    let copy = |raw: RawBuffer| {
+    let copy = |raw: RawBuffer<'_>| {
         let (from, to) = if stores { (packed, raw.run.cast()) } else { (raw.run.cast(), packed) };
         // SAFETY: the frame tells the truth, and so has the address and the count that MPI gave.
         unsafe { ptr::copy(from, to, bytes.unsigned_abs()) };
@@ -81,7 +81,7 @@ pub(crate) fn fingerprint<A: Lent>(call: &Call<'_, A>) -> Result<()> {
     let mut data = call.argument(Role::Send, "buf").check(Access::Read)?;
     data.show_briefly();
     let bytes = data.bytes().unsigned_abs();
-    let sum = |raw: RawBuffer| {
+    let sum = |raw: RawBuffer<'_>| {
         // SAFETY: the run has all the data.
         let data = unsafe { std::slice::from_raw_parts(raw.run.cast(), bytes) };
         Ok(isize::try_from(crc32fast::hash(data))?)

@@ -17,6 +17,8 @@ include!(concat!(env!("OUT_DIR"), "/constants.rs"));
 ///
 /// The caller vouches for the arguments: handles come from live owners, pointers from locals or
 /// from a checked buffer, and arrays are as long as MPI will read.
+///
+/// A [`Width`](crate::large::Width) and `=>` in front choose between a function and its `_c` form.
 macro_rules! call {
     ($function:ident($($argument:expr),* $(,)?)) => {
         // SAFETY: as the macro's documentation demands of its callers.
@@ -24,6 +26,30 @@ macro_rules! call {
             0 => Ok(()),
             code => Err($crate::sys::failure(stringify!($function), code)),
         }
+    };
+    ($width:ident => $function:ident($($argument:expr),* $(,)?)) => {
+        match $width {
+            $crate::large::Width::Int => call!($function($($crate::large::Argument::narrow($argument)),*)),
+            $crate::large::Width::Long => {
+                let address = $crate::large::function(concat!(stringify!($function), "_c\0"))?;
+                // SAFETY: as above. The arm above proves the arguments to be those of the function
+                // with `int` counts, from which this one differs as `large::Argument` says.
+                match unsafe {
+                    let function: unsafe extern "C" fn($(inferred!($argument)),*) -> i32 =
+                        std::mem::transmute(address);
+                    function($($argument),*)
+                } {
+                    0 => Ok(()),
+                    code => Err($crate::sys::failure(concat!(stringify!($function), "_c"), code)),
+                }
+            }
+        }
+    };
+}
+
+macro_rules! inferred {
+    ($argument:expr) => {
+        _
     };
 }
 
@@ -33,10 +59,20 @@ macro_rules! query {
         let mut result = $crate::sys::blank();
         call!($function($($argument,)* &mut result)).map(|()| result)
     }};
+    ($width:ident => $function:ident($($argument:expr),* $(,)?)) => {{
+        let mut result = $crate::sys::blank();
+        call!($width => $function($($argument,)* &raw mut result)).map(|()| result)
+    }};
 }
 
 /// Calls the blocking or the non-blocking function for a form, and returns the latter's request.
 macro_rules! either {
+    ($width:ident => $form:expr, $blocking:ident | $starting:ident($($argument:expr),* $(,)?)) => {
+        match $form {
+            Form::Nonblocking => query!($width => $starting($($argument),*)),
+            _ => call!($width => $blocking($($argument),*)).map(|()| $crate::sys::REQUEST_NULL),
+        }
+    };
     ($form:expr, $blocking:ident | $starting:ident($($argument:expr),* $(,)?)) => {
         match $form {
             Form::Nonblocking => query!($starting($($argument),*)),
@@ -204,6 +240,12 @@ impl<T: Local> Drop for Owned<T> {
             ledger.dropped.extend(disposal);
         }
     }
+}
+
+/// Commits a new datatype, and takes it over.
+pub fn commit(mut raw: ffi::MPI_Datatype) -> Result<Owned<ffi::MPI_Datatype>> {
+    call!(MPI_Type_commit(&mut raw))?;
+    Owned::new(raw)
 }
 
 /// Frees the handles whose owners were dropped.

@@ -2,6 +2,7 @@
 
 use engine::{
     Rank, Result,
+    buffer::Memory,
     communicator::Comm,
     frame::Shape,
     group::Group,
@@ -27,13 +28,13 @@ result!(Window, "J", |_, window| -> i64 { Ok(Window::register(window)) });
 
 fn create(
     comm: Ref<Comm>,
-    base: Reference,
+    base: i64,
     shape: i64,
     bytes: i64,
     unit: i64,
     info: Info,
 ) -> Result<Window> {
-    Window::create(&comm, (base, Shape(shape)), Segment { bytes, unit }, &info)
+    Window::create(&comm, (base.try_into()?, Shape(shape)), Segment { bytes, unit }, &info)
 }
 
 fn allocate(comm: Ref<Comm>, bytes: i64, unit: i64, shared: bool, info: Info) -> Result<Window> {
@@ -48,12 +49,13 @@ fn free(window: Handle) -> Result<()> {
     Window::free(window)
 }
 
-fn address(base: Reference, shape: i64) -> Result<i64> {
-    Window::address_of((base, Shape(shape)))
+fn address(buffer: Reference) -> Result<i64> {
+    // SAFETY: the runtime passes only direct buffers.
+    Ok(unsafe { buffer.address() }?.expose_provenance().try_into()?)
 }
 
-fn attach(window: Ref<Window>, base: Reference, shape: i64, bytes: i64) -> Result<()> {
-    window.attach((base, Shape(shape)), bytes)
+fn attach(window: Ref<Window>, base: i64, shape: i64, bytes: i64) -> Result<()> {
+    window.attach((base.try_into()?, Shape(shape)), bytes)
 }
 
 fn detach(window: Ref<Window>, address: i64) -> Result<()> {

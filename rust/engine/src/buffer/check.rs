@@ -18,7 +18,9 @@ pub(crate) fn per_block<'a, T>(
     entries: Option<&'a [T]>,
     blocks: i32,
 ) -> Result<&'a [T]> {
-    let Some(entries) = entries else { fail!(Arg, "the {what} of {name} are null") };
+    let Some(entries) = entries else {
+        fail!(Arg, "the {what} of {name} are null, or in an array of the wrong type")
+    };
     match entries.get(..blocks.unsigned_abs() as usize) {
         Some(entries) => Ok(entries),
         None => fail!(Arg, "{name} has {} {what}, but {blocks} ranks need one each", entries.len()),
@@ -244,6 +246,9 @@ impl<'f, M: Memory> Argument<'f, M> {
 /// Whether a byte before a slice still lies in the array or buffer that the slice was taken from.
 #[cold]
 fn reaches_back_to<M: Memory>(memory: &M, shape: Shape, byte: isize) -> Result<bool> {
+    if shape.is_segment() {
+        return Ok(false);
+    }
     // SAFETY: it is direct.
     let before = if shape.is_direct() { unsafe { memory.bytes_before() }? } else { 0 };
     // Swapping moves a byte within its element, so all of that must be there.
@@ -274,7 +279,7 @@ fn fitting(
 #[cold]
 fn overrun(name: &str, side: &Side, count: isize, ranks: Option<i32>, span: Span) -> Error {
     let (offset, Storage { shape, span: room, .. }) = (side.offset, side.storage());
-    let (element, size) = (shape.element().name(), shape.element().size());
+    let (element, size) = (shape.unit().name(), shape.unit().size());
     let items =
         ranks.map_or_else(|| format!("{count} items"), |ranks| format!("{ranks} ranks x {count}"));
     let message = if span.start < room.start {
@@ -311,8 +316,11 @@ impl<M: Memory> Buffer<'_, M> {
     fn find_address(&mut self) -> Result<()> {
         // An empty direct buffer may have no address, and is refused for its size.
         if self.storage.shape.is_direct() && self.layout.span.end <= self.storage.span.end {
-            // SAFETY: it is direct.
-            self.storage.address = unsafe { self.memory.address() }?;
+            self.storage.address = match self.storage.shape.is_segment() {
+                true => self.side.address as *mut u8,
+                // SAFETY: it is direct.
+                false => unsafe { self.memory.address() }?,
+            };
             if self.storage.shape.is_swapped() {
                 // A file holds raw memory.
                 match Kind::File.includes(self.frame.owner) {
@@ -328,12 +336,13 @@ impl<M: Memory> Buffer<'_, M> {
 #[inline(never)]
 fn check_unusual(name: &str, shape: Shape, base: Base, access: Access) -> Result<()> {
     use StorageKind::{
-        Array, Direct, Foreign, Heap, Hidden, InPlace, Nested, Null, ReadOnly, References,
+        Array, Direct, Foreign, Heap, Hidden, InPlace, Nested, Null, ReadOnly, ReadOnlyHeap,
+        References,
     };
-    let (kind, element) = (shape.kind(), shape.element());
+    let (kind, element) = (shape.kind(), shape.unit());
     match kind {
         Array | Heap | Direct => {}
-        ReadOnly => {
+        ReadOnly | ReadOnlyHeap => {
             ensure!(matches!(access, Access::Read | Access::Discard), Buffer, "{name} is read-only")
         }
         Null | InPlace => fail!(Buffer, "{name} is null"),
@@ -354,7 +363,9 @@ fn check_unusual(name: &str, shape: Shape, base: Base, access: Access) -> Result
             "{name} is a heap buffer that hides its array (it is read-only, or a typed view of \
              bytes): use an array or a direct buffer"
         ),
-        Foreign => fail!(Buffer, "{name} is neither an array nor a java.nio buffer"),
+        Foreign => {
+            fail!(Buffer, "{name} is neither an array nor a java.nio buffer nor a MemorySegment")
+        }
     }
     let is_bytes = element == Primitive::Byte;
     let (fits, remedy) = match Dialect::current() {

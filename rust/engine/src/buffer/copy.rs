@@ -35,7 +35,7 @@ unsafe fn copy_bytes(there: *mut u8, staged: *mut u8, length: isize, direction: 
 impl Shape {
     #[inline(always)]
     fn has_whole_elements(self, run: Span) -> bool {
-        (run.start | run.end) & ((1 << self.shift()) - 1) == 0
+        (run.start | run.end) & ((1 << self.element().shift()) - 1) == 0
     }
 
     /// The order for the caller to store a run that lies at a byte of the slots, if it can do that:
@@ -46,7 +46,8 @@ impl Shape {
         let suits = !self.is_direct()
             && self.element() != Primitive::Boolean
             && self.has_whole_elements(run);
-        let (elements, to) = ((run.end - run.start) >> self.shift(), run.start >> self.shift());
+        let (elements, to) =
+            ((run.end - run.start) >> self.element().shift(), run.start >> self.element().shift());
         suits.then(|| WriteBack::new(elements as u16, from as u16, to as u32))
     }
 }
@@ -64,7 +65,8 @@ unsafe fn copy_of_array<M: Memory>(
     // SAFETY: as the caller promises.
     unsafe {
         if shape.has_whole_elements(run) {
-            let indices = run.start >> shape.shift()..run.end >> shape.shift();
+            let shift = shape.element().shift();
+            let indices = run.start >> shift..run.end >> shift;
             return array.copy(shape.element(), indices, staged, direction);
         }
         let (base, _pin) = array.pin(direction)?;

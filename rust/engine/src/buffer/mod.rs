@@ -17,7 +17,7 @@ pub(crate) use route::{RawBuffer, lend};
 
 use crate::{
     Result,
-    datatype::{Datatype, Primitive},
+    datatype::{Datatype, FARTHEST, Primitive},
     frame::{Frame, Role, Shape, Side},
 };
 
@@ -34,14 +34,14 @@ pub unsafe trait Memory: Copy {
     ///
     /// # Safety
     ///
-    /// This must be direct memory.
+    /// This must be direct memory, and not a segment.
     unsafe fn address(self) -> Result<*mut u8>;
 
     /// The bytes before direct memory that belong to the buffer of which it is a slice.
     ///
     /// # Safety
     ///
-    /// This must be direct memory.
+    /// This must be direct memory, and not a segment.
     unsafe fn bytes_before(self) -> Result<isize>;
 
     /// A positive number that no other array has. It takes time.
@@ -122,9 +122,9 @@ impl Storage {
 /// The block of each rank, in a collective with counts and displacements.
 #[derive(Clone, Copy)]
 pub(crate) struct Blocks<'f> {
-    pub counts: &'f [i32],
+    pub counts: &'f [isize],
     /// In extents, or in bytes if blocks have their own datatypes.
-    pub displacements: &'f [i32],
+    pub displacements: &'f [isize],
     /// Empty unless blocks have their own.
     pub datatypes: &'f [&'f Datatype],
 }
@@ -133,9 +133,9 @@ impl<'f> Blocks<'f> {
     /// The byte at which a block starts, its count and its datatype, which may be the `common` one.
     #[inline(always)]
     fn get(&self, rank: usize, common: &'f Datatype) -> (isize, isize, &'f Datatype) {
-        let (at, count) = (self.displacements[rank] as isize, self.counts[rank] as isize);
+        let (at, count) = (self.displacements[rank], self.counts[rank]);
         match self.datatypes.get(rank) {
-            Some(own) => (at, count, own),
+            Some(own) => (at.clamp(-FARTHEST, FARTHEST), count, own),
             None => (common.within_reach(at) * common.extent(), count, common),
         }
     }
@@ -201,8 +201,22 @@ impl<'f, M: Memory> Buffer<'f, M> {
 
     /// The checked items. Those without data count as none, or libraries would look at the address.
     #[inline(always)]
-    pub fn count(&self) -> Result<i32> {
-        Ok(if self.bytes() == 0 { 0 } else { i32::try_from(self.layout.count)? })
+    pub fn count(&self) -> isize {
+        if self.bytes() == 0 { 0 } else { self.layout.count }
+    }
+
+    /// Those of each rank, if there are counts and displacements.
+    #[inline(always)]
+    pub fn blocks(&self) -> Option<&'f Blocks<'f>> {
+        self.layout.blocks
+    }
+
+    /// Whether an `int` cannot hold one of those, or the bytes of all blocks.
+    #[inline(always)]
+    pub fn has_large_blocks(&self) -> bool {
+        let is_large = |number: &isize| i32::try_from(*number).is_err();
+        self.blocks()
+            .is_some_and(|it| is_large(&self.bytes()) || it.displacements.iter().any(is_large))
     }
 
     #[inline(always)]
@@ -240,6 +254,12 @@ impl<'f, M: Memory> Buffer<'f, M> {
     #[inline(always)]
     pub fn stage(&mut self) {
         self.must_stage = true;
+    }
+
+    /// Makes MPI see a copy without the gaps in and between the blocks.
+    #[inline(always)]
+    pub fn stage_packed(&mut self) {
+        (self.must_stage, self.layout.is_contiguous) = (true, false);
     }
 
     /// Makes MPI see a copy that has room for one byte more than the data.

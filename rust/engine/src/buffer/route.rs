@@ -48,36 +48,37 @@ enum Use<'a> {
 
 /// A buffer as MPI takes it.
 #[derive(Clone, Copy)]
-pub(crate) struct RawBuffer {
+pub(crate) struct RawBuffer<'f> {
     /// From where the datatype counts.
     pub address: *mut c_void,
     pub datatype: ffi::MPI_Datatype,
     /// Where the data start if they are one run of bytes, and else null.
     pub run: *mut c_void,
-    /// Those of each block. Where there are none these dangle, since libraries may refuse null.
-    pub counts: *const i32,
-    pub displacements: *const i32,
-    pub datatypes: *const ffi::MPI_Datatype,
+    /// Those of each block, or none.
+    pub counts: &'f [isize],
+    pub displacements: &'f [isize],
+    pub datatypes: &'f [ffi::MPI_Datatype],
 }
 
 impl Blocks<'_> {
     /// Where the blocks start in a packed copy, which has them in order and without gaps.
-    fn packed_displacements(&self, held: &Holdings) -> Result<*const i32> {
-        let mut next = 0_isize;
+    pub fn packed_displacements<'h>(&self, held: &'h Holdings) -> Result<&'h [isize]> {
+        let mut next = 0;
         let start = |rank: usize| {
-            let Ok(at) = i32::try_from(next) else {
-                fail!(Count, "the blocks of an array add up to more than a displacement can hold");
-            };
-            let unit = self.datatypes.get(rank).map_or(1, |own| own.size());
-            next = next.saturating_add((self.counts[rank] as isize).saturating_mul(unit));
+            let (at, unit) = (next, self.datatypes.get(rank).map_or(1, |own| own.size()));
+            next = self.counts[rank].saturating_mul(unit).saturating_add(at);
             Ok(at)
         };
-        Ok(held.array(self.counts.len(), start)?.as_ptr())
+        Ok(held.array(self.counts.len(), start)?)
     }
 
-    fn raw_datatypes(&self, held: &Holdings, is_packed: bool) -> Result<*const ffi::MPI_Datatype> {
+    fn raw_datatypes<'h>(
+        &self,
+        held: &'h Holdings,
+        is_packed: bool,
+    ) -> Result<&'h [ffi::MPI_Datatype]> {
         let raw = |rank: usize| raw_datatype(self.datatypes[rank], is_packed);
-        Ok(held.array(self.datatypes.len(), raw)?.as_ptr())
+        Ok(held.array(self.datatypes.len(), raw)?)
     }
 }
 
@@ -185,7 +186,7 @@ impl<'f, M: Memory> Buffer<'f, M> {
     fn cache(&self) -> Option<*mut u8> {
         let Layout { origin, span, .. } = self.layout;
         #[allow(clippy::cast_possible_wrap)] // It is no larger than a slot.
-        let cached = (self.side.cached as usize).min(SLOT_BYTES) as isize;
+        let cached = self.side.cached().min(SLOT_BYTES as isize);
         let is_cached = self.is_read() && origin <= span.start && span.end <= origin + cached;
         is_cached.then(|| self.frame.slot(self.role).wrapping_offset(-origin))
     }
@@ -204,19 +205,18 @@ impl<'f, M: Memory> Buffer<'f, M> {
     }
 
     #[inline(always)]
-    fn raw(&self, Routed { address, run, is_packed, .. }: Routed) -> Result<RawBuffer> {
+    fn raw(&self, Routed { address, run, is_packed, .. }: Routed) -> Result<RawBuffer<'f>> {
         let Layout { datatype, blocks, .. } = self.layout;
         let mut raw = RawBuffer {
             address: address.cast(),
             run: run.cast(),
             datatype: if self.is_run { sys::BYTE } else { raw_datatype(datatype, is_packed)? },
-            counts: ptr::dangling(),
-            displacements: ptr::dangling(),
-            datatypes: ptr::dangling(),
+            counts: &[],
+            displacements: &[],
+            datatypes: &[],
         };
         if let Some(blocks) = blocks {
-            (raw.counts, raw.displacements) =
-                (blocks.counts.as_ptr(), blocks.displacements.as_ptr());
+            (raw.counts, raw.displacements) = (blocks.counts, blocks.displacements);
             if is_packed {
                 raw.displacements = blocks.packed_displacements(self.frame.held())?;
             }
@@ -269,7 +269,7 @@ impl<'f, M: Memory> Buffer<'f, M> {
     /// Shows this to a blocking call, which returns how many bytes arrived. The call must not reach
     /// the caller's runtime, which may be holding a pin.
     #[inline(always)]
-    pub fn lend(self, call: impl FnOnce(RawBuffer) -> Result<isize>) -> Result<isize> {
+    pub fn lend(self, call: impl FnOnce(RawBuffer<'f>) -> Result<isize>) -> Result<isize> {
         let routed = self.route(Use::DuringCall(&mut None), self.role)?;
         let arrived = {
             let mut pin = None;
@@ -281,7 +281,7 @@ impl<'f, M: Memory> Buffer<'f, M> {
     /// Makes this fit for a call that returns before MPI is done with it, and says what is to be
     /// written back then. The caller keeps direct memory alive, and the request what the call holds.
     #[inline(always)]
-    pub fn start(self, slot: Role) -> Result<(RawBuffer, Option<&'f Delivery<'f>>)> {
+    pub fn start(self, slot: Role) -> Result<(RawBuffer<'f>, Option<&'f Delivery<'f>>)> {
         let routed = self.route(Use::DuringRequest, slot)?;
         let mut delivery = None;
         if routed.route == Route::Held && self.is_written() {
@@ -301,7 +301,7 @@ impl<'f, M: Memory> Buffer<'f, M> {
 pub(crate) fn lend<'f, M: Memory>(
     mut send: Buffer<'f, M>,
     receive: Buffer<'f, M>,
-    call: impl FnOnce(RawBuffer, RawBuffer) -> Result<isize>,
+    call: impl FnOnce(RawBuffer<'f>, RawBuffer<'f>) -> Result<isize>,
 ) -> Result<isize> {
     send.separate_from(&receive);
     let mut may_pin = None;

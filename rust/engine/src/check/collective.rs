@@ -8,7 +8,7 @@ use once_cell::sync::OnceCell;
 use super::Site;
 use crate::{
     Rank, Result,
-    datatype::{self, Element},
+    datatype::Element,
     job, progress,
     signature::{Membership, Signature},
     sys::{self, Owned, Raw, ffi},
@@ -153,7 +153,7 @@ impl Pending {
         static MERGE: OnceCell<(Owned<ffi::MPI_Datatype>, Raw<ffi::MPI_Op>)> = OnceCell::new();
         let (unit, op) = MERGE.get_or_try_init(|| {
             let unit = query!(MPI_Type_contiguous(size_of::<Merged>().try_into()?, sys::BYTE))?;
-            Result::Ok((datatype::commit(unit)?, Raw(query!(MPI_Op_create(Some(merge), 1))?)))
+            Result::Ok((sys::commit(unit)?, Raw(query!(MPI_Op_create(Some(merge), 1))?)))
         })?;
         let (from, into) = (given.cast(), (&raw mut self.all).cast());
         self.request = Raw(query!(MPI_Iallreduce(from, into, 1, unit.get(), op.0, comm))?);

@@ -1,7 +1,5 @@
 //! How all ranks of a reduction learn that a user's function has failed on one.
 
-use std::slice;
-
 use super::{
     Checked, Part,
     reducing::{Reducing, Reduction},
@@ -13,6 +11,7 @@ use crate::{
     communicator::Comm,
     datatype::Datatype,
     frame::{Form, Frame},
+    large::Count,
     op::{flagged::Flagged, user::Registration},
     sys::{self, ffi},
 };
@@ -51,6 +50,8 @@ pub struct Items<'f> {
     /// How many each rank gives, and how many this one gets.
     pub all: isize,
     pub own: isize,
+    /// How many of the result come before this rank's.
+    pub first: isize,
 }
 
 /// A reduction by a user's function among our own ranks.
@@ -64,8 +65,8 @@ impl Checked for Agreeing<'_> {
     fn issue(
         self,
         comm: ffi::MPI_Comm,
-        send: RawBuffer,
-        receive: RawBuffer,
+        send: RawBuffer<'_>,
+        receive: RawBuffer<'_>,
         form: Form,
     ) -> Result<ffi::MPI_Request> {
         self.reducing.issue(comm, send, receive, form)
@@ -77,23 +78,18 @@ impl Checked for Agreeing<'_> {
         self,
         frame: &'f Frame,
         comm: &Comm,
-        send: RawBuffer,
-        receive: RawBuffer,
+        send: RawBuffer<'_>,
+        receive: RawBuffer<'_>,
     ) -> Result<(ffi::MPI_Request, Option<&'f Flagged>)> {
         use Reduction::{Allreduce, Exscan, ReduceScatter, ReduceScatterBlock};
-        let Self { reducing, items: Items { user, datatype, all, own } } = self;
+        let Self { reducing, items: Items { user, datatype, all, own, first } } = self;
         let (Reducing { part, in_place, .. }, rank) = (reducing, usize::try_from(comm.rank())?);
         if all == 0 || datatype.size() == 0 {
             return reducing.start(frame, comm, send, receive);
         }
-        let (reduction, first) = match reducing.reduction {
-            ReduceScatter => {
-                // SAFETY: there is a share for each rank.
-                let before = unsafe { slice::from_raw_parts(reducing.shares, rank) };
-                (Allreduce, before.iter().map(|&share| share as isize).sum())
-            }
-            ReduceScatterBlock => (Allreduce, own * comm.rank() as isize),
-            other => (other, 0),
+        let reduction = match reducing.reduction {
+            ReduceScatter | ReduceScatterBlock => Allreduce,
+            other => other,
         };
         let source = part.is_leaf.then_some(if in_place { receive.run } else { send.run });
         let has_result = part.is_root && (reduction != Exscan || rank > 0);
@@ -109,8 +105,13 @@ impl Checked for Agreeing<'_> {
                 (share, receive.run),
             )
         }?;
-        let whole =
-            Reducing { reduction, count: 1, in_place: false, unit: flagged.unit(), ..reducing };
+        let whole = Reducing {
+            reduction,
+            count: Count(1),
+            in_place: false,
+            unit: flagged.unit(),
+            ..reducing
+        };
         let [send, receive] = flagged.buffers().map(|run| RawBuffer { run, ..send });
         Ok((whole.issue(comm.raw(), send, receive, Form::Nonblocking)?, Some(flagged)))
     }

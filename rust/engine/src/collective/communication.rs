@@ -1,42 +1,20 @@
 //! The collectives that move data without combining them.
 
 use super::{
-    Checked, Part, enter, neighbors, run,
+    Collective, Counts, Part, enter,
+    moving::Moving,
+    neighbors, run, scaling,
     signatures::{Movement, block_bytes},
 };
 use crate::{
     Error, Rank, Result,
-    buffer::{Access, Argument, Blocks, Buffer, Memory, RawBuffer, per_block},
+    buffer::{Access, Argument, Blocks, Buffer, Memory, per_block},
     call::{Call, Lent},
     communicator::Comm,
     frame::{Form, Role},
+    large,
     library::{self, Quirk},
-    sys::{self, ffi},
 };
-
-/// Which collective. A broadcast's buffer is the receiving side, on the root too.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Collective {
-    Barrier,
-    Bcast,
-    Gather,
-    Scatter,
-    Allgather,
-    Alltoall,
-    NeighborAllgather,
-    NeighborAlltoall,
-}
-
-/// How a side that holds several blocks describes them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Counts {
-    /// One count serves all, and they follow each other.
-    Alike,
-    /// Each has a count and a displacement: the `v` forms.
-    Varying,
-    /// Each has a datatype too: the `w` form.
-    Typed,
-}
 
 /// How many blocks one of a rank's sides holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,8 +57,8 @@ fn blocks<'f, M: Memory>(
     let (Argument { frame, name, .. }, side) = (argument, argument.side);
     let mut blocks = Blocks { counts: &[], displacements: &[], datatypes: &[] };
     if counts == Counts::Alike {
-        let (count, length) = (i32::try_from(argument.count()?)?, usize::try_from(ranks)?);
-        let start = |rank: usize| Ok(i32::try_from(rank.saturating_mul(count.try_into()?))?);
+        let (count, length) = (argument.count()?, usize::try_from(ranks)?);
+        let start = |rank: usize| Ok(isize::try_from(rank)?.saturating_mul(count));
         blocks.counts = frame.held().array(length, |_| Ok(count))?;
         blocks.displacements = frame.held().array(length, start)?;
     } else {
@@ -94,7 +72,7 @@ fn blocks<'f, M: Memory>(
             frame.held().array(handles.len(), |rank| frame.committed(handles[rank]))?;
     }
     if frame.form() == Form::Nonblocking || !swapped.is_empty() {
-        let own = |given: &[i32]| {
+        let own = |given: &[isize]| {
             let own = frame.held().array(given.len(), |rank| Ok(given[rank]))?;
             swapped.iter().for_each(|dimension| own.swap(2 * dimension, 2 * dimension + 1));
             Ok::<_, Error>(&*own)
@@ -112,7 +90,7 @@ fn check<'f, M: Memory>(
     share: Share,
     (given, told, swapped): (Counts, Counts, &[usize]),
     access: Access,
-) -> Result<(Buffer<'f, M>, i32)> {
+) -> Result<(Buffer<'f, M>, isize)> {
     let ranks = match share {
         Share::Nothing => return Ok((argument.unused(), 0)),
         Share::One => None,
@@ -126,7 +104,7 @@ fn check<'f, M: Memory>(
     };
     let (datatype, count) = (argument.datatype()?, argument.count()?);
     // Items without data count as none, or libraries would look at the buffer's address.
-    let told = if datatype.size() == 0 { 0 } else { i32::try_from(count)? };
+    let told = if datatype.size() == 0 { 0 } else { count };
     Ok((argument.check_as(datatype, count, ranks, access)?, told))
 }
 
@@ -190,77 +168,36 @@ pub fn communicate<A: Lent>(
             "this rank sends itself {sent} bytes, but has room for {room}"
         );
     }
+    let is_lone =
+        collective == Allgather && counts != Counts::Alike && comm.size() == 1 && !comm.is_inter();
+    let blocks = if collective == Bcast { 1 } else { comm.size().max(comm.remote_size()) };
+    let moving = Moving {
+        held: frame.held(),
+        comm,
+        collective: if is_lone && library::has(Quirk::MisplacesLoneBlock) {
+            Gather
+        } else {
+            collective
+        },
+        counts: told,
+        keeps_own_block,
+        part,
+        sent: sent.1,
+        got: got.1,
+        is_large: sent.1.max(got.1).saturating_mul(blocks as isize) > large::MOST
+            || sent.0.has_large_blocks()
+            || got.0.has_large_blocks(),
+    };
+    let (mut outgoing, mut incoming) = (sent.0, got.0);
+    if moving.is_large && told == Counts::Varying {
+        (outgoing, incoming) =
+            (scaling::prepare(moving, outgoing)?, scaling::prepare(moving, incoming)?);
+    }
+    if frame.form() == Form::Persistent {
+        return Ok(());
+    }
     let movement = Movement { collective, counts, part, keeps_own_block, sent, got };
     let (_entered, pending) =
         enter(comm, movement.signature(frame, comm), move || movement.flows(comm))?;
-    let is_lone =
-        collective == Allgather && counts != Counts::Alike && comm.size() == 1 && !comm.is_inter();
-    let collective =
-        if is_lone && library::has(Quirk::MisplacesLoneBlock) { Gather } else { collective };
-    let arguments =
-        Arguments { collective, counts: told, keeps_own_block, part, sent: sent.1, got: got.1 };
-    run(frame, comm, (sent.0, got.0), (arguments, pending))
-}
-
-#[derive(Clone, Copy)]
-struct Arguments {
-    collective: Collective,
-    counts: Counts,
-    /// Whether MPI is given `MPI_IN_PLACE` for this rank's own block.
-    keeps_own_block: bool,
-    part: Part,
-    sent: i32,
-    got: i32,
-}
-
-impl Checked for Arguments {
-    fn padded(self) -> Option<(Self, Part)> {
-        use Collective::{Bcast, Gather, Scatter};
-        (matches!(self.collective, Bcast | Gather | Scatter) && self.counts == Counts::Alike)
-            .then_some((Self { sent: 1, got: 1, ..self }, self.part))
-    }
-
-    fn overlaps_receives(self, comm: &Comm, bytes: isize) -> bool {
-        match self.collective {
-            Collective::NeighborAllgather | Collective::NeighborAlltoall => true,
-            Collective::Alltoall => comm.remote_size() > 2 || comm.is_inter(),
-            // Only large gathers take their blocks in two pieces.
-            Collective::Gather => {
-                comm.remote_size() > 2 && self.counts == Counts::Alike && bytes >= 128 << 10
-            }
-            _ => false,
-        }
-    }
-
-    #[inline(always)]
-    #[rustfmt::skip]
-    fn issue(self, comm: ffi::MPI_Comm, send: RawBuffer, receive: RawBuffer, form: Form) -> Result<ffi::MPI_Request> {
-        use {Counts::{Alike, Typed, Varying}, Collective::{Allgather, Alltoall, Barrier, Bcast, Gather, NeighborAllgather, NeighborAlltoall, Scatter}};
-        let (mut s, sn, st, sc, sd) = (send.address, self.sent, send.datatype, send.counts, send.displacements);
-        let (mut r, rn, rt, rc, rd) = (receive.address, self.got, receive.datatype, receive.counts, receive.displacements);
-        match self.collective {
-            Scatter if self.keeps_own_block => r = sys::IN_PLACE,
-            _ if self.keeps_own_block => s = sys::IN_PLACE,
-            _ => {}
-        }
-        let root = self.part.root;
-        match (self.collective, self.counts) {
-            (Barrier, _) => either!(form, MPI_Barrier | MPI_Ibarrier(comm)),
-            (Bcast, _) if self.part.is_root => either!(form, MPI_Bcast | MPI_Ibcast(s, sn, st, root, comm)),
-            (Bcast, _) => either!(form, MPI_Bcast | MPI_Ibcast(r, rn, rt, root, comm)),
-            (Gather, Alike) => either!(form, MPI_Gather | MPI_Igather(s, sn, st, r, rn, rt, root, comm)),
-            (Gather, _) => either!(form, MPI_Gatherv | MPI_Igatherv(s, sn, st, r, rc, rd, rt, root, comm)),
-            (Scatter, Alike) => either!(form, MPI_Scatter | MPI_Iscatter(s, sn, st, r, rn, rt, root, comm)),
-            (Scatter, _) => either!(form, MPI_Scatterv | MPI_Iscatterv(s, sc, sd, st, r, rn, rt, root, comm)),
-            (Allgather, Alike) => either!(form, MPI_Allgather | MPI_Iallgather(s, sn, st, r, rn, rt, comm)),
-            (Allgather, _) => either!(form, MPI_Allgatherv | MPI_Iallgatherv(s, sn, st, r, rc, rd, rt, comm)),
-            (Alltoall, Alike) => either!(form, MPI_Alltoall | MPI_Ialltoall(s, sn, st, r, rn, rt, comm)),
-            (Alltoall, Varying) => either!(form, MPI_Alltoallv | MPI_Ialltoallv(s, sc, sd, st, r, rc, rd, rt, comm)),
-            (Alltoall, Typed) => either!(form, MPI_Alltoallw | MPI_Ialltoallw(s, sc, sd, send.datatypes, r, rc, rd, receive.datatypes, comm)),
-            (NeighborAllgather, Alike) => either!(form, MPI_Neighbor_allgather | MPI_Ineighbor_allgather(s, sn, st, r, rn, rt, comm)),
-            (NeighborAllgather, _) => either!(form, MPI_Neighbor_allgatherv | MPI_Ineighbor_allgatherv(s, sn, st, r, rc, rd, rt, comm)),
-            (NeighborAlltoall, Alike) => either!(form, MPI_Neighbor_alltoall | MPI_Ineighbor_alltoall(s, sn, st, r, rn, rt, comm)),
-            (NeighborAlltoall, _) => either!(form, MPI_Neighbor_alltoallv | MPI_Ineighbor_alltoallv(s, sc, sd, st, r, rc, rd, rt, comm)),
-        }
-    }
+    run(frame, comm, (outgoing, incoming), (moving, pending))
 }

@@ -1,13 +1,17 @@
 //! Collectives. One table says which sides a rank uses, and all forms share one preparation.
 
 mod agreement;
+mod combination;
 mod communication;
+mod moving;
 mod neighbors;
 mod reducing;
 mod reduction;
+mod scaling;
 mod signatures;
 
-pub use communication::{Collective, Counts, communicate};
+pub use communication::communicate;
+pub use moving::{Collective, Counts};
 pub use reducing::Reduction;
 pub use reduction::reduce;
 
@@ -68,8 +72,8 @@ trait Checked: Copy {
     fn issue(
         self,
         comm: ffi::MPI_Comm,
-        send: RawBuffer,
-        receive: RawBuffer,
+        send: RawBuffer<'_>,
+        receive: RawBuffer<'_>,
         form: Form,
     ) -> Result<ffi::MPI_Request>;
 
@@ -79,8 +83,8 @@ trait Checked: Copy {
         self,
         _: &'f Frame,
         comm: &Comm,
-        send: RawBuffer,
-        receive: RawBuffer,
+        send: RawBuffer<'_>,
+        receive: RawBuffer<'_>,
     ) -> Result<(ffi::MPI_Request, Option<&'f Flagged>)> {
         Ok((self.issue(comm.raw(), send, receive, Form::Nonblocking)?, None))
     }
@@ -163,7 +167,7 @@ fn run<'f, M: Memory>(
 fn start_empty<'f>(
     frame: &'f Frame,
     comm: &Comm,
-    (send, receive): (RawBuffer, RawBuffer),
+    (send, receive): (RawBuffer<'f>, RawBuffer<'f>),
     collective: impl Checked,
 ) -> Result<(ffi::MPI_Request, Option<&'f Flagged>)> {
     let has_count = |role: Role| {
@@ -179,7 +183,7 @@ fn start_empty<'f>(
     let Some((padded, _)) = collective.padded().filter(|&(_, part)| is_due(part)) else {
         return collective.start(frame, comm, send, receive);
     };
-    let filler = |like: RawBuffer| {
+    let filler = |like: RawBuffer<'f>| {
         let bytes = frame.held().array(usize::try_from(comm.remote_size())?, |_| Ok(0_u8))?;
         let address = bytes.as_mut_ptr().cast();
         Ok::<_, Error>(RawBuffer { address, run: address, datatype: sys::UINT8_T, ..like })

@@ -6,6 +6,7 @@ use crate::{
     buffer::RawBuffer,
     communicator::Comm,
     frame::Form,
+    large::{Count, Numbers, Width},
     sys::{self, ffi},
 };
 
@@ -25,9 +26,10 @@ pub enum Reduction {
 #[derive(Clone, Copy)]
 pub(super) struct Reducing {
     pub reduction: Reduction,
-    pub count: i32,
+    pub width: Width,
+    pub count: Count,
     /// The counts of a reduce-scatter, in units.
-    pub shares: *const i32,
+    pub shares: Numbers,
     pub in_place: bool,
     pub part: Part,
     pub op: ffi::MPI_Op,
@@ -36,7 +38,7 @@ pub(super) struct Reducing {
 
 impl Checked for Reducing {
     fn padded(self) -> Option<(Self, Part)> {
-        let padded = Self { count: 1, op: sys::BOR, unit: sys::UINT8_T, ..self };
+        let padded = Self { count: Count(1), op: sys::BOR, unit: sys::UINT8_T, ..self };
         (self.reduction == Reduction::Reduce).then_some((padded, self.part))
     }
 
@@ -46,17 +48,17 @@ impl Checked for Reducing {
 
     #[inline(always)]
     #[rustfmt::skip]
-    fn issue(self, comm: ffi::MPI_Comm, send: RawBuffer, receive: RawBuffer, form: Form) -> Result<ffi::MPI_Request> {
+    fn issue(self, comm: ffi::MPI_Comm, send: RawBuffer<'_>, receive: RawBuffer<'_>, form: Form) -> Result<ffi::MPI_Request> {
         let (s, r) = (if self.in_place { sys::IN_PLACE } else { send.run }, receive.run);
-        let (n, unit, op) = (self.count, self.unit, self.op);
+        let (width, n, unit, op) = (self.width, self.count, self.unit, self.op);
         match self.reduction {
-            Reduction::Reduce => either!(form, MPI_Reduce | MPI_Ireduce(s, r, n, unit, op, self.part.root, comm)),
-            Reduction::Allreduce => either!(form, MPI_Allreduce | MPI_Iallreduce(s, r, n, unit, op, comm)),
-            Reduction::ReduceScatter => either!(form, MPI_Reduce_scatter | MPI_Ireduce_scatter(s, r, self.shares, unit, op, comm)),
-            Reduction::ReduceScatterBlock => either!(form, MPI_Reduce_scatter_block | MPI_Ireduce_scatter_block(s, r, n, unit, op, comm)),
-            Reduction::Scan => either!(form, MPI_Scan | MPI_Iscan(s, r, n, unit, op, comm)),
-            Reduction::Exscan => either!(form, MPI_Exscan | MPI_Iexscan(s, r, n, unit, op, comm)),
-            Reduction::Local => call!(MPI_Reduce_local(s, r, n, unit, op)).map(|()| sys::REQUEST_NULL),
+            Reduction::Reduce => either!(width => form, MPI_Reduce | MPI_Ireduce(s, r, n, unit, op, self.part.root, comm)),
+            Reduction::Allreduce => either!(width => form, MPI_Allreduce | MPI_Iallreduce(s, r, n, unit, op, comm)),
+            Reduction::ReduceScatter => either!(width => form, MPI_Reduce_scatter | MPI_Ireduce_scatter(s, r, self.shares, unit, op, comm)),
+            Reduction::ReduceScatterBlock => either!(width => form, MPI_Reduce_scatter_block | MPI_Ireduce_scatter_block(s, r, n, unit, op, comm)),
+            Reduction::Scan => either!(width => form, MPI_Scan | MPI_Iscan(s, r, n, unit, op, comm)),
+            Reduction::Exscan => either!(width => form, MPI_Exscan | MPI_Iexscan(s, r, n, unit, op, comm)),
+            Reduction::Local => call!(width => MPI_Reduce_local(s, r, n, unit, op)).map(|()| sys::REQUEST_NULL),
         }
     }
 }

@@ -1,10 +1,9 @@
 //! Reductions. MPI always sees the data as one run, whatever the datatype's layout.
 
-use std::ptr;
-
 use super::{
     Part,
     agreement::{self, Agreeing, Items},
+    combination::Combination,
     enter,
     reducing::{Reducing, Reduction},
     run, signatures,
@@ -14,92 +13,13 @@ use crate::{
     buffer::{Access, per_block},
     call::{Call, Lent},
     communicator::Comm,
-    datatype::{Datatype, Element, predefined},
-    dialect::Dialect,
-    frame::Role,
+    datatype::Element,
+    frame::{Form, Role},
+    large::{Count, Numbers},
     library::{self, Quirk},
-    op::{Op, user::Registration},
+    op::Op,
     signature::Signature,
-    sys::ffi,
 };
-
-/// An operation made ready for one datatype.
-#[derive(Clone, Copy)]
-struct Combination<'f> {
-    op: ffi::MPI_Op,
-    /// The datatype by which the buffers are checked and staged.
-    datatype: &'f Datatype,
-    /// The type that MPI is told, and how many of it an item holds.
-    unit: ffi::MPI_Datatype,
-    units: isize,
-    /// The most units that MPI is told: 1 if a unit holds the whole buffer.
-    most: i32,
-    user: Option<&'f Registration>,
-}
-
-impl<'f> Combination<'f> {
-    #[inline(always)]
-    fn predefined(op: Op, mut datatype: &'f Datatype, is_ours: bool) -> Result<Self> {
-        let index = op.operand(datatype)?;
-        let mut operand = &predefined::all()[index];
-        let kernel = op.kernel(index, is_ours)?;
-        let units =
-            if datatype.size() == operand.size() { 1 } else { datatype.size() / operand.size() };
-        if !operand.is_contiguous() {
-            let is_plain = units == 1
-                && datatype.extent() == operand.extent()
-                && datatype.data() == operand.data();
-            ensure!(
-                is_plain,
-                Op,
-                "MINLOC and MAXLOC do not apply to types derived from padded pairs"
-            );
-            datatype = predefined::padded(index);
-            if kernel.is_some() {
-                // It moves whole items, so the library's own copies need room for the last padding.
-                operand = predefined::padded(index);
-            }
-        }
-        Ok(Self {
-            op: kernel.unwrap_or_else(|| op.raw()),
-            datatype,
-            unit: operand.raw()?,
-            units,
-            most: i32::MAX,
-            user: None,
-        })
-    }
-
-    /// `whole` is the count of a reduction in which only our own ranks combine whole buffers.
-    ///
-    /// Libraries cut long buffers into pieces. mpiJava and MPJ Express never do, and functions
-    /// written for them treat a buffer as one value, so there MPI sees it as one unit. Ranks in
-    /// other languages would cut it differently.
-    #[inline(never)]
-    fn user<A: Lent>(
-        call: &Call<'f, A>,
-        op: Op,
-        datatype: &'f Datatype,
-        whole: Option<isize>,
-    ) -> Result<Self> {
-        let whole = whole.filter(|&count| count > 1 && Dialect::is_mpijava());
-        let items = i32::try_from(whole.unwrap_or(1))?;
-        let user = Registration::new(call.function()?, datatype.packed_form(), items)?;
-        Ok(Self {
-            op: Registration::op(op == Op::Commutative)?,
-            datatype,
-            unit: user.datatype(),
-            units: isize::from(datatype.size() > 0),
-            most: whole.map_or(i32::MAX, |_| 1),
-            user: Some(call.frame.held().keep(user)),
-        })
-    }
-
-    #[inline(always)]
-    fn in_units(self, items: isize) -> Result<i32> {
-        Ok(i32::try_from(items.saturating_mul(self.units))?)
-    }
-}
 
 /// Runs or starts a reduction. Its count or counts and its datatype are those of the receiving side.
 #[inline(always)]
@@ -118,7 +38,7 @@ pub fn reduce<A: Lent>(call: &Call<'_, A>, reduction: Reduction) -> Result<()> {
 
     let datatype = result.datatype()?;
     let is_ours = reduction == Local || comm.is_ours();
-    let combination = if op.is_predefined() {
+    let mut combination = if op.is_predefined() {
         // Ranks in other languages use the library's own loop, and MPICH's algorithm depends on that.
         if !is_ours {
             op.ensure_comparable(datatype.scalar(), "beside other programs")?;
@@ -128,23 +48,27 @@ pub fn reduce<A: Lent>(call: &Call<'_, A>, reduction: Reduction) -> Result<()> {
         let scatters = matches!(reduction, ReduceScatter | ReduceScatterBlock);
         Combination::user(call, op, datatype, (is_ours && !scatters).then_some(result.side.count))?
     };
-    let (given, got, shares) = match reduction {
+    let rank = usize::try_from(comm.rank())?;
+    let (given, got, first, counts) = match reduction {
         ReduceScatter => {
-            let counts = frame.array::<i32>(result.side.counts);
+            let counts = frame.array::<isize>(result.side.counts);
             let counts = per_block("counts", result.name, counts, comm.size())?;
-            let shares = frame.held().array(counts.len(), |rank| {
-                ensure!(counts[rank] >= 0, Count, "counts {counts:?} has a negative entry");
-                combination.in_units(counts[rank] as isize)
-            })?;
-            let given = counts.iter().map(|&count| count as isize).sum();
-            (given, counts[usize::try_from(comm.rank())?] as isize, shares.as_ptr())
+            let is_negative = counts.iter().any(|&count| count < 0);
+            ensure!(!is_negative, Count, "counts {counts:?} has a negative entry");
+            let sum = |counts: &[isize]| counts.iter().copied().fold(0, isize::saturating_add);
+            (sum(counts), counts[rank], sum(&counts[..rank]), counts)
         }
         ReduceScatterBlock => {
-            (result.count()?.saturating_mul(comm.size() as isize), result.count()?, ptr::null())
+            let (count, ranks) = (result.count()?, comm.size() as isize);
+            (
+                count.saturating_mul(ranks),
+                count,
+                count.saturating_mul(comm.rank() as isize),
+                &[][..],
+            )
         }
-        _ => (result.count()?, result.count()?, ptr::null()),
+        _ => (result.count()?, result.count()?, 0, &[][..]),
     };
-    combination.in_units(given)?;
 
     // Rank 0 of an exclusive scan gets no result, but libraries may use its buffer.
     let discards = reduction == Exscan && comm.rank() == 0;
@@ -159,13 +83,11 @@ pub fn reduce<A: Lent>(call: &Call<'_, A>, reduction: Reduction) -> Result<()> {
             Signature { op: op as u8, element, bytes, ..bare }
         }
     };
-    let flows = move || match (reduction == ReduceScatter)
-        .then(|| frame.array::<i32>(result.side.counts))
-    {
-        Some(Some(counts)) => Ok(signatures::equal_counts(comm, counts, datatype)),
+    let flows = move || match reduction {
+        ReduceScatter => Ok(signatures::equal_counts(comm, counts, datatype)),
         _ => Ok(Vec::new()),
     };
-    let Combination { op, datatype, unit, most, user, .. } = combination;
+    let datatype = combination.datatype;
     let mut send = match part.is_leaf && !in_place {
         true => source.check_as(datatype, given, None, Access::Read)?,
         false => source.unused(),
@@ -183,8 +105,22 @@ pub fn reduce<A: Lent>(call: &Call<'_, A>, reduction: Reduction) -> Result<()> {
     };
     send.show_as_run();
     receive.show_as_run();
-    let count = combination.in_units(got)?.min(most);
-    let reducing = Reducing { reduction, count, shares, in_place, part, op, unit };
+    if combination.is_too_many(given) {
+        combination = combination.widen(call, op, (given, got, counts))?;
+    }
+    if frame.form() == Form::Persistent {
+        return Ok(());
+    }
+    let Combination { op, unit, width, user, .. } = combination;
+    let count = Count(combination.in_units(got));
+    let shares = match reduction {
+        ReduceScatter => {
+            let share = |rank: usize| Ok(combination.in_units(counts[rank]));
+            Numbers::new(frame.held(), width, frame.held().array(counts.len(), share)?)?
+        }
+        _ => Numbers::NONE,
+    };
+    let reducing = Reducing { reduction, width, count, shares, in_place, part, op, unit };
     let (_entered, pending) = match reduction {
         Local => (None, None),
         _ => {
@@ -193,7 +129,7 @@ pub fn reduce<A: Lent>(call: &Call<'_, A>, reduction: Reduction) -> Result<()> {
     };
     match user.filter(|_| is_ours && reduction != Local) {
         Some(user) => {
-            let items = Items { user, datatype, all: given, own: got };
+            let items = Items { user, datatype, all: given, own: got, first };
             agreement::run(frame, comm, (send, receive), (Agreeing { reducing, items }, pending))
         }
         None => run(frame, comm, (send, receive), (reducing, pending)),

@@ -15,12 +15,12 @@ use crate::{
 };
 
 /// A checked side, with the count of each block unless its blocks have their own.
-pub(super) type Counted<'f, M> = (Buffer<'f, M>, i32);
+pub(super) type Counted<'f, M> = (Buffer<'f, M>, isize);
 
 /// The bytes of a side's block for a rank.
 #[inline(always)]
 pub(super) fn block_bytes<M: Memory>((buffer, count): Counted<'_, M>, rank: Rank) -> isize {
-    let alike = || (count as isize).wrapping_mul(buffer.datatype().size());
+    let alike = || count.wrapping_mul(buffer.datatype().size());
     buffer.block_bytes(rank.unsigned_abs() as usize).unwrap_or_else(alike)
 }
 
@@ -143,10 +143,10 @@ fn neighbors(comm: &Comm) -> Result<[Vec<Rank>; 2]> {
 
 /// Flows that balance only if all ranks of a reduce-scatter give the same counts.
 #[cold]
-pub(super) fn equal_counts(comm: &Comm, counts: &[i32], datatype: &Datatype) -> Vec<Flow> {
+pub(super) fn equal_counts(comm: &Comm, counts: &[isize], datatype: &Datatype) -> Vec<Flow> {
     // Each rank's share comes from all, in the size that each names for it.
     let flow = |peer: Rank, owner: Rank, is_sent: bool| {
-        let bytes = counts[owner.unsigned_abs() as usize] as isize * datatype.size();
+        let bytes = counts[owner.unsigned_abs() as usize] * datatype.size();
         Flow { peer, is_sent, element: datatype.element(), bytes }
     };
     let peers = (0..comm.size()).filter(|_| !comm.is_inter());

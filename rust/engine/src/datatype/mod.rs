@@ -19,7 +19,7 @@ use std::{
 pub use construct::Unit;
 pub(crate) use element::Element;
 use once_cell::sync::OnceCell;
-pub(crate) use twins::{Packed, commit};
+pub(crate) use twins::Packed;
 
 use crate::{
     Result,

@@ -2,9 +2,9 @@
 
 use super::{Datatype, Map, Primitive, predefined};
 use crate::{
-    Result,
+    Result, large,
     library::{self, Quirk},
-    sys::{self, Owned, aint, ffi},
+    sys::{self, Owned, aint, commit, ffi},
 };
 
 /// A count of one primitive in a row, or of plain bytes.
@@ -18,7 +18,7 @@ impl Packed {
     /// A committed type that no other caller has.
     pub fn create(self) -> Result<Owned<ffi::MPI_Datatype>> {
         let element = self.of.map_or(sys::BYTE, predefined::raw);
-        commit(query!(MPI_Type_contiguous(i32::try_from(self.count)?, element))?)
+        large::repeat(self.count, element, 0)
     }
 }
 
@@ -95,19 +95,11 @@ impl Datatype {
             }
             _ => query!(MPI_Type_contiguous(i32::try_from(self.size)?, sys::BYTE))?,
         };
-        let ours = (aint(self.lower.at), aint(self.extent()));
-
-        let mut lower = 0;
-        let extent = query!(MPI_Type_get_extent(raw, &mut lower))?;
-        if (lower, extent) == ours {
+        let ours = (self.lower.at, self.extent());
+        if large::bounds(raw)? == ours {
             return commit(raw);
         }
         let natural = Owned::new(raw)?;
-        commit(query!(MPI_Type_create_resized(natural.get(), ours.0, ours.1))?)
+        commit(query!(MPI_Type_create_resized(natural.get(), aint(ours.0), aint(ours.1)))?)
     }
-}
-
-pub(crate) fn commit(mut raw: ffi::MPI_Datatype) -> Result<Owned<ffi::MPI_Datatype>> {
-    call!(MPI_Type_commit(&mut raw))?;
-    Owned::new(raw)
 }

@@ -23,6 +23,7 @@ use crate::{
     call::{Call, Lent},
     frame::{Form, Frame, Role},
     handle::Handle,
+    large::{Count, Items, Width},
     os, progress,
     request::{FileTransfer, Purpose},
     sys::{self, ffi, lock},
@@ -139,7 +140,8 @@ impl File {
         io: Io,
         status: Option<&mut ffi::MPI_Status>,
     ) -> Result<ffi::MPI_Request> {
-        issue(io, (self.raw.0, 0), (frame.slot(Role::Send).cast(), 0, sys::BYTE), status)
+        let nothing = Items { count: Count(0), datatype: sys::BYTE };
+        issue(io, (self.raw.0, 0), (frame.slot(Role::Send).cast(), Width::Int, nothing), status)
     }
 
     /// The bytes that a finished request has moved, given those that it has reported. They differ, or

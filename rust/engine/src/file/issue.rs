@@ -2,6 +2,7 @@
 
 use crate::{
     Result,
+    large::{Items, Width},
     sys::{self, ffi},
 };
 
@@ -34,21 +35,22 @@ pub type Io = (Action, Pointer, Coordination);
 
 /// Makes the blocking call if there is a status to fill, and else the non-blocking one.
 #[rustfmt::skip]
-pub fn issue(io: Io, (file, at): (ffi::MPI_File, i64), (data, n, datatype): (*mut std::ffi::c_void, i32, ffi::MPI_Datatype), status: Option<&mut ffi::MPI_Status>) -> Result<ffi::MPI_Request> {
+pub fn issue(io: Io, (file, at): (ffi::MPI_File, i64), (data, width, items): (*mut std::ffi::c_void, Width, Items), status: Option<&mut ffi::MPI_Status>) -> Result<ffi::MPI_Request> {
     use {Action::{Read, Write}, Coordination::{Independent, Together}};
+    let (Items { count: n, datatype }, status) = (items, status.map(std::ptr::from_mut));
     macro_rules! transfer {
         ($blocking:ident $(| $starting:ident)?, $($at:ident)?) => {
             transfer!(@ $blocking $(| $starting)?, (file, $($at,)? data, n, datatype))
         };
         (@ $blocking:ident | $starting:ident, ($($argument:expr),*)) => {
             match status {
-                Some(status) => call!($blocking($($argument),*, status)).map(|()| sys::REQUEST_NULL),
-                None => query!($starting($($argument),*)),
+                Some(status) => call!(width => $blocking($($argument),*, status)).map(|()| sys::REQUEST_NULL),
+                None => query!(width => $starting($($argument),*)),
             }
         };
         (@ $blocking:ident, ($($argument:expr),*)) => {
             match status {
-                Some(status) => call!($blocking($($argument),*, status)).map(|()| sys::REQUEST_NULL),
+                Some(status) => call!(width => $blocking($($argument),*, status)).map(|()| sys::REQUEST_NULL),
                 None => fail!(UnsupportedOperation, "ordered transfers always block"),
             }
         };

@@ -28,6 +28,7 @@ use crate::{
     buffer::{Access, Buffer, RawBuffer},
     call::{Call, Lent},
     frame::{Frame, Role},
+    large::Width,
     library::{self, Quirk},
     request::{self, FileTransfer, Purpose},
     sys::{self, ffi},
@@ -48,7 +49,7 @@ pub struct Transfer<'f, A> {
     buffer: Buffer<'f, A>,
     /// The bytes to move, which for a read may be fewer than the buffer has.
     bytes: isize,
-    count: i32,
+    count: isize,
     /// What `count` counts, if the library is to see the staged copy as one run.
     packed: Option<ffi::MPI_Datatype>,
     /// Whether the library has been called.
@@ -83,7 +84,7 @@ impl<'f, A: Lent> Transfer<'f, A> {
             Read if is_shared => Access::Update,
             Read => Access::Write,
         })?;
-        let (bytes, count, unit) = (buffer.bytes(), buffer.count()?, view.etype.size());
+        let (bytes, count, unit) = (buffer.bytes(), buffer.count(), view.etype.size());
         ensure!(bytes % unit == 0, Type, "{bytes} bytes are not whole etypes of {unit}");
         ensure!(bytes == 0 || view.filetype.size() > 0, Type, "the view's filetype is empty");
 
@@ -147,10 +148,10 @@ impl<'f, A: Lent> Transfer<'f, A> {
         }
         if self.bytes < wanted {
             let (item, etype) = (self.buffer.datatype().size(), &self.view.etype);
-            self.count = i32::try_from(self.bytes / item)?;
+            self.count = self.bytes / item;
             if self.bytes % item != 0 {
                 self.buffer.stage();
-                self.count = i32::try_from(self.bytes / etype.size())?;
+                self.count = self.bytes / etype.size();
                 self.packed = Some(etype.packed()?);
             }
         }
@@ -243,7 +244,7 @@ impl<'f, A: Lent> Transfer<'f, A> {
     #[inline(always)]
     fn issue(
         &self,
-        raw: RawBuffer,
+        raw: RawBuffer<'_>,
         coordination: Coordination,
         status: Option<&mut ffi::MPI_Status>,
     ) -> Result<ffi::MPI_Request> {
@@ -260,13 +261,14 @@ impl<'f, A: Lent> Transfer<'f, A> {
             None => (raw.address, raw.datatype),
         };
         let (io, at) = ((self.action, self.pointer, coordination), (self.file.raw.0, self.offset));
-        issue(io, at, (data, self.count, datatype), status)
+        let width = Width::of(self.count);
+        issue(io, at, (data, width, width.items(self.frame.held(), self.count, datatype)?), status)
     }
 
     /// Converts the first bytes of the staged copy to or from the view's representation, and returns
     /// their number.
     #[inline(always)]
-    fn swap(&self, raw: RawBuffer, bytes: isize) -> isize {
+    fn swap(&self, raw: RawBuffer<'_>, bytes: isize) -> isize {
         if self.is_swapped() && bytes > 0 {
             // SAFETY: such data are staged, so this is our own copy, with room for all of them. The
             // first bytes have been loaded or read, and the library is not using them.

@@ -8,7 +8,7 @@ use std::{
 use super::representation::Representation;
 use crate::{
     Result,
-    datatype::{self, Datatype},
+    datatype::Datatype,
     library::{self, Quirk},
     sys::{self, Owned, aint, ffi},
 };
@@ -161,5 +161,5 @@ fn as_bytes(filetype: &Datatype) -> Result<Owned<ffi::MPI_Datatype>> {
     let runs =
         query!(MPI_Type_create_hindexed(count, lengths.as_ptr(), starts.as_ptr(), sys::BYTE))?;
     let (runs, lower) = (Owned::new(runs)?, aint(filetype.lower_bound()));
-    datatype::commit(query!(MPI_Type_create_resized(runs.get(), lower, aint(filetype.extent())))?)
+    sys::commit(query!(MPI_Type_create_resized(runs.get(), lower, aint(filetype.extent())))?)
 }

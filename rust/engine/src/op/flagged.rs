@@ -48,7 +48,7 @@ impl Flagged {
             buffers.iter().for_each(|it| it.add(bytes).cast::<Flag>().write_unaligned(0));
         }
         Ok(held.keep(Self {
-            registration: user.flagged(items.try_into()?, bytes, rank)?,
+            registration: user.flagged(items, bytes, rank)?,
             buffers: buffers.map(Raw),
             bytes,
             share: in_bytes(share.start)..in_bytes(share.end),

@@ -14,8 +14,9 @@ use once_cell::sync::OnceCell;
 use crate::{
     Rank, Result, abort,
     biased_lock::BiasedLock,
-    datatype::Packed,
-    gate,
+    datatype::{Packed, Primitive},
+    dialect::Dialect,
+    gate, large,
     sys::{Owned, Raw, ffi},
 };
 
@@ -29,7 +30,9 @@ pub(super) type Flag = i32;
 struct Application {
     function: Function,
     /// The items in one of the datatype that MPI is told.
-    items: i32,
+    items: isize,
+    /// The bytes of one, by which the function is given 2 GiB or more in pieces.
+    item_bytes: isize,
     /// The byte of the flag, if that datatype has one, and the value that stands for this rank.
     flag: Option<(usize, Flag)>,
     has_failed: AtomicBool,
@@ -40,7 +43,10 @@ impl Application {
         gate::call_back(|| {
             // A process that exits has no runtime left to run the function in.
             let may_run = !self.has_failed.load(Relaxed) && !gate::is_exiting();
-            if !may_run || !(self.function)(from, into, count * self.items) {
+            let apply = |(at, count)| {
+                (self.function)(from.wrapping_offset(at), into.wrapping_offset(at), count)
+            };
+            if !may_run || !large::pieces(count as isize * self.items, self.item_bytes).all(apply) {
                 self.has_failed.store(true, Relaxed);
             }
         });
@@ -79,18 +85,24 @@ pub(crate) struct Registration {
 
 impl Registration {
     /// MPI is to see so many `items` of a form as one.
-    pub fn new(function: Function, item: Packed, items: i32) -> Result<Self> {
-        let form = Packed { count: item.count.saturating_mul(items as isize), ..item };
-        Self::of(Application { function, items, flag: None, has_failed: false.into() }, form)
+    pub fn new(function: Function, item: Packed, items: isize) -> Result<Self> {
+        let form = Packed { count: item.count.saturating_mul(items), ..item };
+        // Functions that were written for mpiJava get their buffer whole.
+        let is_whole = Dialect::is_mpijava() && items > 1;
+        let item_bytes = if is_whole { 0 } else { item.count * item.of.map_or(1, Primitive::size) };
+        Self::of(
+            Application { function, items, item_bytes, flag: None, has_failed: false.into() },
+            form,
+        )
     }
 
     /// The same function for units of so many items and `bytes`, each with a flag behind it.
-    pub(super) fn flagged(&self, items: i32, bytes: usize, rank: Rank) -> Result<Self> {
-        let function = with_application(self.datatype(), |it| it.function.clone());
-        let function = function.expect("only dropping ends a registration");
+    pub(super) fn flagged(&self, items: isize, bytes: usize, rank: Rank) -> Result<Self> {
+        let found = with_application(self.datatype(), |it| (it.function.clone(), it.item_bytes));
+        let (function, item_bytes) = found.expect("only dropping ends a registration");
         let form = Packed { count: isize::try_from(bytes + size_of::<Flag>())?, of: None };
         let flag = Some((bytes, rank + 1));
-        Self::of(Application { function, items, flag, has_failed: false.into() }, form)
+        Self::of(Application { function, items, item_bytes, flag, has_failed: false.into() }, form)
     }
 
     fn of(application: Application, form: Packed) -> Result<Self> {

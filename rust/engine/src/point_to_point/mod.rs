@@ -40,7 +40,7 @@ pub fn send_receive<A: Lent>(call: &Call<'_, A>) -> Result<()> {
     } else if to.is_none() {
         outgoing = send.unused();
     }
-    let size = (outgoing.count()?, outgoing.bytes());
+    let size = (outgoing.count(), outgoing.bytes());
     let from = match origin {
         Some(origin) => Some((origin, origin.prepare(frame, &mut incoming)?)),
         None => None,
@@ -57,7 +57,7 @@ pub fn send_receive<A: Lent>(call: &Call<'_, A>) -> Result<()> {
                 Some((origin, spec)) => Some(origin.post(frame, got, spec)?),
                 None => None,
             };
-            if let Some(Err(error)) = to.map(|to| to.send(sent, size, Mode::Standard)) {
+            if let Some(Err(error)) = to.map(|to| to.send(frame, sent, size, Mode::Standard)) {
                 posted.into_iter().for_each(|(request, _)| abandon(request));
                 return Err(error);
             }

@@ -13,9 +13,10 @@ use crate::{
     call::{Call, Lent},
     check::{self, notes::Awaited, overlap::Claim},
     communicator::{Comm, receive_tag},
-    datatype::{self, Base, Datatype, Element},
+    datatype::{Base, Datatype, Element},
     frame::{Envelope, Form, Frame, Role},
     handle::{Handle, Kind, Object, Table},
+    large::{Argument, Items, Width},
     library::{self, Quirk},
     numbering::{ANY_SOURCE, PROC_NULL},
     overrun,
@@ -52,7 +53,7 @@ pub(super) enum Origin {
 /// The facts of a receive's buffer that posting it needs.
 #[derive(Clone, Copy)]
 pub(super) struct ReceiveSpec {
-    count: i32,
+    count: isize,
     room: isize,
     /// The bytes that MPI is told of, if the data are one run.
     told: isize,
@@ -108,7 +109,7 @@ impl Origin {
             buffer.stage();
         }
         Ok(ReceiveSpec {
-            count: buffer.count()?,
+            count: buffer.count(),
             room,
             told,
             is_primitive: datatype.base() != Base::Object,
@@ -118,24 +119,31 @@ impl Origin {
         })
     }
 
-    /// A run is received as bytes, if an `int` can count them: see [`Quirk::AbortsInsideElements`].
+    /// A run is received as bytes: see [`Quirk::AbortsInsideElements`].
     #[inline(always)]
-    pub(super) fn post(self, frame: &Frame, raw: RawBuffer, spec: ReceiveSpec) -> Result<Posted> {
-        let (address, mut count, mut datatype) = match i32::try_from(spec.told) {
-            Ok(bytes) if !raw.run.is_null() => (raw.run, bytes, sys::BYTE),
-            _ => (raw.address, spec.count, raw.datatype),
+    pub(super) fn post(
+        self,
+        frame: &Frame,
+        raw: RawBuffer<'_>,
+        spec: ReceiveSpec,
+    ) -> Result<Posted> {
+        let (address, mut count, mut datatype) = match raw.run.is_null() {
+            true => (raw.address, spec.count, raw.datatype),
+            false => (raw.run, spec.told, sys::BYTE),
         };
         if overrun::needs_guard() {
             (count, datatype) = (1, guard_type(frame, address, count, datatype)?);
         }
+        let width = Width::of(count);
+        let Items { count, datatype } = width.items(frame.held(), count, datatype)?;
         let (request, mailbox) = match self {
             Self::Envelope { comm, from, mailbox, .. } => (
-                query!(MPI_Irecv(address, count, datatype, from.rank, from.tag, comm))?,
+                query!(width => MPI_Irecv(address, count, datatype, from.rank, from.tag, comm))?,
                 Some(mailbox),
             ),
             Self::Probed(handle) => {
                 let mut message = Message::unregister(handle)?.raw.0;
-                (query!(MPI_Imrecv(address, count, datatype, &mut message))?, None)
+                (query!(width => MPI_Imrecv(address, count, datatype, &raw mut message))?, None)
             }
         };
         let scattered = raw.run.is_null().then_some(spec.datatype);
@@ -168,14 +176,15 @@ impl Origin {
 fn guard_type(
     frame: &Frame,
     address: *mut c_void,
-    count: i32,
+    count: isize,
     datatype: ffi::MPI_Datatype,
 ) -> Result<ffi::MPI_Datatype> {
     static SPILL: [AtomicU8; 3] = [const { AtomicU8::new(0) }; 3];
     let spill = isize::try_from(SPILL.as_ptr().addr())? - isize::try_from(address.addr())?;
-    let guard = datatype::commit(query!(MPI_Type_create_struct(
+    let Items { count, datatype } = Width::Int.items(frame.held(), count, datatype)?;
+    let guard = sys::commit(query!(MPI_Type_create_struct(
         3,
-        [count, 1, 1].as_ptr(),
+        [count.narrow(), 1, 1].as_ptr(),
         [0, spill, spill + 2].map(sys::aint).as_ptr(),
         [datatype, sys::BYTE, sys::BYTE].as_ptr(),
     ))?)?;

@@ -13,6 +13,7 @@ use crate::{
     dialect::Dialect,
     frame::{Envelope, Form, Frame, Role, flag},
     job,
+    large::{Argument, Count, Items, Width},
     numbering::PROC_NULL,
     progress,
     request::{self, PostedSend, Purpose, SENT_AT_ONCE},
@@ -79,13 +80,20 @@ impl Destination {
     }
 
     #[inline(always)]
-    fn post(self, raw: RawBuffer, count: i32, mode: Mode) -> Result<ffi::MPI_Request> {
-        let (Envelope { rank, tag }, comm) = (self.to, self.comm);
+    fn post(
+        self,
+        frame: &Frame,
+        raw: RawBuffer<'_>,
+        count: isize,
+        mode: Mode,
+    ) -> Result<ffi::MPI_Request> {
+        let (Envelope { rank, tag }, comm, width) = (self.to, self.comm, Width::of(count));
+        let Items { count, datatype } = width.items(frame.held(), count, raw.datatype)?;
         match mode {
             Mode::Synchronous | Mode::Unbuffered => {
-                query!(MPI_Issend(raw.address, count, raw.datatype, rank, tag, comm))
+                query!(width => MPI_Issend(raw.address, count, datatype, rank, tag, comm))
             }
-            _ => query!(MPI_Isend(raw.address, count, raw.datatype, rank, tag, comm)),
+            _ => query!(width => MPI_Isend(raw.address, count, datatype, rank, tag, comm)),
         }
     }
 
@@ -93,15 +101,16 @@ impl Destination {
     #[inline(always)]
     pub(super) fn send(
         self,
-        raw: RawBuffer,
-        (count, bytes): (i32, isize),
+        frame: &Frame,
+        raw: RawBuffer<'_>,
+        (count, bytes): (isize, isize),
         mode: Mode,
     ) -> Result<()> {
         if mode == Mode::Standard && bytes <= SENT_AT_ONCE {
             let (Envelope { rank, tag }, comm) = (self.to, self.comm);
-            call!(MPI_Send(raw.address, count, raw.datatype, rank, tag, comm))
+            call!(MPI_Send(raw.address, Count(count).narrow(), raw.datatype, rank, tag, comm))
         } else {
-            progress::finish(self.post(raw, count, mode)?)
+            progress::finish(self.post(frame, raw, count, mode)?)
         }
     }
 
@@ -122,7 +131,7 @@ impl Destination {
             request::ensure_room()?;
         }
         let (raw, _) = buffer.start(Role::Send)?;
-        let mut request = self.post(raw, buffer.count()?, mode)?;
+        let mut request = self.post(frame, raw, buffer.count(), mode)?;
         if let Some(outcome) = progress::test(&mut request, &mut sys::blank()) {
             return outcome;
         }
@@ -204,11 +213,11 @@ pub fn send<A: Lent>(call: &Call<'_, A>, mode: Mode) -> Result<()> {
     if form != Form::Blocking || matches!(mode, Mode::Buffered | Mode::Eager | Mode::Unbuffered) {
         return to.start(frame, buffer, mode);
     }
-    let size = (buffer.count()?, buffer.bytes());
+    let size = (buffer.count(), buffer.bytes());
     buffer
         .lend(
             #[inline(always)]
-            |raw| to.send(raw, size, mode).map(|()| 0),
+            |raw| to.send(frame, raw, size, mode).map(|()| 0),
         )
         .map(drop)
 }

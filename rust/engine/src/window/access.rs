@@ -1,6 +1,6 @@
 //! One-sided operations, each checked against its target's memory before it is issued.
 
-use std::{ops::ControlFlow, ptr, sync::Arc};
+use std::{ffi::c_void, ops::ControlFlow, ptr, sync::Arc};
 
 use once_cell::sync::Lazy;
 
@@ -11,6 +11,8 @@ use crate::{
     call::{Call, Lent},
     datatype::{Datatype, Primitive, Unit, predefined},
     frame::{Form, Role, StorageKind},
+    holdings::Holdings,
+    large::{self, Count, Width},
     library::{self, Quirk},
     numbering::PROC_NULL,
     op::Op,
@@ -32,32 +34,37 @@ pub(crate) enum Action {
 #[derive(Clone, Copy)]
 pub(super) struct Items<'d> {
     pub address: *mut u8,
-    pub count: i32,
+    pub count: isize,
     pub datatype: &'d Datatype,
 }
 
 impl<'d> Items<'d> {
     #[inline(always)]
     fn of<M: Memory>(argument: Argument<'d, M>, access: Access) -> Result<Self> {
-        use StorageKind::{Array, Heap, Hidden};
+        use StorageKind::{Array, Heap, Hidden, ReadOnlyHeap};
         let (name, side) = (argument.name, argument.side);
         ensure!(
             side.shape.is_direct()
-                || !matches!(side.shape.kind(), Array | Heap | Hidden)
+                || !matches!(side.shape.kind(), Array | Heap | Hidden | ReadOnlyHeap)
                 || side.count == 0,
             Buffer,
-            "{name} must be a direct buffer, since MPI uses it until the epoch ends"
+            "{name} must be a direct buffer or a segment, since MPI uses it until the epoch ends"
         );
         let buffer = argument.check(access)?;
         ensure_readable_type(buffer.datatype())?;
         side.shape.ensure_native_order(name)?;
         let address = buffer.start(argument.role)?.0.address.cast();
-        Ok(Self { address, count: buffer.count()?, datatype: buffer.datatype() })
+        Ok(Self { address, count: buffer.count(), datatype: buffer.datatype() })
     }
 
     #[inline(always)]
     pub fn bytes(&self) -> isize {
-        (self.count as isize).saturating_mul(self.datatype.size())
+        self.count.saturating_mul(self.datatype.size())
+    }
+
+    #[inline(always)]
+    fn told(&self, held: &Holdings, width: Width) -> Result<(Count, ffi::MPI_Datatype)> {
+        width.items(held, self.count, self.datatype.raw()?).map(|it| (it.count, it.datatype))
     }
 
     /// Makes this take exactly the data of other items. Libraries differ on room to spare.
@@ -71,15 +78,20 @@ impl<'d> Items<'d> {
                 Type,
                 "{bytes} bytes are not whole items of {name}'s datatype"
             );
-            self.count = i32::try_from(bytes / size)?;
+            self.count = bytes / size;
         }
         Ok(())
     }
 
     /// A type whose one item is the even or the odd elements of these.
     fn alternate(&self, element: Primitive, parity: usize) -> Result<Datatype> {
+        ensure!(
+            self.bytes() <= large::MOST,
+            Count,
+            "this MPI library cannot sum 2 GiB of bytes, chars or shorts in one accumulation"
+        );
         let mut starts = Vec::new();
-        let _ = self.datatype.runs(0, self.count as isize, &mut |at, length| {
+        let _ = self.datatype.runs(0, self.count, &mut |at, length| {
             starts.extend((at..at + length).step_by(element.size().unsigned_abs()));
             ControlFlow::Continue(())
         });
@@ -121,6 +133,9 @@ fn ensure_accumulable(action: Action, op: Op, sides: &[Items<'_>; 3]) -> Result<
 /// Where an operation goes: a rank, and a displacement as the library counts it.
 type Target = (Rank, isize);
 
+/// A window of the library, and what the call holds.
+type Issuer<'f> = (ffi::MPI_Win, &'f Holdings);
+
 /// From this many unfinished operations on, a window slows its rank down to its targets' pace.
 const MOST_UNFINISHED: u32 = 50_000;
 
@@ -159,7 +174,7 @@ impl Window {
             return Ok(None);
         }
         let at = i128::from(displacement) * i128::from(segment.map_or(1, |segment| segment.unit));
-        let reach = datatype.span(count as isize);
+        let reach = datatype.span(count);
         let span = at + reach.start..at + reach.end;
         if let Backing::Dynamic(directory) = &self.backing {
             directory.ensure_attached(rank, rank == self.rank, &span)?;
@@ -187,7 +202,7 @@ impl Window {
     #[inline(always)]
     fn accumulate_in_pieces(
         &self,
-        raw: ffi::MPI_Win,
+        raw: Issuer<'_>,
         (action, op): (Action, Op),
         sides: &[Items<'_>; 3],
         (rank, at): Target,
@@ -224,7 +239,7 @@ impl Window {
 /// Sums the even elements and then the odd ones, which keeps the library from using vectors.
 #[cold]
 fn accumulate_alternately(
-    raw: ffi::MPI_Win,
+    raw: Issuer<'_>,
     (action, element): (Action, Primitive),
     sides: [Items<'_>; 3],
     target: Target,
@@ -243,12 +258,12 @@ fn accumulate_alternately(
 
 #[cold]
 fn accumulate_singly(
-    raw: ffi::MPI_Win,
+    raw: Issuer<'_>,
     how: (Action, Op),
     (sides, pair): ([Items<'_>; 3], &Arc<Datatype>),
     (rank, at): Target,
 ) -> Result<()> {
-    for skip in (0..sides[2].count as isize).map(|item| item * pair.extent()) {
+    for skip in (0..sides[2].count).map(|item| item * pair.extent()) {
         let single = sides.map(|side| match side.count {
             0 => side,
             _ => Items { address: side.address.wrapping_offset(skip), count: 1, datatype: pair },
@@ -271,7 +286,7 @@ pub(crate) fn access<A: Lent>(call: &Call<'_, A>, action: Action) -> Result<()> 
     ensure!(target.count >= 0, Count, "the target count is negative: {}", target.count);
     datatype.ensure_committed()?;
 
-    let mut there = Items { address: ptr::null_mut(), count: target.count.try_into()?, datatype };
+    let mut there = Items { address: ptr::null_mut(), count: target.count, datatype };
     let (mut origin, mut fetched) = (Items { count: 0, ..there }, Items { count: 0, ..there });
     let given = call.argument(Role::Send, "origin");
     let got = call.argument(Role::Receive, if action == Action::Get { "origin" } else { "result" });
@@ -293,15 +308,16 @@ pub(crate) fn access<A: Lent>(call: &Call<'_, A>, action: Action) -> Result<()> 
     }
 
     let Some(raw) = window.raw else { return local::perform(action, op, &sides) };
-    if accumulates && window.accumulate_in_pieces(raw.0, (action, op), &sides, place)? {
+    let raw = (raw.0, frame.held());
+    if accumulates && window.accumulate_in_pieces(raw, (action, op), &sides, place)? {
         return if form == Form::Nonblocking { window.flush(place.0, true) } else { Ok(()) };
     }
     if form == Form::Nonblocking {
         request::ensure_room()?;
     } else if waits {
-        return issue_and_wait(raw.0, (action, op), &sides, place);
+        return issue_and_wait(raw, (action, op), &sides, place);
     }
-    let request = issue(raw.0, (action, op), &sides, place, form)?;
+    let request = issue(raw, (action, op), &sides, place, form)?;
     if form == Form::Nonblocking {
         frame.report_handle(frame.start_request(request, Purpose::Other, None));
     }
@@ -310,7 +326,7 @@ pub(crate) fn access<A: Lent>(call: &Call<'_, A>, action: Action) -> Result<()> 
 
 #[cold]
 fn issue_and_wait(
-    raw: ffi::MPI_Win,
+    raw: Issuer<'_>,
     how: (Action, Op),
     sides: &[Items<'_>; 3],
     place: Target,
@@ -357,16 +373,17 @@ pub(crate) fn compare_and_swap<A: Lent>(call: &Call<'_, A>) -> Result<()> {
 
 #[inline(always)]
 #[rustfmt::skip]
-fn issue(window: ffi::MPI_Win, (action, op): (Action, Op), sides: &[Items<'_>; 3], (rank, at): Target, form: Form) -> Result<ffi::MPI_Request> {
+fn issue((window, held): Issuer<'_>, (action, op): (Action, Op), sides: &[Items<'_>; 3], (rank, at): Target, form: Form) -> Result<ffi::MPI_Request> {
     let [origin, result, there] = sides;
-    let (o, on, r, rn) = (origin.address.cast(), origin.count, result.address.cast(), result.count);
-    let (at, tn, tt) = (sys::aint(at), there.count, there.datatype.raw()?);
-    let is_single = || form != Form::Nonblocking && tn == 1 && sides.iter().all(|side| side.datatype.is_predefined());
+    let width = Width::of(origin.count.max(result.count).max(there.count));
+    let (o, r, at) = (origin.address.cast::<c_void>(), result.address.cast::<c_void>(), sys::aint(at));
+    let ((on, ot), (rn, rt), (tn, tt)) = (origin.told(held, width)?, result.told(held, width)?, there.told(held, width)?);
+    let is_single = || form != Form::Nonblocking && there.count == 1 && sides.iter().all(|side| side.datatype.is_predefined());
     match action {
-        Action::Put => either!(form, MPI_Put | MPI_Rput(o, on, origin.datatype.raw()?, rank, at, tn, tt, window)),
-        Action::Get => either!(form, MPI_Get | MPI_Rget(r, rn, result.datatype.raw()?, rank, at, tn, tt, window)),
-        Action::Accumulate => either!(form, MPI_Accumulate | MPI_Raccumulate(o, on, origin.datatype.raw()?, rank, at, tn, tt, op.raw(), window)),
+        Action::Put => either!(width => form, MPI_Put | MPI_Rput(o, on, ot, rank, at, tn, tt, window)),
+        Action::Get => either!(width => form, MPI_Get | MPI_Rget(r, rn, rt, rank, at, tn, tt, window)),
+        Action::Accumulate => either!(width => form, MPI_Accumulate | MPI_Raccumulate(o, on, ot, rank, at, tn, tt, op.raw(), window)),
         Action::GetAccumulate if is_single() => call!(MPI_Fetch_and_op(o, r, tt, rank, at, op.raw(), window)).map(|()| sys::REQUEST_NULL),
-        Action::GetAccumulate => either!(form, MPI_Get_accumulate | MPI_Rget_accumulate(o, on, origin.datatype.raw()?, r, rn, result.datatype.raw()?, rank, at, tn, tt, op.raw(), window)),
+        Action::GetAccumulate => either!(width => form, MPI_Get_accumulate | MPI_Rget_accumulate(o, on, ot, r, rn, rt, rank, at, tn, tt, op.raw(), window)),
     }
 }

@@ -6,7 +6,6 @@ use std::{ffi::c_void, ops::Range, sync::Mutex};
 use super::{Backing, Segment, Window, exposed};
 use crate::{
     Rank, Result,
-    buffer::Memory,
     communicator::Comm,
     frame::Shape,
     info::Info,
@@ -108,13 +107,8 @@ impl Window {
         self.with_raw(|raw| call!(MPI_Win_detach(raw, start as *const c_void)))
     }
 
-    /// The displacement at which other ranks reach an attached buffer (`MPI_Get_address`).
-    pub fn address_of<M: Memory>(memory: (M, Shape)) -> Result<i64> {
-        Ok(exposed(memory, 0)?.try_into()?)
-    }
-
     /// `MPI_Win_attach`. The caller keeps the memory alive until it is detached.
-    pub fn attach<M: Memory>(&self, memory: (M, Shape), bytes: i64) -> Result<()> {
+    pub fn attach(&self, memory: (usize, Shape), bytes: i64) -> Result<()> {
         let (directory, start) = (self.directory()?, i64::try_from(exposed(memory, bytes)?)?);
         if start == 0 {
             return Ok(());

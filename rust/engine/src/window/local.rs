@@ -12,6 +12,7 @@ use super::access::{Action, Items};
 use crate::{
     Result,
     datatype::{Datatype, predefined},
+    large,
     op::Op,
     sys::lock,
 };
@@ -21,7 +22,7 @@ static ATOMICALLY: Mutex<()> = Mutex::new(());
 
 impl Items<'_> {
     fn visit(&self, mut visit: impl FnMut(*mut u8, usize)) {
-        let _ = self.datatype.runs(0, self.count as isize, &mut |at, length| {
+        let _ = self.datatype.runs(0, self.count, &mut |at, length| {
             visit(self.address.wrapping_offset(at), length.unsigned_abs());
             ControlFlow::Continue(())
         });
@@ -51,7 +52,7 @@ fn combine(op: Op, datatype: &Datatype, from: &[u8], into: &[u8]) -> Result<Vec<
     let count = from.len() / operand.size().unsigned_abs();
     let words = (count * operand.extent().unsigned_abs()).div_ceil(8);
     let mut rooms = [vec![0_u64; words], vec![0_u64; words]];
-    let count = i32::try_from(count)?;
+    let count = isize::try_from(count)?;
     let [first, second] = rooms.each_mut().map(|room| Items {
         address: room.as_mut_ptr().cast(),
         count,
@@ -60,13 +61,11 @@ fn combine(op: Op, datatype: &Datatype, from: &[u8], into: &[u8]) -> Result<Vec<
     first.write(from);
     second.write(into);
     let raw = op.kernel(index, true)?.unwrap_or_else(|| op.raw());
-    call!(MPI_Reduce_local(
-        first.address.cast(),
-        second.address.cast(),
-        count,
-        operand.raw()?,
-        raw
-    ))?;
+    let (unit, extent) = (operand.raw()?, operand.extent());
+    for (at, count) in large::pieces(count, extent) {
+        let [from, into] = [first, second].map(|side| side.address.wrapping_offset(at).cast());
+        call!(MPI_Reduce_local(from, into, count, unit, raw))?;
+    }
     Ok(second.read())
 }
 

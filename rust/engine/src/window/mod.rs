@@ -28,7 +28,7 @@ pub use mapping::{Lease, end_lease};
 use crate::{
     Rank, Result,
     biased_lock::BiasedLock,
-    buffer::{Memory, Storage},
+    buffer::Storage,
     communicator::Comm,
     frame::{Shape, StorageKind},
     group::Group,
@@ -225,7 +225,7 @@ fn query_shared(raw: ffi::MPI_Win, rank: Rank) -> Result<(usize, Segment)> {
 }
 
 /// The address of a buffer that is to give a window `bytes` of memory.
-fn exposed<M: Memory>((memory, shape): (M, Shape), bytes: i64) -> Result<usize> {
+fn exposed((address, shape): (usize, Shape), bytes: i64) -> Result<usize> {
     let storage = Storage::new(shape, 0);
     ensure!(bytes >= 0, Size, "the size is negative: {bytes} bytes");
     match shape.kind() {
@@ -236,23 +236,20 @@ fn exposed<M: Memory>((memory, shape): (M, Shape), bytes: i64) -> Result<usize> 
         StorageKind::ReadOnly => {
             fail!(Buffer, "base is read-only, but other ranks may write to it")
         }
-        _ => fail!(Buffer, "base must be a direct buffer, since the collector moves heap memory"),
+        _ => fail!(
+            Buffer,
+            "base must be a direct buffer or a native segment, since the collector moves heap memory"
+        ),
     }
     shape.ensure_native_order("base")?;
     let room = storage.span.end as i64;
     ensure!(bytes <= room, Size, "base has {room} bytes, but the window needs {bytes}");
-    // SAFETY: it is direct.
-    Ok(unsafe { memory.address() }? as usize)
+    Ok(address)
 }
 
 impl Window {
     /// `MPI_Win_create`. The caller keeps the memory alive until the window is freed.
-    pub fn create<M: Memory>(
-        comm: &Comm,
-        memory: (M, Shape),
-        own: Segment,
-        info: &Info,
-    ) -> Result<Self> {
+    pub fn create(comm: &Comm, memory: (usize, Shape), own: Segment, info: &Info) -> Result<Self> {
         let base = exposed(memory, own.bytes)?;
         // The window must start this much earlier, which is in the same page.
         let margin = if library::has(Quirk::RoundsWindowBase) { base % 16 } else { 0 };

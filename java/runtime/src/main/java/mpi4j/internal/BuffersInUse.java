@@ -16,18 +16,32 @@ final class BuffersInUse {
     byTarget = new AtomicReferenceArray<>(ranks);
   }
 
-  /** Call after issuing, so that no other thread's earlier flush lets go of the buffer. */
-  void hold(int target, Object buffer) {
-    if (buffer == null || target < 0) {
+  /**
+   * Takes over a buffer, an {@link ArenaHold} or a {@link StandIn}. Call after issuing, so that no
+   * other thread's earlier flush lets go of it.
+   */
+  void hold(int target, Object held) {
+    if (held == null) {
       return;
     }
+    ArenaHold arena = held instanceof ArenaHold hold ? hold : null;
+    if (target < 0 || isRecent(target, held, arena)) {
+      ArenaHold.release(arena);
+    } else {
+      ArenaHold.keep(arena);
+      push(target, held);
+    }
+  }
+
+  private boolean isRecent(int target, Object held, ArenaHold arena) {
     Node node = byTarget.get(target);
     for (int depth = 0; node != null && depth < RECENT; node = node.next, depth++) {
-      if (node.held == buffer) {
-        return;
+      if (node.held == held
+          || arena != null && node.held instanceof ArenaHold it && it.isOnSameArenaAs(arena)) {
+        return true;
       }
     }
-    push(target, buffer);
+    return false;
   }
 
   /** Makes a call that finishes the operations on a target, and lets their buffers go. */
@@ -64,6 +78,8 @@ final class BuffersInUse {
     for (Node node = buffers; ArenaHold.APPLIES && node != null; node = node.next) {
       if (node.held instanceof ArenaHold hold) {
         ArenaHold.release(hold);
+      } else if (node.held instanceof StandIn standIn) {
+        standIn.run(0);
       } else if (node.held instanceof Taken taken) {
         letGo(taken.buffers);
       } else if (node.held instanceof Node kept) {

@@ -1,7 +1,6 @@
 package mpi4j.internal;
 
 import java.lang.ref.Reference;
-import java.nio.Buffer;
 
 /**
  * Describes a call with buffers to the engine, which checks it and chooses what becomes of them:
@@ -60,19 +59,19 @@ public final class Call {
   }
 
   /** Gives the sending side. */
-  public Call send(Object buf, int offset, int count, Datatype type) {
+  public Call send(Object buf, int offset, long count, Datatype type) {
     send.set(buf, offset, count, type);
     return this;
   }
 
-  /** Gives a sending side with a count and a displacement for each block. */
-  public Call send(Object buf, int offset, int[] counts, int[] displs, Datatype type) {
+  /** Gives a sending side with a count and a displacement for each block, as ints or longs. */
+  public Call send(Object buf, int offset, Object counts, Object displs, Datatype type) {
     send.setBlocks(counts, displs, null);
     return send(buf, offset, 0, type);
   }
 
   /** Gives a sending side with a datatype for each block too. */
-  public Call send(Object buf, int[] counts, int[] displs, Datatype[] types) {
+  public Call send(Object buf, Object counts, Object displs, Datatype[] types) {
     send.setBlocks(counts, displs, types);
     return send(buf, 0, 0, null);
   }
@@ -83,19 +82,19 @@ public final class Call {
   }
 
   /** Gives the receiving side. Its count or counts, and its datatype, are those of a reduction. */
-  public Call receive(Object buf, int offset, int count, Datatype type) {
+  public Call receive(Object buf, int offset, long count, Datatype type) {
     receive.set(buf, offset, count, type);
     return this;
   }
 
   /** Gives a receiving side with a count and a displacement for each block. */
-  public Call receive(Object buf, int offset, int[] counts, int[] displs, Datatype type) {
+  public Call receive(Object buf, int offset, Object counts, Object displs, Datatype type) {
     receive.setBlocks(counts, displs, null);
     return receive(buf, offset, 0, type);
   }
 
   /** Gives a receiving side with a datatype for each block too. */
-  public Call receive(Object buf, int[] counts, int[] displs, Datatype[] types) {
+  public Call receive(Object buf, Object counts, Object displs, Datatype[] types) {
     receive.setBlocks(counts, displs, types);
     return receive(buf, 0, 0, null);
   }
@@ -130,14 +129,14 @@ public final class Call {
   }
 
   /** Gives the items that a one-sided call reaches. */
-  public Call target(int rank, long displacement, int count, Datatype type) {
+  public Call target(int rank, long displacement, long count, Datatype type) {
     hasTarget = true;
     target.set(null, 0, count, type);
     return to(rank, 0).at(displacement);
   }
 
   /** Gives the value with which a swap compares its target. */
-  public Call compare(Buffer value) {
+  public Call compare(Object value) {
     target.set(value, 0, target.count(), target.type());
     return this;
   }
@@ -196,7 +195,7 @@ public final class Call {
     return request;
   }
 
-  /** Checks a send or a receive, and makes a new request persistent for it. */
+  /** Checks a message or a collective, and makes a new request persistent for it. */
   public <R extends Request> R init(R request) {
     Call call = detach();
     call.again().check();
@@ -204,7 +203,7 @@ public final class Call {
     return request;
   }
 
-  /** Checks a send or a receive without making it. */
+  /** Checks a message or a collective without making it. */
   public void check() {
     if (holdsObjects()) {
       Api.objects().check(detach());
@@ -215,15 +214,12 @@ public final class Call {
 
   /** Begins a call with this one's arguments. This must be one that is not the thread's own. */
   public Call again() {
-    return of(operation, owner).like(this);
+    return again(owner);
   }
 
-  /** As {@link #again}, with the one side's datatype and the communicator under other handles. */
-  Call again(long comm, Datatype type) {
-    Call call = of(operation, comm).like(this);
-    Side side = operation == Operation.RECV ? call.receive : call.send;
-    side.set(side.buffer(), side.offset(), side.count(), type);
-    return call;
+  /** As {@link #again()}, on another communicator. */
+  Call again(long comm) {
+    return of(operation, comm).like(this);
   }
 
   public Operation operation() {
@@ -267,8 +263,9 @@ public final class Call {
     return op;
   }
 
-  Object compared() {
-    return target.buffer();
+  /** Its buffer is the value with which a swap compares. */
+  Side target() {
+    return target;
   }
 
   private boolean holdsObjects() {
@@ -276,7 +273,7 @@ public final class Call {
   }
 
   /** Moves the description to a call that no later one overwrites. */
-  private Call detach() {
+  Call detach() {
     Call call = copy();
     clear();
     return call;
@@ -292,6 +289,8 @@ public final class Call {
   private Call like(Call other) {
     send.copy(other.send);
     receive.copy(other.receive);
+    target.copy(other.target);
+    hasTarget = other.hasTarget;
     to = other.to;
     from = other.from;
     op = other.op;

@@ -63,7 +63,7 @@ final class Check {
 
   private long fingerprint() {
     return Call.of(Operation.FINGERPRINT, Handles.NULL)
-        .send(sent.buffer(), sent.offset(), sent.count(), type)
+        .send(sent.buffer(), sent.offset(), sent.longCount(), type)
         .run();
   }
 

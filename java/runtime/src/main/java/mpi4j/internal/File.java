@@ -118,12 +118,12 @@ public final class File implements AutoCloseable {
   }
 
   /** Begins {@code MPI_File_read} or its kin. Only those with an explicit offset use it. */
-  public Call read(Operation operation, long offset, Object buf, int count, Datatype type) {
+  public Call read(Operation operation, long offset, Object buf, long count, Datatype type) {
     return Call.of(operation, handle).receive(buf, 0, count, type).at(offset);
   }
 
   /** As {@link #read}, for {@code MPI_File_write} and its kin. */
-  public Call write(Operation operation, long offset, Object buf, int count, Datatype type) {
+  public Call write(Operation operation, long offset, Object buf, long count, Datatype type) {
     return Call.of(operation, handle).send(buf, 0, count, type).at(offset);
   }
 

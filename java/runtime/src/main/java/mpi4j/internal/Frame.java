@@ -2,7 +2,6 @@ package mpi4j.internal;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -54,7 +53,6 @@ final class Frame {
   private final LongBuffer words;
   private boolean isInUse;
   private LongBuffer list;
-  private IntBuffer listOfInts;
 
   /** The words of the list that the call has filled. */
   private int listed;
@@ -140,17 +138,23 @@ final class Frame {
     slots.store(first(order) >>> Short.SIZE, array, second(order), (char) order);
   }
 
-  /** Adds an array to the list, and returns the word that says where it is. */
-  long add(int[] values) {
-    if (values == null) {
-      return pair(-1, 0);
+  /** Adds ints or longs to the list, and returns the word that says where they are. */
+  long addNumbers(Object numbers) {
+    if (numbers instanceof int[] ints) {
+      int start = reserve(ints.length);
+      for (int i = 0; i < ints.length; i++) {
+        list.put(start + i, ints[i]);
+      }
+      return pair(ints.length, start);
+    } else if (numbers instanceof long[] longs) {
+      int start = reserve(longs.length);
+      list.put(start, longs);
+      return pair(longs.length, start);
     }
-    int start = reserve((values.length + 1L) / 2);
-    listOfInts.put(2 * start, values);
-    return pair(values.length, start);
+    return pair(-1, 0);
   }
 
-  /** As {@link #add(int[])}. */
+  /** As {@link #addNumbers}. */
   long add(Datatype[] types) {
     if (types == null) {
       return pair(-1, 0);
@@ -192,7 +196,6 @@ final class Frame {
     // Should this fail half-way, the views must not be those of the old list.
     list = LongBuffer.allocate(0);
     ByteBuffer memory = Dispatch.growList(address, (int) Math.min(room + room / 2, most));
-    listOfInts = memory.order(ByteOrder.nativeOrder()).asIntBuffer();
-    list = memory.asLongBuffer();
+    list = memory.order(ByteOrder.nativeOrder()).asLongBuffer();
   }
 }

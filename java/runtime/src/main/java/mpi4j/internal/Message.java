@@ -35,7 +35,7 @@ public record Message(int source, int tag, long bytes, long handle) {
   }
 
   /** Begins its receive. */
-  public Call receive(Object buf, int count, Datatype type) {
+  public Call receive(Object buf, long count, Datatype type) {
     return Call.of(Operation.RECV, handle == Handles.NULL ? Handles.SELF : handle)
         .receive(buf, 0, count, type)
         .from(source, tag)

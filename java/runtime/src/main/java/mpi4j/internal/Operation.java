@@ -77,6 +77,11 @@ public enum Operation {
     receiveGuess = entry >> 16;
   }
 
+  /** Returns whether it is a send or a receive. */
+  boolean isMessage() {
+    return this == SEND || this == BSEND || this == SSEND || this == RECV;
+  }
+
   /** Returns whether its blocking form can tell the program what other ranks have done. */
   boolean hearsFromOthers() {
     return switch (this) {

@@ -1,19 +1,27 @@
 package mpi4j.internal;
 
 /**
- * The send or receive that a persistent request makes at each start. It holds handles of its own,
- * since the program may free its communicator and datatype.
+ * The call that a persistent request makes at each start. It holds handles of its own, since the
+ * program may free its communicator and datatypes.
  */
 final class Persistence {
   private final Call call;
   private final Tracked comm;
-  private final Datatype type;
 
+  /** Takes over a call that has been checked. */
   Persistence(Call call) {
     this.call = call;
-    boolean lasts = call.owner() == Handles.WORLD || call.owner() == Handles.SELF;
-    comm = new Tracked(lasts ? call.owner() : Environment.share(call.owner()), lasts);
-    type = (call.operation() == Operation.RECV ? call.receiving() : call.sending()).type().share();
+    long owner = call.owner();
+    if (!call.operation().isMessage()) {
+      // Ranks may start their persistent collectives in different orders.
+      comm = new Tracked(Communicators.duplicate(owner), false);
+    } else if (owner == Handles.WORLD || owner == Handles.SELF) {
+      comm = new Tracked(owner, true);
+    } else {
+      comm = new Tracked(Environment.share(owner), false);
+    }
+    call.sending().retain();
+    call.receiving().retain();
   }
 
   long comm() {
@@ -21,11 +29,12 @@ final class Persistence {
   }
 
   void start(Request request) {
-    call.again(comm.handle, type).start(request);
+    call.again(comm.handle).start(request);
   }
 
   void free() {
     comm.free();
-    type.free();
+    call.sending().free();
+    call.receiving().free();
   }
 }

@@ -22,7 +22,8 @@ final class Storage {
   private static final int KIND_SHIFT = Constants.small("shape.KIND_SHIFT");
   private static final int LENGTH_SHIFT = Constants.small("shape.LENGTH_SHIFT");
   private static final int SWAPPED = Constants.small("shape.SWAPPED");
-  private static final int ELEMENT_BITS = (1 << KIND_SHIFT) - 1;
+  private static final int SEGMENT = Constants.small("shape.SEGMENT");
+  private static final int ELEMENT_BITS = (1 << KIND_SHIFT) - 1 - SEGMENT;
   private static final int KIND_BITS = (1 << LENGTH_SHIFT) - 1 - ELEMENT_BITS;
 
   static final int NULL = kind("NULL");
@@ -30,6 +31,7 @@ final class Storage {
   private static final int HEAP = kind("HEAP");
   private static final int DIRECT = kind("DIRECT");
   private static final int READ_ONLY = kind("READ_ONLY");
+  private static final int READ_ONLY_HEAP = kind("READ_ONLY_HEAP");
   private static final int MARKER = kind("IN_PLACE");
   private static final int NESTED = kind("NESTED");
   private static final int REFERENCES = kind("REFERENCES");
@@ -51,7 +53,7 @@ final class Storage {
     return Constants.small("storage." + name) << KIND_SHIFT;
   }
 
-  /** Returns the base-2 logarithm of the size of a shape's elements. */
+  /** Returns the base-2 logarithm of the size of a shape's elements. A segment has bytes. */
   static int shift(long shape) {
     return (int) shape & 3;
   }
@@ -63,6 +65,28 @@ final class Storage {
   /** Returns whether a shape is that of a buffer over an array that it shows. */
   static boolean isView(long shape) {
     return ((int) shape & KIND_BITS) == HEAP;
+  }
+
+  static boolean isSegment(long shape) {
+    return (shape & SEGMENT) != 0;
+  }
+
+  /** Other buffers spare a program the loading of the JDK's classes for segments. */
+  static boolean isSegment(Object buf) {
+    return ArenaHold.APPLIES
+        && buf != null
+        && buf != IN_PLACE
+        && !(buf instanceof Buffer || buf.getClass().isArray())
+        && Segments.isSegment(buf);
+  }
+
+  static boolean isDirect(long shape) {
+    int kind = (int) shape & KIND_BITS & ~SEGMENT;
+    return kind == DIRECT || kind == READ_ONLY;
+  }
+
+  static boolean isReadOnly(long shape) {
+    return ((int) shape & KIND_BITS & ~SEGMENT) == READ_ONLY;
   }
 
   /** Returns whether {@link Elements} can copy the array behind a shape. */
@@ -93,11 +117,26 @@ final class Storage {
     } else if (buf instanceof Object[]) {
       return buf.getClass().getComponentType().isArray() ? NESTED : REFERENCES;
     }
-    return buf == null ? NULL : buf == IN_PLACE ? MARKER : FOREIGN;
+    return buf == null ? NULL : buf == IN_PLACE ? MARKER : shapeOfOther(buf);
   }
 
-  private static long shape(int kind, int length) {
-    return (long) length << LENGTH_SHIFT | kind;
+  private static long shape(int kind, long length) {
+    return length << LENGTH_SHIFT | kind;
+  }
+
+  private static long shapeOfOther(Object buf) {
+    if (!Segments.isSegment(buf)) {
+      return FOREIGN;
+    }
+    Object array = Segments.array(buf);
+    boolean isReadOnly = Segments.isReadOnly(buf);
+    int kind = array == null ? BYTE | kind(true, isReadOnly) : isReadOnly ? READ_ONLY_HEAP : HEAP;
+    if (array != null) {
+      long whole = shape(array);
+      kind |= ((int) whole & ELEMENT_BITS) - shift(whole);
+    }
+    // A segment of unknown size may claim more than any memory has.
+    return shape(kind | SEGMENT, Math.min(Segments.bytes(buf), Long.MAX_VALUE >> LENGTH_SHIFT));
   }
 
   /** Each class has call sites of its own, which spares them virtual calls. */

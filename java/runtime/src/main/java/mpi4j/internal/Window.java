@@ -30,7 +30,7 @@ public final class Window implements AutoCloseable {
 
   private final BuffersInUse inUse;
 
-  private record Exposed(Buffer buffer, ArenaHold hold) {}
+  private record Exposed(Object memory, ArenaHold hold) {}
 
   private Window(long comm, LongSupplier maker) {
     rank = Communicators.rank(comm);
@@ -39,13 +39,16 @@ public final class Window implements AutoCloseable {
     OPEN.add(this);
   }
 
-  /** {@code MPI_Win_create}, over the first bytes of a direct buffer. */
-  public static Window create(long comm, Buffer base, long bytes, long unit, String[] info) {
-    ArenaHold hold = ArenaHold.add(null, comm, base);
+  /** {@code MPI_Win_create}, over the first bytes of a direct buffer or a native segment. */
+  public static Window create(long comm, Object base, long bytes, long unit, String[] info) {
+    ArenaHold hold = ArenaHold.keep(ArenaHold.add(null, comm, base));
     try {
       Window window =
           new Window(
-              comm, () -> Windows.create(comm, base, Storage.shape(base), bytes, unit, info));
+              comm,
+              () ->
+                  Windows.create(
+                      comm, addressIfDirect(base), Storage.shape(base), bytes, unit, info));
       window.exposed.put(0L, new Exposed(base, hold));
       hold = null;
       return window;
@@ -65,17 +68,34 @@ public final class Window implements AutoCloseable {
     return new Window(comm, () -> Windows.createDynamic(comm, info));
   }
 
-  /** Returns the bytes in an element of a buffer, which are 1 for null. */
-  public static int elementSize(Buffer buffer) {
+  /** Returns the bytes in an element of a buffer, which are 1 for a segment and for null. */
+  public static int elementSize(Object buffer) {
     return 1 << Storage.shift(Storage.shape(buffer));
   }
 
   /** Returns the displacement at which other ranks reach a buffer in a dynamic window. */
-  public static long address(Buffer base) {
-    if (!Errors.require(base, "base").isDirect() || base.isReadOnly()) {
-      throw Errors.raise(ErrorClass.BUFFER, "base must be a direct buffer that can be written");
+  public static long address(Object base) {
+    ArenaHold.release(ArenaHold.add(null, Handles.NULL, base));
+    return addressOfWritable(base);
+  }
+
+  private static long addressOfWritable(Object base) {
+    long shape = Storage.shape(Errors.require(base, "base"));
+    if (!Storage.isDirect(shape) || Storage.isReadOnly(shape)) {
+      throw Errors.raise(
+          ErrorClass.BUFFER,
+          "base must be a direct buffer or a native segment that can be written");
     }
-    return Windows.address(base, Storage.shape(base));
+    return addressIfDirect(base);
+  }
+
+  /** Memory without bytes has none either. */
+  private static long addressIfDirect(Object base) {
+    long shape = Storage.shape(base);
+    if (!Storage.isDirect(shape) || Storage.length(shape) == 0) {
+      return 0;
+    }
+    return Storage.isSegment(shape) ? Segments.address(base) : Windows.address(base);
   }
 
   /** Returns the handle whose error handler applies. */
@@ -134,11 +154,11 @@ public final class Window implements AutoCloseable {
   }
 
   /** {@code MPI_Win_attach}. */
-  public void attach(Buffer base, long bytes) {
-    long address = address(base);
-    ArenaHold hold = ArenaHold.add(null, handle, base);
+  public void attach(Object base, long bytes) {
+    long address = addressOfWritable(base);
+    ArenaHold hold = ArenaHold.keep(ArenaHold.add(null, handle, base));
     try {
-      Windows.attach(handle, base, Storage.shape(base), bytes);
+      Windows.attach(handle, address, Storage.shape(base), bytes);
       exposed.put(address, new Exposed(base, hold));
       hold = null;
     } finally {
@@ -147,8 +167,8 @@ public final class Window implements AutoCloseable {
   }
 
   /** {@code MPI_Win_detach}. */
-  public void detach(Buffer base) {
-    long address = address(base);
+  public void detach(Object base) {
+    long address = addressOfWritable(base);
     Windows.detach(handle, address);
     withdraw(address);
   }
@@ -192,27 +212,42 @@ public final class Window implements AutoCloseable {
   }
 
   /** Makes a one-sided call, and holds its buffers until a later call finishes it. */
-  public void access(Call call) {
+  public void access(Call described) {
+    StandIn standIn = StandIn.of(described);
+    Call call = standIn == null ? described : standIn.call;
     int target = call.destination();
     Object origin = call.sending().buffer();
     Object result = call.receiving().buffer();
-    Object compared = call.compared();
-    ArenaHold holds = null;
+    Object compared = call.target().buffer();
     try {
-      if (ArenaHold.APPLIES && target >= 0) {
-        holds = ArenaHold.add(holds, handle, origin);
-        holds = ArenaHold.add(holds, handle, result);
-        holds = ArenaHold.add(holds, handle, compared);
-      }
+      origin = held(origin);
+      result = held(result);
+      compared = held(compared);
       call.run();
     } catch (RuntimeException | Error e) {
-      ArenaHold.release(holds);
+      for (Object unused : new Object[] {origin, result, compared}) {
+        ArenaHold.release(unused instanceof ArenaHold hold ? hold : null);
+      }
       throw e;
     }
     inUse.hold(target, origin);
     inUse.hold(target, result);
     inUse.hold(target, compared);
-    inUse.hold(target, holds);
+    inUse.hold(target, standIn);
+  }
+
+  /** Returns what keeps a buffer's memory alive: a hold on its arena, or else the buffer itself. */
+  private Object held(Object buffer) {
+    ArenaHold hold = ArenaHold.add(null, handle, buffer);
+    return hold == null ? buffer : hold;
+  }
+
+  /** Starts a one-sided call whose request finishes it locally. */
+  public <R extends Request> R start(Call call, R request) {
+    StandIn standIn = StandIn.of(call);
+    return standIn == null
+        ? call.start(request)
+        : standIn.call.start(Requests.whenComplete(request, standIn));
   }
 
   /** {@code MPI_Win_fence}. */

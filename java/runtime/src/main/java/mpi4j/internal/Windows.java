@@ -10,8 +10,7 @@ final class Windows {
 
   private Windows() {}
 
-  static native long create(
-      long comm, Object base, long shape, long bytes, long unit, String[] info);
+  static native long create(long comm, long base, long shape, long bytes, long unit, String[] info);
 
   static native long allocate(long comm, long bytes, long unit, boolean shared, String[] info);
 
@@ -19,9 +18,10 @@ final class Windows {
 
   static native void free(long window);
 
-  static native long address(Object base, long shape);
+  /** Returns the address of a direct buffer. */
+  static native long address(Object buffer);
 
-  static native void attach(long window, Object base, long shape, long bytes);
+  static native void attach(long window, long base, long shape, long bytes);
 
   static native void detach(long window, long address);
 
