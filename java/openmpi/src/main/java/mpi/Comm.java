@@ -1,33 +1,9 @@
 package mpi;
 
 import static mpi.Datatype.type;
-import static mpi4j.internal.Operation.ALLGATHER;
-import static mpi4j.internal.Operation.ALLGATHERV;
-import static mpi4j.internal.Operation.ALLREDUCE;
-import static mpi4j.internal.Operation.ALLTOALL;
-import static mpi4j.internal.Operation.ALLTOALLV;
-import static mpi4j.internal.Operation.ALLTOALLW;
 import static mpi4j.internal.Operation.BARRIER;
-import static mpi4j.internal.Operation.BCAST;
-import static mpi4j.internal.Operation.BSEND;
-import static mpi4j.internal.Operation.GATHER;
-import static mpi4j.internal.Operation.GATHERV;
-import static mpi4j.internal.Operation.NEIGHBOR_ALLGATHER;
-import static mpi4j.internal.Operation.NEIGHBOR_ALLGATHERV;
-import static mpi4j.internal.Operation.NEIGHBOR_ALLTOALL;
-import static mpi4j.internal.Operation.NEIGHBOR_ALLTOALLV;
 import static mpi4j.internal.Operation.PACK;
 import static mpi4j.internal.Operation.PROBE;
-import static mpi4j.internal.Operation.RECV;
-import static mpi4j.internal.Operation.REDUCE;
-import static mpi4j.internal.Operation.REDUCE_LOCAL;
-import static mpi4j.internal.Operation.REDUCE_SCATTER;
-import static mpi4j.internal.Operation.REDUCE_SCATTER_BLOCK;
-import static mpi4j.internal.Operation.SCATTER;
-import static mpi4j.internal.Operation.SCATTERV;
-import static mpi4j.internal.Operation.SEND;
-import static mpi4j.internal.Operation.SENDRECV;
-import static mpi4j.internal.Operation.SSEND;
 import static mpi4j.internal.Operation.UNPACK;
 
 import java.nio.Buffer;
@@ -46,20 +22,19 @@ import mpi4j.internal.Topology;
 /**
  * A communicator: ranks, and a context in which their messages match.
  *
- * <p>A collective with one buffer where its full form has two works in place. A non-blocking call
- * has a form for buffers and one that takes arrays too; what an array receives is in it once the
- * request has been completed. Displacements are in extents of the datatype, unless said otherwise.
+ * <p>The general form of each call with buffers is in {@link CommMessages}, {@link CommCollectives}
+ * or {@link CommReductions}. It takes any kind of buffer, and counts beyond an int.
  */
-public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
+public class Comm extends CommReductions
+    implements Freeable, Cloneable, AutoCloseable, Communicator {
   /** Splits by the ranks that can share memory. */
   public static final int TYPE_SHARED = 0;
 
-  long handle;
   final Attributes attributes;
   private Request request;
 
   Comm(long handle) {
-    this.handle = handle;
+    super(handle);
     String name =
         handle == Handles.WORLD ? "MPI_COMM_WORLD" : handle == Handles.SELF ? "MPI_COMM_SELF" : "";
     attributes = new Attributes(Comm.class, name);
@@ -264,206 +239,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
     Lifecycle.abort(errorcode);
   }
 
-  // Point-to-point
-
-  /** Sends as the library sees fit ({@code MPI_Send}). */
-  public final void send(Object buf, int count, Datatype type, int dest, int tag)
-      throws MPIException {
-    Call.of(SEND, handle).send(buf, 0, count, type(type)).to(dest, tag).run();
-  }
-
-  /** Starts {@link #send} ({@code MPI_Isend}). */
-  public final Request iSend(Buffer buf, int count, Datatype type, int dest, int tag)
-      throws MPIException {
-    return iSend((Object) buf, count, type, dest, tag);
-  }
-
-  /** As the form for buffers, with arrays too. */
-  public final Request iSend(Object buf, int count, Datatype type, int dest, int tag)
-      throws MPIException {
-    return Call.of(SEND, handle).send(buf, 0, count, type(type)).to(dest, tag).start(new Request());
-  }
-
-  /** Prepares {@link #send} for repeated use ({@code MPI_Send_init}). */
-  public final Prequest sendInit(Buffer buf, int count, Datatype type, int dest, int tag)
-      throws MPIException {
-    return sendInit((Object) buf, count, type, dest, tag);
-  }
-
-  /** As the form for buffers, with arrays too. */
-  public final Prequest sendInit(Object buf, int count, Datatype type, int dest, int tag)
-      throws MPIException {
-    return Call.of(SEND, handle).send(buf, 0, count, type(type)).to(dest, tag).init(new Prequest());
-  }
-
-  /** Sends from a copy, without waiting for the receiver ({@code MPI_Bsend}). */
-  public final void bSend(Object buf, int count, Datatype type, int dest, int tag)
-      throws MPIException {
-    Call.of(BSEND, handle).send(buf, 0, count, type(type)).to(dest, tag).run();
-  }
-
-  /** Starts {@link #bSend} ({@code MPI_Ibsend}). */
-  public final Request ibSend(Buffer buf, int count, Datatype type, int dest, int tag)
-      throws MPIException {
-    return ibSend((Object) buf, count, type, dest, tag);
-  }
-
-  /** As the form for buffers, with arrays too. */
-  public final Request ibSend(Object buf, int count, Datatype type, int dest, int tag)
-      throws MPIException {
-    return Call.of(BSEND, handle)
-        .send(buf, 0, count, type(type))
-        .to(dest, tag)
-        .start(new Request());
-  }
-
-  /** Prepares {@link #bSend} for repeated use ({@code MPI_Bsend_init}). */
-  public final Prequest bSendInit(Buffer buf, int count, Datatype type, int dest, int tag)
-      throws MPIException {
-    return bSendInit((Object) buf, count, type, dest, tag);
-  }
-
-  /** As the form for buffers, with arrays too. */
-  public final Prequest bSendInit(Object buf, int count, Datatype type, int dest, int tag)
-      throws MPIException {
-    return Call.of(BSEND, handle)
-        .send(buf, 0, count, type(type))
-        .to(dest, tag)
-        .init(new Prequest());
-  }
-
-  /** Sends, and completes once the receive has started ({@code MPI_Ssend}). */
-  public final void sSend(Object buf, int count, Datatype type, int dest, int tag)
-      throws MPIException {
-    Call.of(SSEND, handle).send(buf, 0, count, type(type)).to(dest, tag).run();
-  }
-
-  /** Starts {@link #sSend} ({@code MPI_Issend}). */
-  public final Request isSend(Buffer buf, int count, Datatype type, int dest, int tag)
-      throws MPIException {
-    return isSend((Object) buf, count, type, dest, tag);
-  }
-
-  /** As the form for buffers, with arrays too. */
-  public final Request isSend(Object buf, int count, Datatype type, int dest, int tag)
-      throws MPIException {
-    return Call.of(SSEND, handle)
-        .send(buf, 0, count, type(type))
-        .to(dest, tag)
-        .start(new Request());
-  }
-
-  /** Prepares {@link #sSend} for repeated use ({@code MPI_Ssend_init}). */
-  public final Prequest sSendInit(Buffer buf, int count, Datatype type, int dest, int tag)
-      throws MPIException {
-    return sSendInit((Object) buf, count, type, dest, tag);
-  }
-
-  /** As the form for buffers, with arrays too. */
-  public final Prequest sSendInit(Object buf, int count, Datatype type, int dest, int tag)
-      throws MPIException {
-    return Call.of(SSEND, handle)
-        .send(buf, 0, count, type(type))
-        .to(dest, tag)
-        .init(new Prequest());
-  }
-
-  /** Acts as {@link #send}, whether or not the receiver is ready ({@code MPI_Rsend}). */
-  public final void rSend(Object buf, int count, Datatype type, int dest, int tag)
-      throws MPIException {
-    Call.of(SEND, handle).send(buf, 0, count, type(type)).to(dest, tag).run();
-  }
-
-  /** Starts {@link #rSend} ({@code MPI_Irsend}). */
-  public final Request irSend(Buffer buf, int count, Datatype type, int dest, int tag)
-      throws MPIException {
-    return irSend((Object) buf, count, type, dest, tag);
-  }
-
-  /** As the form for buffers, with arrays too. */
-  public final Request irSend(Object buf, int count, Datatype type, int dest, int tag)
-      throws MPIException {
-    return Call.of(SEND, handle).send(buf, 0, count, type(type)).to(dest, tag).start(new Request());
-  }
-
-  /** Prepares {@link #rSend} for repeated use ({@code MPI_Rsend_init}). */
-  public final Prequest rSendInit(Buffer buf, int count, Datatype type, int dest, int tag)
-      throws MPIException {
-    return rSendInit((Object) buf, count, type, dest, tag);
-  }
-
-  /** As the form for buffers, with arrays too. */
-  public final Prequest rSendInit(Object buf, int count, Datatype type, int dest, int tag)
-      throws MPIException {
-    return Call.of(SEND, handle).send(buf, 0, count, type(type)).to(dest, tag).init(new Prequest());
-  }
-
-  /** Receives a message of at most {@code count} items ({@code MPI_Recv}). */
-  public final Status recv(Object buf, int count, Datatype type, int source, int tag)
-      throws MPIException {
-    return Call.of(RECV, handle)
-        .receive(buf, 0, count, type(type))
-        .from(source, tag)
-        .run(Status.FACTORY);
-  }
-
-  /** Starts {@link #recv} ({@code MPI_Irecv}). */
-  public final Request iRecv(Buffer buf, int count, Datatype type, int source, int tag)
-      throws MPIException {
-    return iRecv((Object) buf, count, type, source, tag);
-  }
-
-  /** As the form for buffers, with arrays too. */
-  public final Request iRecv(Object buf, int count, Datatype type, int source, int tag)
-      throws MPIException {
-    return Call.of(RECV, handle)
-        .receive(buf, 0, count, type(type))
-        .from(source, tag)
-        .start(new Request());
-  }
-
-  /** Prepares {@link #recv} for repeated use ({@code MPI_Recv_init}). */
-  public final Prequest recvInit(Buffer buf, int count, Datatype type, int source, int tag)
-      throws MPIException {
-    return recvInit((Object) buf, count, type, source, tag);
-  }
-
-  /** As the form for buffers, with arrays too. */
-  public final Prequest recvInit(Object buf, int count, Datatype type, int source, int tag)
-      throws MPIException {
-    return Call.of(RECV, handle)
-        .receive(buf, 0, count, type(type))
-        .from(source, tag)
-        .init(new Prequest());
-  }
-
-  /** Sends and receives at once. The buffers may overlap ({@code MPI_Sendrecv}). */
-  public final Status sendRecv(
-      Object sendbuf,
-      int sendcount,
-      Datatype sendtype,
-      int dest,
-      int sendtag,
-      Object recvbuf,
-      int recvcount,
-      Datatype recvtype,
-      int source,
-      int recvtag)
-      throws MPIException {
-    return Call.of(SENDRECV, handle)
-        .send(sendbuf, 0, sendcount, type(sendtype))
-        .to(dest, sendtag)
-        .receive(recvbuf, 0, recvcount, type(recvtype))
-        .from(source, recvtag)
-        .run(Status.FACTORY);
-  }
-
-  /** Sends a buffer and receives into it ({@code MPI_Sendrecv_replace}). */
-  public final Status sendRecvReplace(
-      Object buf, int count, Datatype type, int dest, int sendtag, int source, int recvtag)
-      throws MPIException {
-    return sendRecv(buf, count, type, dest, sendtag, buf, count, type, source, recvtag);
-  }
+  // Calls without buffers
 
   /** Waits for a message, without receiving it ({@code MPI_Probe}). */
   public final Status probe(int source, int tag) throws MPIException {
@@ -486,6 +262,21 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
    */
   public final <T> T recvObject(Class<T> type, int source, int tag) throws MPIException {
     return SingleObjects.receive(handle, type, source, tag);
+  }
+
+  /** Waits until all ranks have come here ({@code MPI_Barrier}). */
+  public final void barrier() throws MPIException {
+    Call.of(BARRIER, handle).run();
+  }
+
+  /** Starts {@link #barrier} ({@code MPI_Ibarrier}). */
+  public final Request iBarrier() throws MPIException {
+    return Call.of(BARRIER, handle).start(new Request());
+  }
+
+  /** Prepares {@link #barrier} for repeated use ({@code MPI_Barrier_init}). */
+  public final Prequest barrierInit() throws MPIException {
+    return Call.of(BARRIER, handle).init(new Prequest());
   }
 
   // Packing
@@ -517,37 +308,207 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
     return Datatypes.packSize(handle, incount, type(type));
   }
 
-  // Collectives that move data
+  // The forms with int counts, to which programs for Open MPI's own bindings link
 
-  /** Waits until all ranks have come here ({@code MPI_Barrier}). */
-  public final void barrier() throws MPIException {
-    Call.of(BARRIER, handle).run();
+  /** As the general form of {@code send}. */
+  public final void send(Object buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
+    send(buf, (long) count, type, dest, tag);
   }
 
-  /** Starts {@link #barrier} ({@code MPI_Ibarrier}). */
-  public final Request iBarrier() throws MPIException {
-    return Call.of(BARRIER, handle).start(new Request());
+  /** As the general form of {@code iSend}. */
+  public final Request iSend(Buffer buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
+    return iSend(buf, (long) count, type, dest, tag);
   }
 
-  /** Copies the root's buffer to all ranks ({@code MPI_Bcast}). */
+  /** As the general form of {@code iSend}. */
+  public final Request iSend(Object buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
+    return iSend(buf, (long) count, type, dest, tag);
+  }
+
+  /** As the general form of {@code sendInit}. */
+  public final Prequest sendInit(Buffer buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
+    return sendInit(buf, (long) count, type, dest, tag);
+  }
+
+  /** As the general form of {@code sendInit}. */
+  public final Prequest sendInit(Object buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
+    return sendInit(buf, (long) count, type, dest, tag);
+  }
+
+  /** As the general form of {@code bSend}. */
+  public final void bSend(Object buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
+    bSend(buf, (long) count, type, dest, tag);
+  }
+
+  /** As the general form of {@code ibSend}. */
+  public final Request ibSend(Buffer buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
+    return ibSend(buf, (long) count, type, dest, tag);
+  }
+
+  /** As the general form of {@code ibSend}. */
+  public final Request ibSend(Object buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
+    return ibSend(buf, (long) count, type, dest, tag);
+  }
+
+  /** As the general form of {@code bSendInit}. */
+  public final Prequest bSendInit(Buffer buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
+    return bSendInit(buf, (long) count, type, dest, tag);
+  }
+
+  /** As the general form of {@code bSendInit}. */
+  public final Prequest bSendInit(Object buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
+    return bSendInit(buf, (long) count, type, dest, tag);
+  }
+
+  /** As the general form of {@code sSend}. */
+  public final void sSend(Object buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
+    sSend(buf, (long) count, type, dest, tag);
+  }
+
+  /** As the general form of {@code isSend}. */
+  public final Request isSend(Buffer buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
+    return isSend(buf, (long) count, type, dest, tag);
+  }
+
+  /** As the general form of {@code isSend}. */
+  public final Request isSend(Object buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
+    return isSend(buf, (long) count, type, dest, tag);
+  }
+
+  /** As the general form of {@code sSendInit}. */
+  public final Prequest sSendInit(Buffer buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
+    return sSendInit(buf, (long) count, type, dest, tag);
+  }
+
+  /** As the general form of {@code sSendInit}. */
+  public final Prequest sSendInit(Object buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
+    return sSendInit(buf, (long) count, type, dest, tag);
+  }
+
+  /** As the general form of {@code rSend}. */
+  public final void rSend(Object buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
+    rSend(buf, (long) count, type, dest, tag);
+  }
+
+  /** As the general form of {@code irSend}. */
+  public final Request irSend(Buffer buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
+    return irSend(buf, (long) count, type, dest, tag);
+  }
+
+  /** As the general form of {@code irSend}. */
+  public final Request irSend(Object buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
+    return irSend(buf, (long) count, type, dest, tag);
+  }
+
+  /** As the general form of {@code rSendInit}. */
+  public final Prequest rSendInit(Buffer buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
+    return rSendInit(buf, (long) count, type, dest, tag);
+  }
+
+  /** As the general form of {@code rSendInit}. */
+  public final Prequest rSendInit(Object buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
+    return rSendInit(buf, (long) count, type, dest, tag);
+  }
+
+  /** As the general form of {@code recv}. */
+  public final Status recv(Object buf, int count, Datatype type, int source, int tag)
+      throws MPIException {
+    return recv(buf, (long) count, type, source, tag);
+  }
+
+  /** As the general form of {@code iRecv}. */
+  public final Request iRecv(Buffer buf, int count, Datatype type, int source, int tag)
+      throws MPIException {
+    return iRecv(buf, (long) count, type, source, tag);
+  }
+
+  /** As the general form of {@code iRecv}. */
+  public final Request iRecv(Object buf, int count, Datatype type, int source, int tag)
+      throws MPIException {
+    return iRecv(buf, (long) count, type, source, tag);
+  }
+
+  /** As the general form of {@code recvInit}. */
+  public final Prequest recvInit(Buffer buf, int count, Datatype type, int source, int tag)
+      throws MPIException {
+    return recvInit(buf, (long) count, type, source, tag);
+  }
+
+  /** As the general form of {@code recvInit}. */
+  public final Prequest recvInit(Object buf, int count, Datatype type, int source, int tag)
+      throws MPIException {
+    return recvInit(buf, (long) count, type, source, tag);
+  }
+
+  /** As the general form of {@code sendRecv}. */
+  public final Status sendRecv(
+      Object sendbuf,
+      int sendcount,
+      Datatype sendtype,
+      int dest,
+      int sendtag,
+      Object recvbuf,
+      int recvcount,
+      Datatype recvtype,
+      int source,
+      int recvtag)
+      throws MPIException {
+    return sendRecv(
+        sendbuf,
+        (long) sendcount,
+        sendtype,
+        dest,
+        sendtag,
+        recvbuf,
+        recvcount,
+        recvtype,
+        source,
+        recvtag);
+  }
+
+  /** As the general form of {@code sendRecvReplace}. */
+  public final Status sendRecvReplace(
+      Object buf, int count, Datatype type, int dest, int sendtag, int source, int recvtag)
+      throws MPIException {
+    return sendRecvReplace(buf, (long) count, type, dest, sendtag, source, recvtag);
+  }
+
+  /** As the general form of {@code bcast}. */
   public final void bcast(Object buf, int count, Datatype type, int root) throws MPIException {
-    Call.of(BCAST, handle).receive(buf, 0, count, type(type)).root(root).run();
+    bcast(buf, (long) count, type, root);
   }
 
-  /** Starts {@link #bcast} ({@code MPI_Ibcast}). */
+  /** As the general form of {@code iBcast}. */
   public final Request iBcast(Buffer buf, int count, Datatype type, int root) throws MPIException {
-    return iBcast((Object) buf, count, type, root);
+    return iBcast(buf, (long) count, type, root);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iBcast}. */
   public final Request iBcast(Object buf, int count, Datatype type, int root) throws MPIException {
-    return Call.of(BCAST, handle)
-        .receive(buf, 0, count, type(type))
-        .root(root)
-        .start(new Request());
+    return iBcast(buf, (long) count, type, root);
   }
 
-  /** Collects {@code recvcount} items from each rank at the root ({@code MPI_Gather}). */
+  /** As the general form of {@code gather}. */
   public final void gather(
       Object sendbuf,
       int sendcount,
@@ -557,14 +518,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       Datatype recvtype,
       int root)
       throws MPIException {
-    Call.of(GATHER, handle)
-        .send(sendbuf, 0, sendcount, type(sendtype))
-        .receive(recvbuf, 0, recvcount, type(recvtype))
-        .root(root)
-        .run();
+    gather(sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, recvtype, root);
   }
 
-  /** Starts the like form of {@code gather} ({@code MPI_Igather}). */
+  /** As the general form of {@code iGather}. */
   public final Request iGather(
       Buffer sendbuf,
       int sendcount,
@@ -574,11 +531,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       Datatype recvtype,
       int root)
       throws MPIException {
-    return iGather(
-        (Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype, root);
+    return iGather(sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, recvtype, root);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iGather}. */
   public final Request iGather(
       Object sendbuf,
       int sendcount,
@@ -588,36 +544,25 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       Datatype recvtype,
       int root)
       throws MPIException {
-    return Call.of(GATHER, handle)
-        .send(sendbuf, 0, sendcount, type(sendtype))
-        .receive(recvbuf, 0, recvcount, type(recvtype))
-        .root(root)
-        .start(new Request());
+    return iGather(sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, recvtype, root);
   }
 
-  /**
-   * Gathers in place: the root's buffer has its block in its slot, and the others' at index 0
-   * ({@code MPI_Gather}).
-   */
+  /** As the general form of {@code gather}. */
   public final void gather(Object buf, int count, Datatype type, int root) throws MPIException {
-    Call.of(GATHER, handle).inPlace().receive(buf, 0, count, type(type)).root(root).run();
+    gather(buf, (long) count, type, root);
   }
 
-  /** Starts the like form of {@code gather} ({@code MPI_Igather}). */
+  /** As the general form of {@code iGather}. */
   public final Request iGather(Buffer buf, int count, Datatype type, int root) throws MPIException {
-    return iGather((Object) buf, count, type, root);
+    return iGather(buf, (long) count, type, root);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iGather}. */
   public final Request iGather(Object buf, int count, Datatype type, int root) throws MPIException {
-    return Call.of(GATHER, handle)
-        .inPlace()
-        .receive(buf, 0, count, type(type))
-        .root(root)
-        .start(new Request());
+    return iGather(buf, (long) count, type, root);
   }
 
-  /** Collects blocks of differing size at the root ({@code MPI_Gatherv}). */
+  /** As the general form of {@code gatherv}. */
   public final void gatherv(
       Object sendbuf,
       int sendcount,
@@ -628,14 +573,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       Datatype recvtype,
       int root)
       throws MPIException {
-    Call.of(GATHERV, handle)
-        .send(sendbuf, 0, sendcount, type(sendtype))
-        .receive(recvbuf, 0, recvcount, displs, type(recvtype))
-        .root(root)
-        .run();
+    gatherv(sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, displs, recvtype, root);
   }
 
-  /** Starts the like form of {@code gatherv} ({@code MPI_Igatherv}). */
+  /** As the general form of {@code iGatherv}. */
   public final Request iGatherv(
       Buffer sendbuf,
       int sendcount,
@@ -647,10 +588,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int root)
       throws MPIException {
     return iGatherv(
-        (Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, displs, recvtype, root);
+        sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, displs, recvtype, root);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iGatherv}. */
   public final Request iGatherv(
       Object sendbuf,
       int sendcount,
@@ -661,64 +602,50 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       Datatype recvtype,
       int root)
       throws MPIException {
-    return Call.of(GATHERV, handle)
-        .send(sendbuf, 0, sendcount, type(sendtype))
-        .receive(recvbuf, 0, recvcount, displs, type(recvtype))
-        .root(root)
-        .start(new Request());
+    return iGatherv(
+        sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, displs, recvtype, root);
   }
 
-  /** Gathers in place, for the root, whose block is in its slot ({@code MPI_Gatherv}). */
+  /** As the general form of {@code gatherv}. */
   public final void gatherv(
       Object recvbuf, int[] recvcount, int[] displs, Datatype recvtype, int root)
       throws MPIException {
-    Call.of(GATHERV, handle)
-        .inPlace()
-        .receive(recvbuf, 0, recvcount, displs, type(recvtype))
-        .root(root)
-        .run();
+    gatherv(recvbuf, (Object) recvcount, displs, recvtype, root);
   }
 
-  /** Starts the like form of {@code gatherv} ({@code MPI_Igatherv}). */
+  /** As the general form of {@code iGatherv}. */
   public final Request iGatherv(
       Buffer recvbuf, int[] recvcount, int[] displs, Datatype recvtype, int root)
       throws MPIException {
-    return iGatherv((Object) recvbuf, recvcount, displs, recvtype, root);
+    return iGatherv(recvbuf, (Object) recvcount, displs, recvtype, root);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iGatherv}. */
   public final Request iGatherv(
       Object recvbuf, int[] recvcount, int[] displs, Datatype recvtype, int root)
       throws MPIException {
-    return Call.of(GATHERV, handle)
-        .inPlace()
-        .receive(recvbuf, 0, recvcount, displs, type(recvtype))
-        .root(root)
-        .start(new Request());
+    return iGatherv(recvbuf, (Object) recvcount, displs, recvtype, root);
   }
 
-  /** Gives a block, for the ranks other than the root ({@code MPI_Gatherv}). */
+  /** As the general form of {@code gatherv}. */
   public final void gatherv(Object sendbuf, int sendcount, Datatype sendtype, int root)
       throws MPIException {
-    Call.of(GATHERV, handle).send(sendbuf, 0, sendcount, type(sendtype)).root(root).run();
+    gatherv(sendbuf, (long) sendcount, sendtype, root);
   }
 
-  /** Starts the like form of {@code gatherv} ({@code MPI_Igatherv}). */
+  /** As the general form of {@code iGatherv}. */
   public final Request iGatherv(Buffer sendbuf, int sendcount, Datatype sendtype, int root)
       throws MPIException {
-    return iGatherv((Object) sendbuf, sendcount, sendtype, root);
+    return iGatherv(sendbuf, (long) sendcount, sendtype, root);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iGatherv}. */
   public final Request iGatherv(Object sendbuf, int sendcount, Datatype sendtype, int root)
       throws MPIException {
-    return Call.of(GATHERV, handle)
-        .send(sendbuf, 0, sendcount, type(sendtype))
-        .root(root)
-        .start(new Request());
+    return iGatherv(sendbuf, (long) sendcount, sendtype, root);
   }
 
-  /** Deals {@code sendcount} items from the root to each rank ({@code MPI_Scatter}). */
+  /** As the general form of {@code scatter}. */
   public final void scatter(
       Object sendbuf,
       int sendcount,
@@ -728,14 +655,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       Datatype recvtype,
       int root)
       throws MPIException {
-    Call.of(SCATTER, handle)
-        .send(sendbuf, 0, sendcount, type(sendtype))
-        .receive(recvbuf, 0, recvcount, type(recvtype))
-        .root(root)
-        .run();
+    scatter(sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, recvtype, root);
   }
 
-  /** Starts the like form of {@code scatter} ({@code MPI_Iscatter}). */
+  /** As the general form of {@code iScatter}. */
   public final Request iScatter(
       Buffer sendbuf,
       int sendcount,
@@ -745,11 +668,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       Datatype recvtype,
       int root)
       throws MPIException {
-    return iScatter(
-        (Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype, root);
+    return iScatter(sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, recvtype, root);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iScatter}. */
   public final Request iScatter(
       Object sendbuf,
       int sendcount,
@@ -759,38 +681,27 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       Datatype recvtype,
       int root)
       throws MPIException {
-    return Call.of(SCATTER, handle)
-        .send(sendbuf, 0, sendcount, type(sendtype))
-        .receive(recvbuf, 0, recvcount, type(recvtype))
-        .root(root)
-        .start(new Request());
+    return iScatter(sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, recvtype, root);
   }
 
-  /**
-   * Scatters in place: the root's block stays in its slot, and the others' go to index 0 ({@code
-   * MPI_Scatter}).
-   */
+  /** As the general form of {@code scatter}. */
   public final void scatter(Object buf, int count, Datatype type, int root) throws MPIException {
-    Call.of(SCATTER, handle).inPlace().receive(buf, 0, count, type(type)).root(root).run();
+    scatter(buf, (long) count, type, root);
   }
 
-  /** Starts the like form of {@code scatter} ({@code MPI_Iscatter}). */
+  /** As the general form of {@code iScatter}. */
   public final Request iScatter(Buffer buf, int count, Datatype type, int root)
       throws MPIException {
-    return iScatter((Object) buf, count, type, root);
+    return iScatter(buf, (long) count, type, root);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iScatter}. */
   public final Request iScatter(Object buf, int count, Datatype type, int root)
       throws MPIException {
-    return Call.of(SCATTER, handle)
-        .inPlace()
-        .receive(buf, 0, count, type(type))
-        .root(root)
-        .start(new Request());
+    return iScatter(buf, (long) count, type, root);
   }
 
-  /** Deals blocks of differing size from the root ({@code MPI_Scatterv}). */
+  /** As the general form of {@code scatterv}. */
   public final void scatterv(
       Object sendbuf,
       int[] sendcount,
@@ -801,14 +712,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       Datatype recvtype,
       int root)
       throws MPIException {
-    Call.of(SCATTERV, handle)
-        .send(sendbuf, 0, sendcount, displs, type(sendtype))
-        .receive(recvbuf, 0, recvcount, type(recvtype))
-        .root(root)
-        .run();
+    scatterv(sendbuf, sendcount, displs, sendtype, recvbuf, (long) recvcount, recvtype, root);
   }
 
-  /** Starts the like form of {@code scatterv} ({@code MPI_Iscatterv}). */
+  /** As the general form of {@code iScatterv}. */
   public final Request iScatterv(
       Buffer sendbuf,
       int[] sendcount,
@@ -820,10 +727,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int root)
       throws MPIException {
     return iScatterv(
-        (Object) sendbuf, sendcount, displs, sendtype, (Object) recvbuf, recvcount, recvtype, root);
+        sendbuf, sendcount, displs, sendtype, recvbuf, (long) recvcount, recvtype, root);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iScatterv}. */
   public final Request iScatterv(
       Object sendbuf,
       int[] sendcount,
@@ -834,64 +741,50 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       Datatype recvtype,
       int root)
       throws MPIException {
-    return Call.of(SCATTERV, handle)
-        .send(sendbuf, 0, sendcount, displs, type(sendtype))
-        .receive(recvbuf, 0, recvcount, type(recvtype))
-        .root(root)
-        .start(new Request());
+    return iScatterv(
+        sendbuf, sendcount, displs, sendtype, recvbuf, (long) recvcount, recvtype, root);
   }
 
-  /** Scatters in place, for the root, whose block stays in its slot ({@code MPI_Scatterv}). */
+  /** As the general form of {@code scatterv}. */
   public final void scatterv(
       Object sendbuf, int[] sendcount, int[] displs, Datatype sendtype, int root)
       throws MPIException {
-    Call.of(SCATTERV, handle)
-        .inPlace()
-        .receive(sendbuf, 0, sendcount, displs, type(sendtype))
-        .root(root)
-        .run();
+    scatterv(sendbuf, (Object) sendcount, displs, sendtype, root);
   }
 
-  /** Starts the like form of {@code scatterv} ({@code MPI_Iscatterv}). */
+  /** As the general form of {@code iScatterv}. */
   public final Request iScatterv(
       Buffer sendbuf, int[] sendcount, int[] displs, Datatype sendtype, int root)
       throws MPIException {
-    return iScatterv((Object) sendbuf, sendcount, displs, sendtype, root);
+    return iScatterv(sendbuf, (Object) sendcount, displs, sendtype, root);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iScatterv}. */
   public final Request iScatterv(
       Object sendbuf, int[] sendcount, int[] displs, Datatype sendtype, int root)
       throws MPIException {
-    return Call.of(SCATTERV, handle)
-        .inPlace()
-        .receive(sendbuf, 0, sendcount, displs, type(sendtype))
-        .root(root)
-        .start(new Request());
+    return iScatterv(sendbuf, (Object) sendcount, displs, sendtype, root);
   }
 
-  /** Takes a block, for the ranks other than the root ({@code MPI_Scatterv}). */
+  /** As the general form of {@code scatterv}. */
   public final void scatterv(Object recvbuf, int recvcount, Datatype recvtype, int root)
       throws MPIException {
-    Call.of(SCATTERV, handle).receive(recvbuf, 0, recvcount, type(recvtype)).root(root).run();
+    scatterv(recvbuf, (long) recvcount, recvtype, root);
   }
 
-  /** Starts the like form of {@code scatterv} ({@code MPI_Iscatterv}). */
+  /** As the general form of {@code iScatterv}. */
   public final Request iScatterv(Buffer recvbuf, int recvcount, Datatype recvtype, int root)
       throws MPIException {
-    return iScatterv((Object) recvbuf, recvcount, recvtype, root);
+    return iScatterv(recvbuf, (long) recvcount, recvtype, root);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iScatterv}. */
   public final Request iScatterv(Object recvbuf, int recvcount, Datatype recvtype, int root)
       throws MPIException {
-    return Call.of(SCATTERV, handle)
-        .receive(recvbuf, 0, recvcount, type(recvtype))
-        .root(root)
-        .start(new Request());
+    return iScatterv(recvbuf, (long) recvcount, recvtype, root);
   }
 
-  /** Collects a block from each rank on all ranks ({@code MPI_Allgather}). */
+  /** As the general form of {@code allGather}. */
   public final void allGather(
       Object sendbuf,
       int sendcount,
@@ -900,13 +793,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    Call.of(ALLGATHER, handle)
-        .send(sendbuf, 0, sendcount, type(sendtype))
-        .receive(recvbuf, 0, recvcount, type(recvtype))
-        .run();
+    allGather(sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, recvtype);
   }
 
-  /** Starts the like form of {@code allGather} ({@code MPI_Iallgather}). */
+  /** As the general form of {@code iAllGather}. */
   public final Request iAllGather(
       Buffer sendbuf,
       int sendcount,
@@ -915,10 +805,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    return iAllGather((Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype);
+    return iAllGather(sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, recvtype);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iAllGather}. */
   public final Request iAllGather(
       Object sendbuf,
       int sendcount,
@@ -927,31 +817,25 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    return Call.of(ALLGATHER, handle)
-        .send(sendbuf, 0, sendcount, type(sendtype))
-        .receive(recvbuf, 0, recvcount, type(recvtype))
-        .start(new Request());
+    return iAllGather(sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, recvtype);
   }
 
-  /** Gathers on all ranks in place: each rank's block is in its slot ({@code MPI_Allgather}). */
+  /** As the general form of {@code allGather}. */
   public final void allGather(Object buf, int count, Datatype type) throws MPIException {
-    Call.of(ALLGATHER, handle).inPlace().receive(buf, 0, count, type(type)).run();
+    allGather(buf, (long) count, type);
   }
 
-  /** Starts the like form of {@code allGather} ({@code MPI_Iallgather}). */
+  /** As the general form of {@code iAllGather}. */
   public final Request iAllGather(Buffer buf, int count, Datatype type) throws MPIException {
-    return iAllGather((Object) buf, count, type);
+    return iAllGather(buf, (long) count, type);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iAllGather}. */
   public final Request iAllGather(Object buf, int count, Datatype type) throws MPIException {
-    return Call.of(ALLGATHER, handle)
-        .inPlace()
-        .receive(buf, 0, count, type(type))
-        .start(new Request());
+    return iAllGather(buf, (long) count, type);
   }
 
-  /** Collects blocks of differing size on all ranks ({@code MPI_Allgatherv}). */
+  /** As the general form of {@code allGatherv}. */
   public final void allGatherv(
       Object sendbuf,
       int sendcount,
@@ -961,13 +845,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int[] displs,
       Datatype recvtype)
       throws MPIException {
-    Call.of(ALLGATHERV, handle)
-        .send(sendbuf, 0, sendcount, type(sendtype))
-        .receive(recvbuf, 0, recvcount, displs, type(recvtype))
-        .run();
+    allGatherv(sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, displs, recvtype);
   }
 
-  /** Starts the like form of {@code allGatherv} ({@code MPI_Iallgatherv}). */
+  /** As the general form of {@code iAllGatherv}. */
   public final Request iAllGatherv(
       Buffer sendbuf,
       int sendcount,
@@ -977,11 +858,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int[] displs,
       Datatype recvtype)
       throws MPIException {
-    return iAllGatherv(
-        (Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, displs, recvtype);
+    return iAllGatherv(sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, displs, recvtype);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iAllGatherv}. */
   public final Request iAllGatherv(
       Object sendbuf,
       int sendcount,
@@ -991,37 +871,28 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int[] displs,
       Datatype recvtype)
       throws MPIException {
-    return Call.of(ALLGATHERV, handle)
-        .send(sendbuf, 0, sendcount, type(sendtype))
-        .receive(recvbuf, 0, recvcount, displs, type(recvtype))
-        .start(new Request());
+    return iAllGatherv(sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, displs, recvtype);
   }
 
-  /** Gathers such blocks in place: each rank's is in its slot ({@code MPI_Allgatherv}). */
+  /** As the general form of {@code allGatherv}. */
   public final void allGatherv(Object recvbuf, int[] recvcount, int[] displs, Datatype recvtype)
       throws MPIException {
-    Call.of(ALLGATHERV, handle)
-        .inPlace()
-        .receive(recvbuf, 0, recvcount, displs, type(recvtype))
-        .run();
+    allGatherv(recvbuf, (Object) recvcount, displs, recvtype);
   }
 
-  /** Starts the like form of {@code allGatherv} ({@code MPI_Iallgatherv}). */
+  /** As the general form of {@code iAllGatherv}. */
   public final Request iAllGatherv(Buffer recvbuf, int[] recvcount, int[] displs, Datatype recvtype)
       throws MPIException {
-    return iAllGatherv((Object) recvbuf, recvcount, displs, recvtype);
+    return iAllGatherv(recvbuf, (Object) recvcount, displs, recvtype);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iAllGatherv}. */
   public final Request iAllGatherv(Object recvbuf, int[] recvcount, int[] displs, Datatype recvtype)
       throws MPIException {
-    return Call.of(ALLGATHERV, handle)
-        .inPlace()
-        .receive(recvbuf, 0, recvcount, displs, type(recvtype))
-        .start(new Request());
+    return iAllGatherv(recvbuf, (Object) recvcount, displs, recvtype);
   }
 
-  /** Sends a block from each rank to each rank ({@code MPI_Alltoall}). */
+  /** As the general form of {@code allToAll}. */
   public final void allToAll(
       Object sendbuf,
       int sendcount,
@@ -1030,13 +901,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    Call.of(ALLTOALL, handle)
-        .send(sendbuf, 0, sendcount, type(sendtype))
-        .receive(recvbuf, 0, recvcount, type(recvtype))
-        .run();
+    allToAll(sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, recvtype);
   }
 
-  /** Starts {@link #allToAll} ({@code MPI_Ialltoall}). */
+  /** As the general form of {@code iAllToAll}. */
   public final Request iAllToAll(
       Buffer sendbuf,
       int sendcount,
@@ -1045,10 +913,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    return iAllToAll((Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype);
+    return iAllToAll(sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, recvtype);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iAllToAll}. */
   public final Request iAllToAll(
       Object sendbuf,
       int sendcount,
@@ -1057,13 +925,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    return Call.of(ALLTOALL, handle)
-        .send(sendbuf, 0, sendcount, type(sendtype))
-        .receive(recvbuf, 0, recvcount, type(recvtype))
-        .start(new Request());
+    return iAllToAll(sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, recvtype);
   }
 
-  /** Exchanges blocks of differing size among all ranks ({@code MPI_Alltoallv}). */
+  /** As the general form of {@code allToAllv}. */
   public final void allToAllv(
       Object sendbuf,
       int[] sendcount,
@@ -1074,13 +939,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int[] rdispls,
       Datatype recvtype)
       throws MPIException {
-    Call.of(ALLTOALLV, handle)
-        .send(sendbuf, 0, sendcount, sdispls, type(sendtype))
-        .receive(recvbuf, 0, recvcount, rdispls, type(recvtype))
-        .run();
+    allToAllv(
+        sendbuf, (Object) sendcount, sdispls, sendtype, recvbuf, recvcount, rdispls, recvtype);
   }
 
-  /** Starts {@link #allToAllv} ({@code MPI_Ialltoallv}). */
+  /** As the general form of {@code iAllToAllv}. */
   public final Request iAllToAllv(
       Buffer sendbuf,
       int[] sendcount,
@@ -1092,17 +955,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       Datatype recvtype)
       throws MPIException {
     return iAllToAllv(
-        (Object) sendbuf,
-        sendcount,
-        sdispls,
-        sendtype,
-        (Object) recvbuf,
-        recvcount,
-        rdispls,
-        recvtype);
+        sendbuf, (Object) sendcount, sdispls, sendtype, recvbuf, recvcount, rdispls, recvtype);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iAllToAllv}. */
   public final Request iAllToAllv(
       Object sendbuf,
       int[] sendcount,
@@ -1113,13 +969,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int[] rdispls,
       Datatype recvtype)
       throws MPIException {
-    return Call.of(ALLTOALLV, handle)
-        .send(sendbuf, 0, sendcount, sdispls, type(sendtype))
-        .receive(recvbuf, 0, recvcount, rdispls, type(recvtype))
-        .start(new Request());
+    return iAllToAllv(
+        sendbuf, (Object) sendcount, sdispls, sendtype, recvbuf, recvcount, rdispls, recvtype);
   }
 
-  /** Exchanges blocks of differing type, at displacements in bytes ({@code MPI_Alltoallw}). */
+  /** As the general form of {@code allToAllw}. */
   public final void allToAllw(
       Object sendBuf,
       int[] sendCount,
@@ -1130,13 +984,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int[] rDispls,
       Datatype[] recvTypes)
       throws MPIException {
-    Call.of(ALLTOALLW, handle)
-        .send(sendBuf, sendCount, sDispls, Datatype.types(sendTypes, "sendTypes"))
-        .receive(recvBuf, recvCount, rDispls, Datatype.types(recvTypes, "recvTypes"))
-        .run();
+    allToAllw(
+        sendBuf, (Object) sendCount, sDispls, sendTypes, recvBuf, recvCount, rDispls, recvTypes);
   }
 
-  /** As the form for any buffer. Programs compiled against Open MPI 4 link to this one. */
+  /** As the general form of {@code allToAllw}. */
   public final void allToAllw(
       Buffer sendBuf,
       int[] sendCount,
@@ -1148,17 +1000,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       Datatype[] recvTypes)
       throws MPIException {
     allToAllw(
-        (Object) sendBuf,
-        sendCount,
-        sDispls,
-        sendTypes,
-        (Object) recvBuf,
-        recvCount,
-        rDispls,
-        recvTypes);
+        sendBuf, (Object) sendCount, sDispls, sendTypes, recvBuf, recvCount, rDispls, recvTypes);
   }
 
-  /** Starts {@link #allToAllw} ({@code MPI_Ialltoallw}). */
+  /** As the general form of {@code iAllToAllw}. */
   public final Request iAllToAllw(
       Buffer sendBuf,
       int[] sendCount,
@@ -1170,17 +1015,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       Datatype[] recvTypes)
       throws MPIException {
     return iAllToAllw(
-        (Object) sendBuf,
-        sendCount,
-        sDispls,
-        sendTypes,
-        (Object) recvBuf,
-        recvCount,
-        rDispls,
-        recvTypes);
+        sendBuf, (Object) sendCount, sDispls, sendTypes, recvBuf, recvCount, rDispls, recvTypes);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iAllToAllw}. */
   public final Request iAllToAllw(
       Object sendBuf,
       int[] sendCount,
@@ -1191,15 +1029,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int[] rDispls,
       Datatype[] recvTypes)
       throws MPIException {
-    return Call.of(ALLTOALLW, handle)
-        .send(sendBuf, sendCount, sDispls, Datatype.types(sendTypes, "sendTypes"))
-        .receive(recvBuf, recvCount, rDispls, Datatype.types(recvTypes, "recvTypes"))
-        .start(new Request());
+    return iAllToAllw(
+        sendBuf, (Object) sendCount, sDispls, sendTypes, recvBuf, recvCount, rDispls, recvTypes);
   }
 
-  // Collectives among the neighbours in a topology
-
-  /** Sends one block to all neighbours, and collects theirs ({@code MPI_Neighbor_allgather}). */
+  /** As the general form of {@code neighborAllGather}. */
   public final void neighborAllGather(
       Object sendbuf,
       int sendcount,
@@ -1208,13 +1042,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    Call.of(NEIGHBOR_ALLGATHER, handle)
-        .send(sendbuf, 0, sendcount, type(sendtype))
-        .receive(recvbuf, 0, recvcount, type(recvtype))
-        .run();
+    neighborAllGather(sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, recvtype);
   }
 
-  /** Starts {@link #neighborAllGather} ({@code MPI_Ineighbor_allgather}). */
+  /** As the general form of {@code iNeighborAllGather}. */
   public final Request iNeighborAllGather(
       Buffer sendbuf,
       int sendcount,
@@ -1223,11 +1054,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    return iNeighborAllGather(
-        (Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype);
+    return iNeighborAllGather(sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, recvtype);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iNeighborAllGather}. */
   public final Request iNeighborAllGather(
       Object sendbuf,
       int sendcount,
@@ -1236,13 +1066,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    return Call.of(NEIGHBOR_ALLGATHER, handle)
-        .send(sendbuf, 0, sendcount, type(sendtype))
-        .receive(recvbuf, 0, recvcount, type(recvtype))
-        .start(new Request());
+    return iNeighborAllGather(sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, recvtype);
   }
 
-  /** Collects blocks of differing size from the neighbours ({@code MPI_Neighbor_allgatherv}). */
+  /** As the general form of {@code neighborAllGatherv}. */
   public final void neighborAllGatherv(
       Object sendbuf,
       int sendcount,
@@ -1252,13 +1079,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int[] displs,
       Datatype recvtype)
       throws MPIException {
-    Call.of(NEIGHBOR_ALLGATHERV, handle)
-        .send(sendbuf, 0, sendcount, type(sendtype))
-        .receive(recvbuf, 0, recvcount, displs, type(recvtype))
-        .run();
+    neighborAllGatherv(sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, displs, recvtype);
   }
 
-  /** Starts {@link #neighborAllGatherv} ({@code MPI_Ineighbor_allgatherv}). */
+  /** As the general form of {@code iNeighborAllGatherv}. */
   public final Request iNeighborAllGatherv(
       Buffer sendbuf,
       int sendcount,
@@ -1269,10 +1093,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       Datatype recvtype)
       throws MPIException {
     return iNeighborAllGatherv(
-        (Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, displs, recvtype);
+        sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, displs, recvtype);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iNeighborAllGatherv}. */
   public final Request iNeighborAllGatherv(
       Object sendbuf,
       int sendcount,
@@ -1282,13 +1106,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int[] displs,
       Datatype recvtype)
       throws MPIException {
-    return Call.of(NEIGHBOR_ALLGATHERV, handle)
-        .send(sendbuf, 0, sendcount, type(sendtype))
-        .receive(recvbuf, 0, recvcount, displs, type(recvtype))
-        .start(new Request());
+    return iNeighborAllGatherv(
+        sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, displs, recvtype);
   }
 
-  /** Exchanges a block with each neighbour ({@code MPI_Neighbor_alltoall}). */
+  /** As the general form of {@code neighborAllToAll}. */
   public final void neighborAllToAll(
       Object sendbuf,
       int sendcount,
@@ -1297,13 +1119,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    Call.of(NEIGHBOR_ALLTOALL, handle)
-        .send(sendbuf, 0, sendcount, type(sendtype))
-        .receive(recvbuf, 0, recvcount, type(recvtype))
-        .run();
+    neighborAllToAll(sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, recvtype);
   }
 
-  /** Starts {@link #neighborAllToAll} ({@code MPI_Ineighbor_alltoall}). */
+  /** As the general form of {@code iNeighborAllToAll}. */
   public final Request iNeighborAllToAll(
       Buffer sendbuf,
       int sendcount,
@@ -1312,11 +1131,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    return iNeighborAllToAll(
-        (Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype);
+    return iNeighborAllToAll(sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, recvtype);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iNeighborAllToAll}. */
   public final Request iNeighborAllToAll(
       Object sendbuf,
       int sendcount,
@@ -1325,13 +1143,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    return Call.of(NEIGHBOR_ALLTOALL, handle)
-        .send(sendbuf, 0, sendcount, type(sendtype))
-        .receive(recvbuf, 0, recvcount, type(recvtype))
-        .start(new Request());
+    return iNeighborAllToAll(sendbuf, (long) sendcount, sendtype, recvbuf, recvcount, recvtype);
   }
 
-  /** Exchanges blocks of differing size with the neighbours ({@code MPI_Neighbor_alltoallv}). */
+  /** As the general form of {@code neighborAllToAllv}. */
   public final void neighborAllToAllv(
       Object sendbuf,
       int[] sendcount,
@@ -1342,13 +1157,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int[] rdispls,
       Datatype recvtype)
       throws MPIException {
-    Call.of(NEIGHBOR_ALLTOALLV, handle)
-        .send(sendbuf, 0, sendcount, sdispls, type(sendtype))
-        .receive(recvbuf, 0, recvcount, rdispls, type(recvtype))
-        .run();
+    neighborAllToAllv(
+        sendbuf, (Object) sendcount, sdispls, sendtype, recvbuf, recvcount, rdispls, recvtype);
   }
 
-  /** Starts {@link #neighborAllToAllv} ({@code MPI_Ineighbor_alltoallv}). */
+  /** As the general form of {@code iNeighborAllToAllv}. */
   public final Request iNeighborAllToAllv(
       Buffer sendbuf,
       int[] sendcount,
@@ -1360,17 +1173,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       Datatype recvtype)
       throws MPIException {
     return iNeighborAllToAllv(
-        (Object) sendbuf,
-        sendcount,
-        sdispls,
-        sendtype,
-        (Object) recvbuf,
-        recvcount,
-        rdispls,
-        recvtype);
+        sendbuf, (Object) sendcount, sdispls, sendtype, recvbuf, recvcount, rdispls, recvtype);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iNeighborAllToAllv}. */
   public final Request iNeighborAllToAllv(
       Object sendbuf,
       int[] sendcount,
@@ -1381,213 +1187,158 @@ public class Comm implements Freeable, Cloneable, AutoCloseable, Communicator {
       int[] rdispls,
       Datatype recvtype)
       throws MPIException {
-    return Call.of(NEIGHBOR_ALLTOALLV, handle)
-        .send(sendbuf, 0, sendcount, sdispls, type(sendtype))
-        .receive(recvbuf, 0, recvcount, rdispls, type(recvtype))
-        .start(new Request());
+    return iNeighborAllToAllv(
+        sendbuf, (Object) sendcount, sdispls, sendtype, recvbuf, recvcount, rdispls, recvtype);
   }
 
-  // Reductions. In the blocking ones a null send buffer means in place too.
-
-  /** Combines all ranks' items at the root ({@code MPI_Reduce}). */
+  /** As the general form of {@code reduce}. */
   public final void reduce(
       Object sendbuf, Object recvbuf, int count, Datatype type, Op op, int root)
       throws MPIException {
-    Reductions.orInPlace(REDUCE, handle, sendbuf, recvbuf, count, type, op, root).run();
+    reduce(sendbuf, recvbuf, (long) count, type, op, root);
   }
 
-  /** Starts the like form of {@code reduce} ({@code MPI_Ireduce}). */
+  /** As the general form of {@code iReduce}. */
   public final Request iReduce(
       Buffer sendbuf, Buffer recvbuf, int count, Datatype type, Op op, int root)
       throws MPIException {
-    return iReduce((Object) sendbuf, (Object) recvbuf, count, type, op, root);
+    return iReduce(sendbuf, recvbuf, (long) count, type, op, root);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iReduce}. */
   public final Request iReduce(
       Object sendbuf, Object recvbuf, int count, Datatype type, Op op, int root)
       throws MPIException {
-    return Reductions.of(REDUCE, handle, sendbuf, recvbuf, count, type, op, root)
-        .start(new Request());
+    return iReduce(sendbuf, recvbuf, (long) count, type, op, root);
   }
 
-  /**
-   * Reduces in place: all give their buffer, and the root's gets the result ({@code MPI_Reduce}).
-   */
+  /** As the general form of {@code reduce}. */
   public final void reduce(Object buf, int count, Datatype type, Op op, int root)
       throws MPIException {
-    Call.of(REDUCE, handle)
-        .inPlace()
-        .receive(buf, 0, count, type(type))
-        .op(Op.core(op, type))
-        .root(root)
-        .run();
+    reduce(buf, (long) count, type, op, root);
   }
 
-  /** Starts the like form of {@code reduce} ({@code MPI_Ireduce}). */
+  /** As the general form of {@code iReduce}. */
   public final Request iReduce(Buffer buf, int count, Datatype type, Op op, int root)
       throws MPIException {
-    return iReduce((Object) buf, count, type, op, root);
+    return iReduce(buf, (long) count, type, op, root);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iReduce}. */
   public final Request iReduce(Object buf, int count, Datatype type, Op op, int root)
       throws MPIException {
-    return Call.of(REDUCE, handle)
-        .inPlace()
-        .receive(buf, 0, count, type(type))
-        .op(Op.core(op, type))
-        .root(root)
-        .start(new Request());
+    return iReduce(buf, (long) count, type, op, root);
   }
 
-  /** Combines all ranks' items on all ranks ({@code MPI_Allreduce}). */
+  /** As the general form of {@code allReduce}. */
   public final void allReduce(Object sendbuf, Object recvbuf, int count, Datatype type, Op op)
       throws MPIException {
-    Reductions.orInPlace(ALLREDUCE, handle, sendbuf, recvbuf, count, type, op, 0).run();
+    allReduce(sendbuf, recvbuf, (long) count, type, op);
   }
 
-  /** Starts the like form of {@code allReduce} ({@code MPI_Iallreduce}). */
+  /** As the general form of {@code iAllReduce}. */
   public final Request iAllReduce(Buffer sendbuf, Buffer recvbuf, int count, Datatype type, Op op)
       throws MPIException {
-    return iAllReduce((Object) sendbuf, (Object) recvbuf, count, type, op);
+    return iAllReduce(sendbuf, recvbuf, (long) count, type, op);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iAllReduce}. */
   public final Request iAllReduce(Object sendbuf, Object recvbuf, int count, Datatype type, Op op)
       throws MPIException {
-    return Reductions.of(ALLREDUCE, handle, sendbuf, recvbuf, count, type, op, 0)
-        .start(new Request());
+    return iAllReduce(sendbuf, recvbuf, (long) count, type, op);
   }
 
-  /** Reduces on all ranks, and replaces the input ({@code MPI_Allreduce}). */
+  /** As the general form of {@code allReduce}. */
   public final void allReduce(Object buf, int count, Datatype type, Op op) throws MPIException {
-    Call.of(ALLREDUCE, handle)
-        .inPlace()
-        .receive(buf, 0, count, type(type))
-        .op(Op.core(op, type))
-        .run();
+    allReduce(buf, (long) count, type, op);
   }
 
-  /** Starts the like form of {@code allReduce} ({@code MPI_Iallreduce}). */
+  /** As the general form of {@code iAllReduce}. */
   public final Request iAllReduce(Buffer buf, int count, Datatype type, Op op) throws MPIException {
-    return iAllReduce((Object) buf, count, type, op);
+    return iAllReduce(buf, (long) count, type, op);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iAllReduce}. */
   public final Request iAllReduce(Object buf, int count, Datatype type, Op op) throws MPIException {
-    return Call.of(ALLREDUCE, handle)
-        .inPlace()
-        .receive(buf, 0, count, type(type))
-        .op(Op.core(op, type))
-        .start(new Request());
+    return iAllReduce(buf, (long) count, type, op);
   }
 
-  /** Reduces, and deals each rank its count of the result ({@code MPI_Reduce_scatter}). */
+  /** As the general form of {@code reduceScatter}. */
   public final void reduceScatter(
       Object sendbuf, Object recvbuf, int[] recvcounts, Datatype type, Op op) throws MPIException {
-    Reductions.orInPlace(REDUCE_SCATTER, handle, sendbuf, recvbuf, 0, type, op, 0)
-        .receive(recvbuf, 0, recvcounts, null, type(type))
-        .run();
+    reduceScatter(sendbuf, recvbuf, (Object) recvcounts, type, op);
   }
 
-  /** Starts the like form of {@code reduceScatter} ({@code MPI_Ireduce_scatter}). */
+  /** As the general form of {@code iReduceScatter}. */
   public final Request iReduceScatter(
       Buffer sendbuf, Buffer recvbuf, int[] recvcounts, Datatype type, Op op) throws MPIException {
-    return iReduceScatter((Object) sendbuf, (Object) recvbuf, recvcounts, type, op);
+    return iReduceScatter(sendbuf, recvbuf, (Object) recvcounts, type, op);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iReduceScatter}. */
   public final Request iReduceScatter(
       Object sendbuf, Object recvbuf, int[] recvcounts, Datatype type, Op op) throws MPIException {
-    return Reductions.of(REDUCE_SCATTER, handle, sendbuf, recvbuf, 0, type, op, 0)
-        .receive(recvbuf, 0, recvcounts, null, type(type))
-        .start(new Request());
+    return iReduceScatter(sendbuf, recvbuf, (Object) recvcounts, type, op);
   }
 
-  /**
-   * Reduces the whole buffer, and leaves this rank's share at index 0 ({@code MPI_Reduce_scatter}).
-   */
+  /** As the general form of {@code reduceScatter}. */
   public final void reduceScatter(Object buf, int[] counts, Datatype type, Op op)
       throws MPIException {
-    Call.of(REDUCE_SCATTER, handle)
-        .inPlace()
-        .receive(buf, 0, counts, null, type(type))
-        .op(Op.core(op, type))
-        .run();
+    reduceScatter(buf, (Object) counts, type, op);
   }
 
-  /** Starts the like form of {@code reduceScatter} ({@code MPI_Ireduce_scatter}). */
+  /** As the general form of {@code iReduceScatter}. */
   public final Request iReduceScatter(Buffer buf, int[] counts, Datatype type, Op op)
       throws MPIException {
-    return iReduceScatter((Object) buf, counts, type, op);
+    return iReduceScatter(buf, (Object) counts, type, op);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iReduceScatter}. */
   public final Request iReduceScatter(Object buf, int[] counts, Datatype type, Op op)
       throws MPIException {
-    return Call.of(REDUCE_SCATTER, handle)
-        .inPlace()
-        .receive(buf, 0, counts, null, type(type))
-        .op(Op.core(op, type))
-        .start(new Request());
+    return iReduceScatter(buf, (Object) counts, type, op);
   }
 
-  /** Reduces, and deals each rank an equal share ({@code MPI_Reduce_scatter_block}). */
+  /** As the general form of {@code reduceScatterBlock}. */
   public final void reduceScatterBlock(
       Object sendbuf, Object recvbuf, int recvcount, Datatype type, Op op) throws MPIException {
-    Reductions.orInPlace(REDUCE_SCATTER_BLOCK, handle, sendbuf, recvbuf, recvcount, type, op, 0)
-        .run();
+    reduceScatterBlock(sendbuf, recvbuf, (long) recvcount, type, op);
   }
 
-  /** Starts the like form of {@code reduceScatterBlock} ({@code MPI_Ireduce_scatter_block}). */
+  /** As the general form of {@code iReduceScatterBlock}. */
   public final Request iReduceScatterBlock(
       Buffer sendbuf, Buffer recvbuf, int recvcount, Datatype type, Op op) throws MPIException {
-    return iReduceScatterBlock((Object) sendbuf, (Object) recvbuf, recvcount, type, op);
+    return iReduceScatterBlock(sendbuf, recvbuf, (long) recvcount, type, op);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iReduceScatterBlock}. */
   public final Request iReduceScatterBlock(
       Object sendbuf, Object recvbuf, int recvcount, Datatype type, Op op) throws MPIException {
-    return Reductions.of(REDUCE_SCATTER_BLOCK, handle, sendbuf, recvbuf, recvcount, type, op, 0)
-        .start(new Request());
+    return iReduceScatterBlock(sendbuf, recvbuf, (long) recvcount, type, op);
   }
 
-  /**
-   * Reduces a block for each rank, and leaves this rank's at index 0 ({@code
-   * MPI_Reduce_scatter_block}).
-   */
+  /** As the general form of {@code reduceScatterBlock}. */
   public final void reduceScatterBlock(Object buf, int count, Datatype type, Op op)
       throws MPIException {
-    Call.of(REDUCE_SCATTER_BLOCK, handle)
-        .inPlace()
-        .receive(buf, 0, count, type(type))
-        .op(Op.core(op, type))
-        .run();
+    reduceScatterBlock(buf, (long) count, type, op);
   }
 
-  /** Starts the like form of {@code reduceScatterBlock} ({@code MPI_Ireduce_scatter_block}). */
+  /** As the general form of {@code iReduceScatterBlock}. */
   public final Request iReduceScatterBlock(Buffer buf, int count, Datatype type, Op op)
       throws MPIException {
-    return iReduceScatterBlock((Object) buf, count, type, op);
+    return iReduceScatterBlock(buf, (long) count, type, op);
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** As the general form of {@code iReduceScatterBlock}. */
   public final Request iReduceScatterBlock(Object buf, int count, Datatype type, Op op)
       throws MPIException {
-    return Call.of(REDUCE_SCATTER_BLOCK, handle)
-        .inPlace()
-        .receive(buf, 0, count, type(type))
-        .op(Op.core(op, type))
-        .start(new Request());
+    return iReduceScatterBlock(buf, (long) count, type, op);
   }
 
-  /**
-   * Leaves {@code in op inOut} in the second buffer, on this rank alone ({@code MPI_Reduce_local}).
-   */
+  /** As the general form of {@code reduceLocal}. */
   public static void reduceLocal(Object inBuf, Object inOutBuf, int count, Datatype type, Op op)
       throws MPIException {
-    Reductions.of(REDUCE_LOCAL, Handles.WORLD, inBuf, inOutBuf, count, type, op, 0).run();
+    reduceLocal(inBuf, inOutBuf, (long) count, type, op);
   }
 
   private Comm duplicate(long duplicate) {

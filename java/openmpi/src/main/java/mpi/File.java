@@ -182,39 +182,66 @@ public final class File implements AutoCloseable {
   // Reading
 
   /** Reads at an offset ({@code MPI_File_read_at}). */
-  public Status readAt(long offset, Object buf, int count, Datatype type) throws MPIException {
+  public Status readAt(long offset, Object buf, long count, Datatype type) throws MPIException {
     return file.read(READ_AT, offset, buf, count, type(type)).run(Status.FACTORY);
   }
 
-  /** Starts {@link #readAt} ({@code MPI_File_iread_at}). */
-  public Request iReadAt(long offset, Buffer buf, int count, Datatype type) throws MPIException {
-    return iReadAt(offset, (Object) buf, count, type);
+  /** As the general form of {@code readAt}. */
+  public Status readAt(long offset, Object buf, int count, Datatype type) throws MPIException {
+    return readAt(offset, buf, (long) count, type);
   }
 
-  /** As the form for buffers, with arrays too. */
-  public Request iReadAt(long offset, Object buf, int count, Datatype type) throws MPIException {
+  /** As the general form of {@code iReadAt}. */
+  public Request iReadAt(long offset, Buffer buf, int count, Datatype type) throws MPIException {
+    return iReadAt(offset, buf, (long) count, type);
+  }
+
+  /** Starts {@link #readAt} ({@code MPI_File_iread_at}). */
+  public Request iReadAt(long offset, Object buf, long count, Datatype type) throws MPIException {
     return file.start(file.read(READ_AT, offset, buf, count, type(type)), new Request());
   }
 
+  /** As the general form of {@code iReadAt}. */
+  public Request iReadAt(long offset, Object buf, int count, Datatype type) throws MPIException {
+    return iReadAt(offset, buf, (long) count, type);
+  }
+
   /** Reads at an offset, with all ranks ({@code MPI_File_read_at_all}). */
-  public Status readAtAll(long offset, Object buf, int count, Datatype type) throws MPIException {
+  public Status readAtAll(long offset, Object buf, long count, Datatype type) throws MPIException {
     return file.read(READ_AT_ALL, offset, buf, count, type(type)).run(Status.FACTORY);
   }
 
-  /** Starts {@link #readAtAll} ({@code MPI_File_iread_at_all}). */
-  public Request iReadAtAll(long offset, Buffer buf, int count, Datatype type) throws MPIException {
-    return iReadAtAll(offset, (Object) buf, count, type);
+  /** As the general form of {@code readAtAll}. */
+  public Status readAtAll(long offset, Object buf, int count, Datatype type) throws MPIException {
+    return readAtAll(offset, buf, (long) count, type);
   }
 
-  /** As the form for buffers, with arrays too. */
-  public Request iReadAtAll(long offset, Object buf, int count, Datatype type) throws MPIException {
+  /** As the general form of {@code iReadAtAll}. */
+  public Request iReadAtAll(long offset, Buffer buf, int count, Datatype type) throws MPIException {
+    return iReadAtAll(offset, buf, (long) count, type);
+  }
+
+  /** Starts {@link #readAtAll} ({@code MPI_File_iread_at_all}). */
+  public Request iReadAtAll(long offset, Object buf, long count, Datatype type)
+      throws MPIException {
     return file.start(file.read(READ_AT_ALL, offset, buf, count, type(type)), new Request());
   }
 
+  /** As the general form of {@code iReadAtAll}. */
+  public Request iReadAtAll(long offset, Object buf, int count, Datatype type) throws MPIException {
+    return iReadAtAll(offset, buf, (long) count, type);
+  }
+
   /** Begins {@link #readAtAll} ({@code MPI_File_read_at_all_begin}). */
-  public void readAtAllBegin(long offset, Object buf, int count, Datatype type)
+  public void readAtAllBegin(long offset, Object buf, long count, Datatype type)
       throws MPIException {
     file.begin(file.read(READ_AT_ALL, offset, buf, count, type(type)));
+  }
+
+  /** As the general form of {@code readAtAllBegin}. */
+  public void readAtAllBegin(long offset, Object buf, int count, Datatype type)
+      throws MPIException {
+    readAtAllBegin(offset, buf, (long) count, type);
   }
 
   /** Ends {@link #readAtAllBegin} ({@code MPI_File_read_at_all_end}). */
@@ -223,38 +250,63 @@ public final class File implements AutoCloseable {
   }
 
   /** Reads at this rank's position ({@code MPI_File_read}). */
-  public Status read(Object buf, int count, Datatype type) throws MPIException {
+  public Status read(Object buf, long count, Datatype type) throws MPIException {
     return file.read(READ, 0, buf, count, type(type)).run(Status.FACTORY);
   }
 
-  /** Starts {@link #read} ({@code MPI_File_iread}). */
-  public Request iRead(Buffer buf, int count, Datatype type) throws MPIException {
-    return iRead((Object) buf, count, type);
+  /** As the general form of {@code read}. */
+  public Status read(Object buf, int count, Datatype type) throws MPIException {
+    return read(buf, (long) count, type);
   }
 
-  /** As the form for buffers, with arrays too. */
-  public Request iRead(Object buf, int count, Datatype type) throws MPIException {
+  /** As the general form of {@code iRead}. */
+  public Request iRead(Buffer buf, int count, Datatype type) throws MPIException {
+    return iRead(buf, (long) count, type);
+  }
+
+  /** Starts {@link #read} ({@code MPI_File_iread}). */
+  public Request iRead(Object buf, long count, Datatype type) throws MPIException {
     return file.start(file.read(READ, 0, buf, count, type(type)), new Request());
   }
 
+  /** As the general form of {@code iRead}. */
+  public Request iRead(Object buf, int count, Datatype type) throws MPIException {
+    return iRead(buf, (long) count, type);
+  }
+
   /** Reads at this rank's position, with all ranks ({@code MPI_File_read_all}). */
-  public Status readAll(Object buf, int count, Datatype type) throws MPIException {
+  public Status readAll(Object buf, long count, Datatype type) throws MPIException {
     return file.read(READ_ALL, 0, buf, count, type(type)).run(Status.FACTORY);
   }
 
-  /** Starts {@link #readAll} ({@code MPI_File_iread_all}). */
-  public Request iReadAll(Buffer buf, int count, Datatype type) throws MPIException {
-    return iReadAll((Object) buf, count, type);
+  /** As the general form of {@code readAll}. */
+  public Status readAll(Object buf, int count, Datatype type) throws MPIException {
+    return readAll(buf, (long) count, type);
   }
 
-  /** As the form for buffers, with arrays too. */
-  public Request iReadAll(Object buf, int count, Datatype type) throws MPIException {
+  /** As the general form of {@code iReadAll}. */
+  public Request iReadAll(Buffer buf, int count, Datatype type) throws MPIException {
+    return iReadAll(buf, (long) count, type);
+  }
+
+  /** Starts {@link #readAll} ({@code MPI_File_iread_all}). */
+  public Request iReadAll(Object buf, long count, Datatype type) throws MPIException {
     return file.start(file.read(READ_ALL, 0, buf, count, type(type)), new Request());
   }
 
+  /** As the general form of {@code iReadAll}. */
+  public Request iReadAll(Object buf, int count, Datatype type) throws MPIException {
+    return iReadAll(buf, (long) count, type);
+  }
+
   /** Begins {@link #readAll} ({@code MPI_File_read_all_begin}). */
-  public void readAllBegin(Object buf, int count, Datatype type) throws MPIException {
+  public void readAllBegin(Object buf, long count, Datatype type) throws MPIException {
     file.begin(file.read(READ_ALL, 0, buf, count, type(type)));
+  }
+
+  /** As the general form of {@code readAllBegin}. */
+  public void readAllBegin(Object buf, int count, Datatype type) throws MPIException {
+    readAllBegin(buf, (long) count, type);
   }
 
   /** Ends {@link #readAllBegin} ({@code MPI_File_read_all_end}). */
@@ -263,28 +315,48 @@ public final class File implements AutoCloseable {
   }
 
   /** Reads at the shared position ({@code MPI_File_read_shared}). */
-  public Status readShared(Object buf, int count, Datatype type) throws MPIException {
+  public Status readShared(Object buf, long count, Datatype type) throws MPIException {
     return file.read(READ_SHARED, 0, buf, count, type(type)).run(Status.FACTORY);
   }
 
-  /** Starts {@link #readShared} ({@code MPI_File_iread_shared}). */
-  public Request iReadShared(Buffer buf, int count, Datatype type) throws MPIException {
-    return iReadShared((Object) buf, count, type);
+  /** As the general form of {@code readShared}. */
+  public Status readShared(Object buf, int count, Datatype type) throws MPIException {
+    return readShared(buf, (long) count, type);
   }
 
-  /** As the form for buffers, with arrays too. */
-  public Request iReadShared(Object buf, int count, Datatype type) throws MPIException {
+  /** As the general form of {@code iReadShared}. */
+  public Request iReadShared(Buffer buf, int count, Datatype type) throws MPIException {
+    return iReadShared(buf, (long) count, type);
+  }
+
+  /** Starts {@link #readShared} ({@code MPI_File_iread_shared}). */
+  public Request iReadShared(Object buf, long count, Datatype type) throws MPIException {
     return file.start(file.read(READ_SHARED, 0, buf, count, type(type)), new Request());
   }
 
+  /** As the general form of {@code iReadShared}. */
+  public Request iReadShared(Object buf, int count, Datatype type) throws MPIException {
+    return iReadShared(buf, (long) count, type);
+  }
+
   /** Reads at the shared position, all ranks in order ({@code MPI_File_read_ordered}). */
-  public Status readOrdered(Object buf, int count, Datatype type) throws MPIException {
+  public Status readOrdered(Object buf, long count, Datatype type) throws MPIException {
     return file.read(READ_ORDERED, 0, buf, count, type(type)).run(Status.FACTORY);
   }
 
+  /** As the general form of {@code readOrdered}. */
+  public Status readOrdered(Object buf, int count, Datatype type) throws MPIException {
+    return readOrdered(buf, (long) count, type);
+  }
+
   /** Begins {@link #readOrdered} ({@code MPI_File_read_ordered_begin}). */
-  public void readOrderedBegin(Object buf, int count, Datatype type) throws MPIException {
+  public void readOrderedBegin(Object buf, long count, Datatype type) throws MPIException {
     file.begin(file.read(READ_ORDERED, 0, buf, count, type(type)));
+  }
+
+  /** As the general form of {@code readOrderedBegin}. */
+  public void readOrderedBegin(Object buf, int count, Datatype type) throws MPIException {
+    readOrderedBegin(buf, (long) count, type);
   }
 
   /** Ends {@link #readOrderedBegin} ({@code MPI_File_read_ordered_end}). */
@@ -295,41 +367,68 @@ public final class File implements AutoCloseable {
   // Writing
 
   /** Writes at an offset ({@code MPI_File_write_at}). */
-  public Status writeAt(long offset, Object buf, int count, Datatype type) throws MPIException {
+  public Status writeAt(long offset, Object buf, long count, Datatype type) throws MPIException {
     return file.write(WRITE_AT, offset, buf, count, type(type)).run(Status.FACTORY);
   }
 
-  /** Starts {@link #writeAt} ({@code MPI_File_iwrite_at}). */
-  public Request iWriteAt(long offset, Buffer buf, int count, Datatype type) throws MPIException {
-    return iWriteAt(offset, (Object) buf, count, type);
+  /** As the general form of {@code writeAt}. */
+  public Status writeAt(long offset, Object buf, int count, Datatype type) throws MPIException {
+    return writeAt(offset, buf, (long) count, type);
   }
 
-  /** As the form for buffers, with arrays too. */
-  public Request iWriteAt(long offset, Object buf, int count, Datatype type) throws MPIException {
+  /** As the general form of {@code iWriteAt}. */
+  public Request iWriteAt(long offset, Buffer buf, int count, Datatype type) throws MPIException {
+    return iWriteAt(offset, buf, (long) count, type);
+  }
+
+  /** Starts {@link #writeAt} ({@code MPI_File_iwrite_at}). */
+  public Request iWriteAt(long offset, Object buf, long count, Datatype type) throws MPIException {
     return file.start(file.write(WRITE_AT, offset, buf, count, type(type)), new Request());
   }
 
+  /** As the general form of {@code iWriteAt}. */
+  public Request iWriteAt(long offset, Object buf, int count, Datatype type) throws MPIException {
+    return iWriteAt(offset, buf, (long) count, type);
+  }
+
   /** Writes at an offset, with all ranks ({@code MPI_File_write_at_all}). */
-  public Status writeAtAll(long offset, Object buf, int count, Datatype type) throws MPIException {
+  public Status writeAtAll(long offset, Object buf, long count, Datatype type) throws MPIException {
     return file.write(WRITE_AT_ALL, offset, buf, count, type(type)).run(Status.FACTORY);
   }
 
-  /** Starts {@link #writeAtAll} ({@code MPI_File_iwrite_at_all}). */
-  public Request iWriteAtAll(long offset, Buffer buf, int count, Datatype type)
-      throws MPIException {
-    return iWriteAtAll(offset, (Object) buf, count, type);
+  /** As the general form of {@code writeAtAll}. */
+  public Status writeAtAll(long offset, Object buf, int count, Datatype type) throws MPIException {
+    return writeAtAll(offset, buf, (long) count, type);
   }
 
-  /** As the form for buffers, with arrays too. */
-  public Request iWriteAtAll(long offset, Object buf, int count, Datatype type)
+  /** As the general form of {@code iWriteAtAll}. */
+  public Request iWriteAtAll(long offset, Buffer buf, int count, Datatype type)
+      throws MPIException {
+    return iWriteAtAll(offset, buf, (long) count, type);
+  }
+
+  /** Starts {@link #writeAtAll} ({@code MPI_File_iwrite_at_all}). */
+  public Request iWriteAtAll(long offset, Object buf, long count, Datatype type)
       throws MPIException {
     return file.start(file.write(WRITE_AT_ALL, offset, buf, count, type(type)), new Request());
   }
 
+  /** As the general form of {@code iWriteAtAll}. */
+  public Request iWriteAtAll(long offset, Object buf, int count, Datatype type)
+      throws MPIException {
+    return iWriteAtAll(offset, buf, (long) count, type);
+  }
+
   /** Begins {@link #writeAtAll} ({@code MPI_File_write_at_all_begin}). */
-  public void writeAtAllBegin(long offset, Object buf, int count, Datatype type)
+  public void writeAtAllBegin(long offset, Object buf, long count, Datatype type)
       throws MPIException {
     file.begin(file.write(WRITE_AT_ALL, offset, buf, count, type(type)));
+  }
+
+  /** As the general form of {@code writeAtAllBegin}. */
+  public void writeAtAllBegin(long offset, Object buf, int count, Datatype type)
+      throws MPIException {
+    writeAtAllBegin(offset, buf, (long) count, type);
   }
 
   /** Ends {@link #writeAtAllBegin} ({@code MPI_File_write_at_all_end}). */
@@ -338,38 +437,63 @@ public final class File implements AutoCloseable {
   }
 
   /** Writes at this rank's position ({@code MPI_File_write}). */
-  public Status write(Object buf, int count, Datatype type) throws MPIException {
+  public Status write(Object buf, long count, Datatype type) throws MPIException {
     return file.write(WRITE, 0, buf, count, type(type)).run(Status.FACTORY);
   }
 
-  /** Starts {@link #write} ({@code MPI_File_iwrite}). */
-  public Request iWrite(Buffer buf, int count, Datatype type) throws MPIException {
-    return iWrite((Object) buf, count, type);
+  /** As the general form of {@code write}. */
+  public Status write(Object buf, int count, Datatype type) throws MPIException {
+    return write(buf, (long) count, type);
   }
 
-  /** As the form for buffers, with arrays too. */
-  public Request iWrite(Object buf, int count, Datatype type) throws MPIException {
+  /** As the general form of {@code iWrite}. */
+  public Request iWrite(Buffer buf, int count, Datatype type) throws MPIException {
+    return iWrite(buf, (long) count, type);
+  }
+
+  /** Starts {@link #write} ({@code MPI_File_iwrite}). */
+  public Request iWrite(Object buf, long count, Datatype type) throws MPIException {
     return file.start(file.write(WRITE, 0, buf, count, type(type)), new Request());
   }
 
+  /** As the general form of {@code iWrite}. */
+  public Request iWrite(Object buf, int count, Datatype type) throws MPIException {
+    return iWrite(buf, (long) count, type);
+  }
+
   /** Writes at this rank's position, with all ranks ({@code MPI_File_write_all}). */
-  public Status writeAll(Object buf, int count, Datatype type) throws MPIException {
+  public Status writeAll(Object buf, long count, Datatype type) throws MPIException {
     return file.write(WRITE_ALL, 0, buf, count, type(type)).run(Status.FACTORY);
   }
 
-  /** Starts {@link #writeAll} ({@code MPI_File_iwrite_all}). */
-  public Request iWriteAll(Buffer buf, int count, Datatype type) throws MPIException {
-    return iWriteAll((Object) buf, count, type);
+  /** As the general form of {@code writeAll}. */
+  public Status writeAll(Object buf, int count, Datatype type) throws MPIException {
+    return writeAll(buf, (long) count, type);
   }
 
-  /** As the form for buffers, with arrays too. */
-  public Request iWriteAll(Object buf, int count, Datatype type) throws MPIException {
+  /** As the general form of {@code iWriteAll}. */
+  public Request iWriteAll(Buffer buf, int count, Datatype type) throws MPIException {
+    return iWriteAll(buf, (long) count, type);
+  }
+
+  /** Starts {@link #writeAll} ({@code MPI_File_iwrite_all}). */
+  public Request iWriteAll(Object buf, long count, Datatype type) throws MPIException {
     return file.start(file.write(WRITE_ALL, 0, buf, count, type(type)), new Request());
   }
 
+  /** As the general form of {@code iWriteAll}. */
+  public Request iWriteAll(Object buf, int count, Datatype type) throws MPIException {
+    return iWriteAll(buf, (long) count, type);
+  }
+
   /** Begins {@link #writeAll} ({@code MPI_File_write_all_begin}). */
-  public void writeAllBegin(Object buf, int count, Datatype type) throws MPIException {
+  public void writeAllBegin(Object buf, long count, Datatype type) throws MPIException {
     file.begin(file.write(WRITE_ALL, 0, buf, count, type(type)));
+  }
+
+  /** As the general form of {@code writeAllBegin}. */
+  public void writeAllBegin(Object buf, int count, Datatype type) throws MPIException {
+    writeAllBegin(buf, (long) count, type);
   }
 
   /** Ends {@link #writeAllBegin} ({@code MPI_File_write_all_end}). */
@@ -378,28 +502,48 @@ public final class File implements AutoCloseable {
   }
 
   /** Writes at the shared position ({@code MPI_File_write_shared}). */
-  public Status writeShared(Object buf, int count, Datatype type) throws MPIException {
+  public Status writeShared(Object buf, long count, Datatype type) throws MPIException {
     return file.write(WRITE_SHARED, 0, buf, count, type(type)).run(Status.FACTORY);
   }
 
-  /** Starts {@link #writeShared} ({@code MPI_File_iwrite_shared}). */
-  public Request iWriteShared(Buffer buf, int count, Datatype type) throws MPIException {
-    return iWriteShared((Object) buf, count, type);
+  /** As the general form of {@code writeShared}. */
+  public Status writeShared(Object buf, int count, Datatype type) throws MPIException {
+    return writeShared(buf, (long) count, type);
   }
 
-  /** As the form for buffers, with arrays too. */
-  public Request iWriteShared(Object buf, int count, Datatype type) throws MPIException {
+  /** As the general form of {@code iWriteShared}. */
+  public Request iWriteShared(Buffer buf, int count, Datatype type) throws MPIException {
+    return iWriteShared(buf, (long) count, type);
+  }
+
+  /** Starts {@link #writeShared} ({@code MPI_File_iwrite_shared}). */
+  public Request iWriteShared(Object buf, long count, Datatype type) throws MPIException {
     return file.start(file.write(WRITE_SHARED, 0, buf, count, type(type)), new Request());
   }
 
+  /** As the general form of {@code iWriteShared}. */
+  public Request iWriteShared(Object buf, int count, Datatype type) throws MPIException {
+    return iWriteShared(buf, (long) count, type);
+  }
+
   /** Writes at the shared position, all ranks in order ({@code MPI_File_write_ordered}). */
-  public Status writeOrdered(Object buf, int count, Datatype type) throws MPIException {
+  public Status writeOrdered(Object buf, long count, Datatype type) throws MPIException {
     return file.write(WRITE_ORDERED, 0, buf, count, type(type)).run(Status.FACTORY);
   }
 
+  /** As the general form of {@code writeOrdered}. */
+  public Status writeOrdered(Object buf, int count, Datatype type) throws MPIException {
+    return writeOrdered(buf, (long) count, type);
+  }
+
   /** Begins {@link #writeOrdered} ({@code MPI_File_write_ordered_begin}). */
-  public void writeOrderedBegin(Object buf, int count, Datatype type) throws MPIException {
+  public void writeOrderedBegin(Object buf, long count, Datatype type) throws MPIException {
     file.begin(file.write(WRITE_ORDERED, 0, buf, count, type(type)));
+  }
+
+  /** As the general form of {@code writeOrderedBegin}. */
+  public void writeOrderedBegin(Object buf, int count, Datatype type) throws MPIException {
+    writeOrderedBegin(buf, (long) count, type);
   }
 
   /** Ends {@link #writeOrderedBegin} ({@code MPI_File_write_ordered_end}). */

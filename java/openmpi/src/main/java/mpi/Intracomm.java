@@ -9,7 +9,6 @@ import static mpi4j.internal.Operation.SCAN;
 import java.nio.Buffer;
 import java.util.Arrays;
 import java.util.List;
-import mpi4j.internal.Call;
 import mpi4j.internal.Communicators;
 import mpi4j.internal.Errors;
 import mpi4j.internal.Processes;
@@ -144,84 +143,139 @@ public class Intracomm extends Comm {
   // Scans. In the blocking ones a null send buffer means in place too.
 
   /** Combines the items of ranks 0 to this one ({@code MPI_Scan}). */
-  public final void scan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op)
+  public final void scan(Object sendbuf, Object recvbuf, long count, Datatype type, Op op)
       throws MPIException {
     Reductions.orInPlace(SCAN, handle, sendbuf, recvbuf, count, type, op, 0).run();
   }
 
-  /** Starts the like form of {@code scan} ({@code MPI_Iscan}). */
-  public final Request iScan(Buffer sendbuf, Buffer recvbuf, int count, Datatype type, Op op)
+  /** As the general form of {@code scan}. */
+  public final void scan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op)
       throws MPIException {
-    return iScan((Object) sendbuf, (Object) recvbuf, count, type, op);
+    scan(sendbuf, recvbuf, (long) count, type, op);
   }
 
-  /** As the form for buffers, with arrays too. */
-  public final Request iScan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op)
+  /** As the general form of {@code iScan}. */
+  public final Request iScan(Buffer sendbuf, Buffer recvbuf, int count, Datatype type, Op op)
+      throws MPIException {
+    return iScan(sendbuf, recvbuf, (long) count, type, op);
+  }
+
+  /** Starts the like form of {@code scan} ({@code MPI_Iscan}). */
+  public final Request iScan(Object sendbuf, Object recvbuf, long count, Datatype type, Op op)
       throws MPIException {
     return Reductions.of(SCAN, handle, sendbuf, recvbuf, count, type, op, 0).start(new Request());
   }
 
+  /** Prepares the like form of {@code scan} for repeated use ({@code MPI_Scan_init}). */
+  public final Prequest scanInit(Object sendbuf, Object recvbuf, long count, Datatype type, Op op)
+      throws MPIException {
+    return Reductions.of(SCAN, handle, sendbuf, recvbuf, count, type, op, 0).init(new Prequest());
+  }
+
+  /** As the general form of {@code iScan}. */
+  public final Request iScan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op)
+      throws MPIException {
+    return iScan(sendbuf, recvbuf, (long) count, type, op);
+  }
+
   /** Scans, and replaces the input ({@code MPI_Scan}). */
+  public final void scan(Object buf, long count, Datatype type, Op op) throws MPIException {
+    Reductions.inPlace(SCAN, handle, buf, count, type, op).run();
+  }
+
+  /** As the general form of {@code scan}. */
   public final void scan(Object buf, int count, Datatype type, Op op) throws MPIException {
-    Call.of(SCAN, handle).inPlace().receive(buf, 0, count, type(type)).op(Op.core(op, type)).run();
+    scan(buf, (long) count, type, op);
+  }
+
+  /** As the general form of {@code iScan}. */
+  public final Request iScan(Buffer buf, int count, Datatype type, Op op) throws MPIException {
+    return iScan(buf, (long) count, type, op);
   }
 
   /** Starts the like form of {@code scan} ({@code MPI_Iscan}). */
-  public final Request iScan(Buffer buf, int count, Datatype type, Op op) throws MPIException {
-    return iScan((Object) buf, count, type, op);
+  public final Request iScan(Object buf, long count, Datatype type, Op op) throws MPIException {
+    return Reductions.inPlace(SCAN, handle, buf, count, type, op).start(new Request());
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** Prepares the like form of {@code scan} for repeated use ({@code MPI_Scan_init}). */
+  public final Prequest scanInit(Object buf, long count, Datatype type, Op op) throws MPIException {
+    return Reductions.inPlace(SCAN, handle, buf, count, type, op).init(new Prequest());
+  }
+
+  /** As the general form of {@code iScan}. */
   public final Request iScan(Object buf, int count, Datatype type, Op op) throws MPIException {
-    return Call.of(SCAN, handle)
-        .inPlace()
-        .receive(buf, 0, count, type(type))
-        .op(Op.core(op, type))
-        .start(new Request());
+    return iScan(buf, (long) count, type, op);
   }
 
   /**
    * Combines the items of the ranks before this one. Rank 0's buffer is left as it is ({@code
    * MPI_Exscan}).
    */
-  public final void exScan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op)
+  public final void exScan(Object sendbuf, Object recvbuf, long count, Datatype type, Op op)
       throws MPIException {
     Reductions.orInPlace(EXSCAN, handle, sendbuf, recvbuf, count, type, op, 0).run();
   }
 
-  /** Starts the like form of {@code exScan} ({@code MPI_Iexscan}). */
-  public final Request iExScan(Buffer sendbuf, Buffer recvbuf, int count, Datatype type, Op op)
+  /** As the general form of {@code exScan}. */
+  public final void exScan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op)
       throws MPIException {
-    return iExScan((Object) sendbuf, (Object) recvbuf, count, type, op);
+    exScan(sendbuf, recvbuf, (long) count, type, op);
   }
 
-  /** As the form for buffers, with arrays too. */
-  public final Request iExScan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op)
+  /** As the general form of {@code iExScan}. */
+  public final Request iExScan(Buffer sendbuf, Buffer recvbuf, int count, Datatype type, Op op)
+      throws MPIException {
+    return iExScan(sendbuf, recvbuf, (long) count, type, op);
+  }
+
+  /** Starts the like form of {@code exScan} ({@code MPI_Iexscan}). */
+  public final Request iExScan(Object sendbuf, Object recvbuf, long count, Datatype type, Op op)
       throws MPIException {
     return Reductions.of(EXSCAN, handle, sendbuf, recvbuf, count, type, op, 0).start(new Request());
   }
 
+  /** Prepares the like form of {@code exScan} for repeated use ({@code MPI_Exscan_init}). */
+  public final Prequest exScanInit(Object sendbuf, Object recvbuf, long count, Datatype type, Op op)
+      throws MPIException {
+    return Reductions.of(EXSCAN, handle, sendbuf, recvbuf, count, type, op, 0).init(new Prequest());
+  }
+
+  /** As the general form of {@code iExScan}. */
+  public final Request iExScan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op)
+      throws MPIException {
+    return iExScan(sendbuf, recvbuf, (long) count, type, op);
+  }
+
   /** Scans exclusively, and replaces the input except on rank 0 ({@code MPI_Exscan}). */
+  public final void exScan(Object buf, long count, Datatype type, Op op) throws MPIException {
+    Reductions.inPlace(EXSCAN, handle, buf, count, type, op).run();
+  }
+
+  /** As the general form of {@code exScan}. */
   public final void exScan(Object buf, int count, Datatype type, Op op) throws MPIException {
-    Call.of(EXSCAN, handle)
-        .inPlace()
-        .receive(buf, 0, count, type(type))
-        .op(Op.core(op, type))
-        .run();
+    exScan(buf, (long) count, type, op);
+  }
+
+  /** As the general form of {@code iExScan}. */
+  public final Request iExScan(Buffer buf, int count, Datatype type, Op op) throws MPIException {
+    return iExScan(buf, (long) count, type, op);
   }
 
   /** Starts the like form of {@code exScan} ({@code MPI_Iexscan}). */
-  public final Request iExScan(Buffer buf, int count, Datatype type, Op op) throws MPIException {
-    return iExScan((Object) buf, count, type, op);
+  public final Request iExScan(Object buf, long count, Datatype type, Op op) throws MPIException {
+    return Reductions.inPlace(EXSCAN, handle, buf, count, type, op).start(new Request());
   }
 
-  /** As the form for buffers, with arrays too. */
+  /** Prepares the like form of {@code exScan} for repeated use ({@code MPI_Exscan_init}). */
+  public final Prequest exScanInit(Object buf, long count, Datatype type, Op op)
+      throws MPIException {
+    return Reductions.inPlace(EXSCAN, handle, buf, count, type, op).init(new Prequest());
+  }
+
+  /** As the general form of {@code iExScan}. */
   public final Request iExScan(Object buf, int count, Datatype type, Op op) throws MPIException {
-    return Call.of(EXSCAN, handle)
-        .inPlace()
-        .receive(buf, 0, count, type(type))
-        .op(Op.core(op, type))
-        .start(new Request());
+    return iExScan(buf, (long) count, type, op);
   }
 
   // Collectives on serializable objects. All ranks must name the same type.

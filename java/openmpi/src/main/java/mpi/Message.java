@@ -35,7 +35,7 @@ public final class Message {
   }
 
   /** Receives the message ({@code MPI_Mrecv}). */
-  public Status mRecv(Object buf, int count, Datatype type) throws MPIException {
+  public Status mRecv(Object buf, long count, Datatype type) throws MPIException {
     try {
       Status status = found().receive(buf, count, Datatype.type(type)).run(Status.FACTORY);
       found = null;
@@ -48,16 +48,26 @@ public final class Message {
     }
   }
 
-  /** Starts to receive the message ({@code MPI_Imrecv}). */
-  public Request imRecv(Buffer buf, int count, Datatype type) throws MPIException {
-    return imRecv((Object) buf, count, type);
+  /** As the general form of {@code mRecv}. */
+  public Status mRecv(Object buf, int count, Datatype type) throws MPIException {
+    return mRecv(buf, (long) count, type);
   }
 
-  /** As {@link #imRecv(Buffer, int, Datatype)}, for an array. */
-  public Request imRecv(Object buf, int count, Datatype type) throws MPIException {
+  /** As the general form of {@code imRecv}. */
+  public Request imRecv(Buffer buf, int count, Datatype type) throws MPIException {
+    return imRecv(buf, (long) count, type);
+  }
+
+  /** Starts to receive the message ({@code MPI_Imrecv}). */
+  public Request imRecv(Object buf, long count, Datatype type) throws MPIException {
     Request request = found().receive(buf, count, Datatype.type(type)).start(new Request());
     found = null;
     return request;
+  }
+
+  /** As the general form of {@code imRecv}. */
+  public Request imRecv(Object buf, int count, Datatype type) throws MPIException {
+    return imRecv(buf, (long) count, type);
   }
 
   /** Receives a message from {@link Comm#sendObject}, whose sender the probe has told. */

@@ -3,7 +3,10 @@ package mpi;
 import mpi4j.internal.Errors;
 import mpi4j.internal.Requests;
 
-/** A send or receive that can be started again and again. It uses its buffer anew each time. */
+/**
+ * A message or a collective that can be started again and again. It uses its buffers anew each
+ * time.
+ */
 public final class Prequest extends Request {
   Prequest() {}
 

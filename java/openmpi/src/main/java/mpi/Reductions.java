@@ -6,7 +6,7 @@ import mpi4j.internal.Communicators;
 import mpi4j.internal.Errors;
 import mpi4j.internal.Operation;
 
-/** Describes a reduction with two buffers, as Open MPI's bindings understand them. */
+/** Describes a reduction, as Open MPI's bindings understand them. */
 final class Reductions {
   private Reductions() {}
 
@@ -16,7 +16,7 @@ final class Reductions {
       long comm,
       Object send,
       Object recv,
-      int count,
+      long count,
       Datatype type,
       Op op,
       int root) {
@@ -29,7 +29,7 @@ final class Reductions {
       long comm,
       Object send,
       Object recv,
-      int count,
+      long count,
       Datatype type,
       Op op,
       int root) {
@@ -43,8 +43,16 @@ final class Reductions {
         .root(root);
   }
 
+  static Call inPlace(
+      Operation operation, long comm, Object buf, long count, Datatype type, Op op) {
+    return Call.of(operation, comm)
+        .inPlace()
+        .receive(buf, 0, count, Datatype.type(type))
+        .op(Op.core(op, type));
+  }
+
   /** The engine would copy the operand. Programs expect an error where Open MPI gives one. */
-  private static void refuseAlias(Operation operation, long comm, int count, int root) {
+  private static void refuseAlias(Operation operation, long comm, long count, int root) {
     String message = "sendbuf and recvbuf are one direct buffer: use the form with one buffer";
     if (operation == Operation.ALLREDUCE && count > 1) {
       throw Errors.raise(comm, MPI.ERR_BUFFER, message, null);

@@ -66,9 +66,19 @@ public final class Status {
     return index;
   }
 
-  /** Returns the items in the message, or UNDEFINED if one is partial ({@code MPI_Get_count}). */
+  /**
+   * Returns the items in the message, or UNDEFINED if one is partial or an int cannot count them
+   * ({@code MPI_Get_count}).
+   */
   public int getCount(Datatype datatype) throws MPIException {
     return defined(Datatype.required(datatype).itemsIn(bytes));
+  }
+
+  /** As {@link #getCount}, without the limit of an int ({@code MPI_Get_count_c}). */
+  public long getCountLong(Datatype datatype) throws MPIException {
+    long size = Datatype.required(datatype).size();
+    boolean isMany = bytes > Integer.MAX_VALUE && size > 0 && bytes % size == 0;
+    return isMany ? bytes / size : getCount(datatype);
   }
 
   /** Returns the primitives in the message, or UNDEFINED ({@code MPI_Get_elements}). */

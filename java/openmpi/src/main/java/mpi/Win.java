@@ -1,15 +1,8 @@
 package mpi;
 
-import static mpi.Datatype.type;
-import static mpi4j.internal.Operation.ACCUMULATE;
-import static mpi4j.internal.Operation.COMPARE_AND_SWAP;
-import static mpi4j.internal.Operation.GET;
-import static mpi4j.internal.Operation.GET_ACCUMULATE;
-import static mpi4j.internal.Operation.PUT;
 
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
-import mpi4j.internal.Call;
 import mpi4j.internal.Errhandlers;
 import mpi4j.internal.Errors;
 import mpi4j.internal.Handles;
@@ -18,11 +11,10 @@ import mpi4j.internal.Window;
 /**
  * A window: memory that other ranks read and write without this one's help.
  *
- * <p>All buffers are direct, and are kept alive for as long as MPI may use them. A target
- * displacement is in the target's units; in a dynamic window it is an {@link #getAddress address}.
- * An access outside the target's memory, or outside an epoch, throws before anything is sent.
+ * <p>Its memory is a direct buffer or a native {@code MemorySegment}, or is allocated for it. The
+ * general form of each one-sided call is in {@link WinOperations}.
  */
-public final class Win implements Freeable, AutoCloseable {
+public final class Win extends WinOperations implements Freeable, AutoCloseable {
   /** The handle of no window. */
   public static final int WIN_NULL = 0;
 
@@ -32,16 +24,23 @@ public final class Win implements Freeable, AutoCloseable {
   /** Allocated memory that the ranks, all on one node, also reach directly. */
   public static final int FLAVOR_SHARED = 1;
 
-  private final Window window;
   private volatile int errhandlerKind = Errhandlers.DEFAULT;
   private final Attributes attributes = new Attributes(Win.class, "");
 
   private Win(Window window) {
-    this.window = window;
+    super(window);
   }
 
-  /** Exposes a buffer. Size and unit are in its elements ({@code MPI_Win_create}). */
+  /** As the general form. */
   public Win(Buffer base, int size, int dispUnit, Info info, Comm comm) throws MPIException {
+    this(base, (long) size, dispUnit, info, comm);
+  }
+
+  /**
+   * Exposes a buffer. Size and unit are in its elements, which for a segment are bytes ({@code
+   * MPI_Win_create}).
+   */
+  public Win(Object base, long size, int dispUnit, Info info, Comm comm) throws MPIException {
     this(
         Window.create(
             Handles.of(comm), base, bytes(size, base), bytes(dispUnit, base), Info.entries(info)));
@@ -107,26 +106,41 @@ public final class Win implements Freeable, AutoCloseable {
   }
 
   /** Adds {@code size} elements of a buffer to a dynamic window ({@code MPI_Win_attach}). */
-  public void attach(Buffer base, int size) throws MPIException {
+  public void attach(Object base, long size) throws MPIException {
     window.attach(base, bytes(size, base));
   }
 
+  /** As the general form of {@code attach}. */
+  public void attach(Buffer base, int size) throws MPIException {
+    attach(base, (long) size);
+  }
+
   /** Takes an attached buffer out again ({@code MPI_Win_detach}). */
-  public void detach(Buffer base) throws MPIException {
+  public void detach(Object base) throws MPIException {
     window.detach(base);
+  }
+
+  /** As the general form of {@code detach}. */
+  public void detach(Buffer base) throws MPIException {
+    detach((Object) base);
   }
 
   /**
    * Returns the displacement at which other ranks reach a buffer once it is attached ({@code
    * MPI_Get_address}).
    */
-  public static long getAddress(Buffer base) throws MPIException {
+  public static long getAddress(Object base) throws MPIException {
     return Window.address(base);
   }
 
-  // Operations. Each has a form with a long displacement, for large and dynamic windows.
+  /** As the general form of {@code getAddress}. */
+  public static long getAddress(Buffer base) throws MPIException {
+    return getAddress((Object) base);
+  }
 
-  /** Writes to a rank's memory ({@code MPI_Put}). */
+  // The forms with int counts, to which programs for Open MPI's own bindings link
+
+  /** As the general form of {@code put}. */
   public void put(
       Buffer origin,
       int orgCount,
@@ -136,10 +150,10 @@ public final class Win implements Freeable, AutoCloseable {
       int targetCount,
       Datatype targetType)
       throws MPIException {
-    put(origin, orgCount, orgType, targetRank, (long) targetDisp, targetCount, targetType);
+    put(origin, (long) orgCount, orgType, targetRank, targetDisp, targetCount, targetType);
   }
 
-  /** As the form with an int displacement. */
+  /** As the general form of {@code put}. */
   public void put(
       Buffer origin,
       int orgCount,
@@ -149,13 +163,10 @@ public final class Win implements Freeable, AutoCloseable {
       int targetCount,
       Datatype targetType)
       throws MPIException {
-    window.access(
-        Call.of(PUT, window.handle())
-            .send(origin, 0, orgCount, like(orgType, targetType))
-            .target(targetRank, targetDisp, targetCount, type(targetType)));
+    put(origin, (long) orgCount, orgType, targetRank, targetDisp, targetCount, targetType);
   }
 
-  /** As {@code put} under a lock, with a request that completes it locally ({@code MPI_Rput}). */
+  /** As the general form of {@code rPut}. */
   public final Request rPut(
       Buffer origin,
       int orgCount,
@@ -165,10 +176,10 @@ public final class Win implements Freeable, AutoCloseable {
       int targetCount,
       Datatype targetType)
       throws MPIException {
-    return rPut(origin, orgCount, orgType, targetRank, (long) targetDisp, targetCount, targetType);
+    return rPut(origin, (long) orgCount, orgType, targetRank, targetDisp, targetCount, targetType);
   }
 
-  /** As the form with an int displacement. */
+  /** As the general form of {@code rPut}. */
   public Request rPut(
       Buffer origin,
       int orgCount,
@@ -178,13 +189,10 @@ public final class Win implements Freeable, AutoCloseable {
       int targetCount,
       Datatype targetType)
       throws MPIException {
-    return Call.of(PUT, window.handle())
-        .send(origin, 0, orgCount, like(orgType, targetType))
-        .target(targetRank, targetDisp, targetCount, type(targetType))
-        .start(new Request());
+    return rPut(origin, (long) orgCount, orgType, targetRank, targetDisp, targetCount, targetType);
   }
 
-  /** Reads from a rank's memory ({@code MPI_Get}). */
+  /** As the general form of {@code get}. */
   public void get(
       Buffer origin,
       int orgCount,
@@ -194,10 +202,10 @@ public final class Win implements Freeable, AutoCloseable {
       int targetCount,
       Datatype targetType)
       throws MPIException {
-    get(origin, orgCount, orgType, targetRank, (long) targetDisp, targetCount, targetType);
+    get(origin, (long) orgCount, orgType, targetRank, targetDisp, targetCount, targetType);
   }
 
-  /** As the form with an int displacement. */
+  /** As the general form of {@code get}. */
   public void get(
       Buffer origin,
       int orgCount,
@@ -207,13 +215,10 @@ public final class Win implements Freeable, AutoCloseable {
       int targetCount,
       Datatype targetType)
       throws MPIException {
-    window.access(
-        Call.of(GET, window.handle())
-            .receive(origin, 0, orgCount, like(orgType, targetType))
-            .target(targetRank, targetDisp, targetCount, type(targetType)));
+    get(origin, (long) orgCount, orgType, targetRank, targetDisp, targetCount, targetType);
   }
 
-  /** As {@code get} under a lock, with a request that completes it locally ({@code MPI_Rget}). */
+  /** As the general form of {@code rGet}. */
   public final Request rGet(
       Buffer origin,
       int orgCount,
@@ -223,10 +228,10 @@ public final class Win implements Freeable, AutoCloseable {
       int targetCount,
       Datatype targetType)
       throws MPIException {
-    return rGet(origin, orgCount, orgType, targetRank, (long) targetDisp, targetCount, targetType);
+    return rGet(origin, (long) orgCount, orgType, targetRank, targetDisp, targetCount, targetType);
   }
 
-  /** As the form with an int displacement. */
+  /** As the general form of {@code rGet}. */
   public Request rGet(
       Buffer origin,
       int orgCount,
@@ -236,13 +241,10 @@ public final class Win implements Freeable, AutoCloseable {
       int targetCount,
       Datatype targetType)
       throws MPIException {
-    return Call.of(GET, window.handle())
-        .receive(origin, 0, orgCount, like(orgType, targetType))
-        .target(targetRank, targetDisp, targetCount, type(targetType))
-        .start(new Request());
+    return rGet(origin, (long) orgCount, orgType, targetRank, targetDisp, targetCount, targetType);
   }
 
-  /** Combines items with a rank's, each atomically ({@code MPI_Accumulate}). */
+  /** As the general form of {@code accumulate}. */
   public void accumulate(
       Buffer origin,
       int orgCount,
@@ -254,10 +256,10 @@ public final class Win implements Freeable, AutoCloseable {
       Op op)
       throws MPIException {
     accumulate(
-        origin, orgCount, orgType, targetRank, (long) targetDisp, targetCount, targetType, op);
+        origin, (long) orgCount, orgType, targetRank, targetDisp, targetCount, targetType, op);
   }
 
-  /** As the form with an int displacement. */
+  /** As the general form of {@code accumulate}. */
   public void accumulate(
       Buffer origin,
       int orgCount,
@@ -268,17 +270,11 @@ public final class Win implements Freeable, AutoCloseable {
       Datatype targetType,
       Op op)
       throws MPIException {
-    window.access(
-        Call.of(ACCUMULATE, window.handle())
-            .send(origin, 0, orgCount, like(orgType, targetType))
-            .target(targetRank, targetDisp, targetCount, type(targetType))
-            .op(Op.core(op, targetType)));
+    accumulate(
+        origin, (long) orgCount, orgType, targetRank, targetDisp, targetCount, targetType, op);
   }
 
-  /**
-   * As {@code accumulate} under a lock, with a request that completes it locally ({@code
-   * MPI_Raccumulate}).
-   */
+  /** As the general form of {@code rAccumulate}. */
   public Request rAccumulate(
       Buffer origin,
       int orgCount,
@@ -290,10 +286,10 @@ public final class Win implements Freeable, AutoCloseable {
       Op op)
       throws MPIException {
     return rAccumulate(
-        origin, orgCount, orgType, targetRank, (long) targetDisp, targetCount, targetType, op);
+        origin, (long) orgCount, orgType, targetRank, targetDisp, targetCount, targetType, op);
   }
 
-  /** As the form with an int displacement. */
+  /** As the general form of {@code rAccumulate}. */
   public Request rAccumulate(
       Buffer origin,
       int orgCount,
@@ -304,14 +300,11 @@ public final class Win implements Freeable, AutoCloseable {
       Datatype targetType,
       Op op)
       throws MPIException {
-    return Call.of(ACCUMULATE, window.handle())
-        .send(origin, 0, orgCount, like(orgType, targetType))
-        .target(targetRank, targetDisp, targetCount, type(targetType))
-        .op(Op.core(op, targetType))
-        .start(new Request());
+    return rAccumulate(
+        origin, (long) orgCount, orgType, targetRank, targetDisp, targetCount, targetType, op);
   }
 
-  /** Accumulates, and fetches the items as they were ({@code MPI_Get_accumulate}). */
+  /** As the general form of {@code getAccumulate}. */
   public void getAccumulate(
       Buffer origin,
       int orgCount,
@@ -327,19 +320,19 @@ public final class Win implements Freeable, AutoCloseable {
       throws MPIException {
     getAccumulate(
         origin,
-        orgCount,
+        (long) orgCount,
         orgType,
         resultAddr,
         resultCount,
         resultType,
         targetRank,
-        (long) targetDisp,
+        targetDisp,
         targetCount,
         targetType,
         op);
   }
 
-  /** As the form with an int displacement. */
+  /** As the general form of {@code getAccumulate}. */
   public void getAccumulate(
       Buffer origin,
       int orgCount,
@@ -353,18 +346,21 @@ public final class Win implements Freeable, AutoCloseable {
       Datatype targetType,
       Op op)
       throws MPIException {
-    window.access(
-        Call.of(GET_ACCUMULATE, window.handle())
-            .send(origin, 0, orgCount, like(orgType, targetType))
-            .receive(resultAddr, 0, resultCount, like(resultType, targetType))
-            .target(targetRank, targetDisp, targetCount, type(targetType))
-            .op(Op.core(op, targetType)));
+    getAccumulate(
+        origin,
+        (long) orgCount,
+        orgType,
+        resultAddr,
+        resultCount,
+        resultType,
+        targetRank,
+        targetDisp,
+        targetCount,
+        targetType,
+        op);
   }
 
-  /**
-   * As {@code getAccumulate} under a lock, with a request that completes it locally ({@code
-   * MPI_Rget_accumulate}).
-   */
+  /** As the general form of {@code rGetAccumulate}. */
   public Request rGetAccumulate(
       Buffer origin,
       int orgCount,
@@ -380,19 +376,19 @@ public final class Win implements Freeable, AutoCloseable {
       throws MPIException {
     return rGetAccumulate(
         origin,
-        orgCount,
+        (long) orgCount,
         orgType,
         resultAddr,
         resultCount,
         resultType,
         targetRank,
-        (long) targetDisp,
+        targetDisp,
         targetCount,
         targetType,
         op);
   }
 
-  /** As the form with an int displacement. */
+  /** As the general form of {@code rGetAccumulate}. */
   public Request rGetAccumulate(
       Buffer origin,
       int orgCount,
@@ -406,33 +402,35 @@ public final class Win implements Freeable, AutoCloseable {
       Datatype targetType,
       Op op)
       throws MPIException {
-    return Call.of(GET_ACCUMULATE, window.handle())
-        .send(origin, 0, orgCount, like(orgType, targetType))
-        .receive(resultAddr, 0, resultCount, like(resultType, targetType))
-        .target(targetRank, targetDisp, targetCount, type(targetType))
-        .op(Op.core(op, targetType))
-        .start(new Request());
+    return rGetAccumulate(
+        origin,
+        (long) orgCount,
+        orgType,
+        resultAddr,
+        resultCount,
+        resultType,
+        targetRank,
+        targetDisp,
+        targetCount,
+        targetType,
+        op);
   }
 
-  /** Accumulates one item, and fetches it as it was ({@code MPI_Fetch_and_op}). */
+  /** As the general form of {@code fetchAndOp}. */
   public void fetchAndOp(
       Buffer origin, Buffer resultAddr, Datatype dataType, int targetRank, int targetDisp, Op op)
       throws MPIException {
-    fetchAndOp(origin, resultAddr, dataType, targetRank, (long) targetDisp, op);
+    fetchAndOp((Object) origin, resultAddr, dataType, targetRank, targetDisp, op);
   }
 
-  /** As the form with an int displacement. */
+  /** As the general form of {@code fetchAndOp}. */
   public void fetchAndOp(
       Buffer origin, Buffer resultAddr, Datatype dataType, int targetRank, long targetDisp, Op op)
       throws MPIException {
-    getAccumulate(
-        origin, 1, dataType, resultAddr, 1, dataType, targetRank, targetDisp, 1, dataType, op);
+    fetchAndOp((Object) origin, resultAddr, dataType, targetRank, targetDisp, op);
   }
 
-  /**
-   * Fetches an integer, and atomically replaces it if it equals the one in {@code compareAddr}
-   * ({@code MPI_Compare_and_swap}).
-   */
+  /** As the general form of {@code compareAndSwap}. */
   public void compareAndSwap(
       Buffer origin,
       Buffer compareAddr,
@@ -441,10 +439,10 @@ public final class Win implements Freeable, AutoCloseable {
       int targetRank,
       int targetDisp)
       throws MPIException {
-    compareAndSwap(origin, compareAddr, resultAddr, targetType, targetRank, (long) targetDisp);
+    compareAndSwap((Object) origin, compareAddr, resultAddr, targetType, targetRank, targetDisp);
   }
 
-  /** As the form with an int displacement. */
+  /** As the general form of {@code compareAndSwap}. */
   public void compareAndSwap(
       Buffer origin,
       Buffer compareAddr,
@@ -453,12 +451,7 @@ public final class Win implements Freeable, AutoCloseable {
       int targetRank,
       long targetDisp)
       throws MPIException {
-    window.access(
-        Call.of(COMPARE_AND_SWAP, window.handle())
-            .send(origin, 0, 1, type(targetType))
-            .receive(resultAddr, 0, 1, type(targetType))
-            .target(targetRank, targetDisp, 1, type(targetType))
-            .compare(compareAddr));
+    compareAndSwap((Object) origin, compareAddr, resultAddr, targetType, targetRank, targetDisp);
   }
 
   // Epochs
@@ -643,8 +636,10 @@ public final class Win implements Freeable, AutoCloseable {
     return attributes;
   }
 
-  private static long bytes(int elements, Buffer buffer) {
-    return (long) elements * Window.elementSize(buffer);
+  private static long bytes(long elements, Object buffer) {
+    // No memory is that large, and so the product cannot overflow.
+    long most = Long.MAX_VALUE / Long.BYTES;
+    return Math.max(-most, Math.min(elements, most)) * Window.elementSize(buffer);
   }
 
   private static boolean isShared(Comm comm, int flavor) {
@@ -656,20 +651,5 @@ public final class Win implements Freeable, AutoCloseable {
           null);
     }
     return flavor == FLAVOR_SHARED;
-  }
-
-  /** Returns the datatype of a buffer at this rank, whose elements must be the target's. */
-  private static mpi4j.internal.Datatype like(Datatype datatype, Datatype targetType) {
-    mpi4j.internal.Datatype type = type(datatype);
-    mpi4j.internal.Datatype target = type(targetType);
-    if (type != target && type != null && target != null && type.base() != target.base()) {
-      throw new IllegalArgumentException(
-          "the datatype here is of "
-              + type.base()
-              + "s, but the target's is of "
-              + target.base()
-              + "s");
-    }
-    return type;
   }
 }
