@@ -3,14 +3,18 @@ package diagnosis;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 import java.util.stream.Stream;
 
 /**
  * A method that is marked as a {@link Program}. Its name is that of its class, a dot and its own.
  */
 record Case(Method method) {
+  /** Those whose programs are the same in both APIs. */
+  static final List<Class<?>> SHARED_TABLES = List.of(Pools.class);
+
   static Stream<Case> all() {
-    return Api.tables().stream()
+    return Stream.concat(Api.tables().stream(), SHARED_TABLES.stream())
         .flatMap(table -> Arrays.stream(table.getDeclaredMethods()))
         .filter(method -> method.isAnnotationPresent(Program.class))
         .map(Case::new)

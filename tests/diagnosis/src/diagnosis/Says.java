@@ -50,8 +50,11 @@ final class Says {
 
   /** Returns the file and number of the method's line that has the marker. */
   private static String place(Case program, String marker) {
-    String file = program.method().getDeclaringClass().getSimpleName() + ".java";
-    List<String> lines = read(file);
+    Class<?> table = program.method().getDeclaringClass();
+    String file = table.getSimpleName() + ".java";
+    String sources =
+        Case.SHARED_TABLES.contains(table) ? "diagnosis/src" : Api.SUITE + "/src/test/java";
+    List<String> lines = read(Suite.root().resolve("tests/" + sources + "/diagnosis/" + file));
     boolean inside = false;
     for (int i = 0; i < lines.size(); i++) {
       String line = lines.get(i);
@@ -65,10 +68,9 @@ final class Says {
     throw new AssertionError(program + " has no line with the marker " + marker);
   }
 
-  private static List<String> read(String file) {
-    Path folder = Suite.root().resolve("tests/" + Api.SUITE + "/src/test/java/diagnosis");
+  private static List<String> read(Path file) {
     try {
-      return Files.readAllLines(folder.resolve(file));
+      return Files.readAllLines(file);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

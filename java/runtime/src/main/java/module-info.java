@@ -4,6 +4,7 @@ module mpi4j.runtime {
   requires java.management;
 
   exports mpi4j;
+  exports mpi4j.pool;
   exports mpi4j.topology;
   exports mpi4j.typed;
   exports mpi4j.internal to

@@ -45,7 +45,7 @@ class ArchitectureTest {
 
     assertFalse(module.isAutomatic(), RUNTIME_JAR.getFileName() + " has no module-info.class");
     assertEquals(
-        Set.of("mpi4j", "mpi4j.topology", "mpi4j.typed"),
+        Set.of("mpi4j", "mpi4j.pool", "mpi4j.topology", "mpi4j.typed"),
         toAll.map(Exports::source).collect(toSet()));
   }
 }

@@ -29,6 +29,7 @@ final class ObjectSlots {
   private final int[] indices;
 
   private final ClassLoader contextLoader = Thread.currentThread().getContextClassLoader();
+  private ClassLoader ownLoader;
 
   private ObjectSlots(
       long owner, String name, Object[] array, long offset, long capacity, int[] indices) {
@@ -38,6 +39,14 @@ final class ObjectSlots {
     this.offset = offset;
     this.capacity = capacity;
     this.indices = indices;
+    ownLoader = array.getClass().getClassLoader();
+  }
+
+  /** Returns a slot for one object, whose classes a loader knows. */
+  static ObjectSlots single(long owner, ClassLoader loader) {
+    ObjectSlots slot = new ObjectSlots(owner, "the value", new Object[1], 0, 1, null);
+    slot.ownLoader = loader;
+    return slot;
   }
 
   /** Checks all but the bounds, since a receive's count may exceed the room. */
@@ -125,8 +134,9 @@ final class ObjectSlots {
 
   /** Returns the loaders that may know the classes of objects for this array. */
   List<ClassLoader> loaders() {
-    ClassLoader own = array.getClass().getClassLoader();
-    return own == null ? Arrays.asList(contextLoader) : Arrays.asList(own, contextLoader);
+    return ownLoader == null
+        ? Arrays.asList(contextLoader)
+        : Arrays.asList(ownLoader, contextLoader);
   }
 
   /** Returns the objects in the slots. */
