@@ -1,4 +1,4 @@
-//! What the engine may ask of the JVM for a diagnosis.
+//! What the engine may ask of the JVM for a diagnosis or a profile.
 
 use std::{
     collections::{BTreeSet, HashMap},
@@ -8,7 +8,7 @@ use std::{
     },
 };
 
-use engine::caller::{Caller, Census, Thread};
+use engine::caller::{Caller, Census, Thread, UNKNOWN};
 use jni::{
     Env, JValue, jni_sig, jni_str,
     objects::{JObjectArray, JString},
@@ -36,11 +36,26 @@ pub fn note_pins_regions() {
 
 pub struct Jvm;
 
+/// The method of the API that the program has called, and its own file and line.
+#[derive(Clone, Copy)]
+struct Site {
+    call: &'static str,
+    place: &'static str,
+}
+
 /// The sites of the stacks that have been seen. That of a stack is `None` if it lies deeper.
 #[derive(Default)]
 struct Sites {
-    by_stack: HashMap<Box<[StackFrame]>, Option<&'static str>>,
+    by_stack: HashMap<Box<[StackFrame]>, Option<Site>>,
     all: BTreeSet<&'static str>,
+}
+
+impl Sites {
+    fn lasting(&mut self, text: String) -> &'static str {
+        let text = self.all.get(&*text).copied().unwrap_or_else(|| text.leak());
+        self.all.insert(text);
+        text
+    }
 }
 
 fn with_sites<T>(work: impl FnOnce(&mut Sites) -> T) -> T {
@@ -69,39 +84,53 @@ fn ask(
     runtime::vm().attach_current_thread_for_scope(call).ok()
 }
 
-impl Caller for Jvm {
-    /// Java takes microseconds to find a line, so it is asked once for each stack.
-    fn site(&self) -> &'static str {
-        let mut frames = [StackFrame::default(); DEPTHS[1]];
-        for depth in DEPTHS {
-            let stack = &mut frames[..depth];
-            let known = jvmti::stack(stack)
-                .ok()
-                .and_then(|()| with_sites(|it| it.by_stack.get(stack).copied()));
-            match known {
-                Some(Some(site)) => return site,
-                Some(None) if depth < DEPTHS[1] => continue,
-                _ => {}
-            }
-            let Some([index, text]) = ask(jni_str!("site"), jni_sig!("()[Ljava/lang/String;"), &[])
-                .and_then(|it| <[String; 2]>::try_from(it).ok())
-            else {
-                break;
-            };
-            let is_within = index
-                .parse()
-                .is_ok_and(|index: usize| index < depth && stack[0] != StackFrame::default());
-            return with_sites(|sites| {
-                let site = sites.all.get(&*text).copied().unwrap_or_else(|| text.leak());
-                sites.all.insert(site);
-                if sites.by_stack.len() >= MOST_STACKS {
-                    sites.by_stack.clear();
-                }
-                sites.by_stack.insert((*stack).into(), is_within.then_some(site));
-                site
-            });
+/// Java takes microseconds to find a line, so it is asked once for each stack.
+fn site() -> Site {
+    let mut frames = [StackFrame::default(); DEPTHS[1]];
+    for depth in DEPTHS {
+        let stack = &mut frames[..depth];
+        let known = jvmti::stack(stack)
+            .ok()
+            .and_then(|()| with_sites(|it| it.by_stack.get(stack).copied()));
+        match known {
+            Some(Some(site)) => return site,
+            Some(None) if depth < DEPTHS[1] => continue,
+            _ => {}
         }
-        "an unknown line"
+        let Some([index, call, place]) =
+            ask(jni_str!("site"), jni_sig!("()[Ljava/lang/String;"), &[])
+                .and_then(|it| <[String; 3]>::try_from(it).ok())
+        else {
+            break;
+        };
+        let is_within = index
+            .parse()
+            .is_ok_and(|index: usize| index < depth && stack[0] != StackFrame::default());
+        return with_sites(|sites| {
+            let site = Site { call: sites.lasting(call), place: sites.lasting(place) };
+            if sites.by_stack.len() >= MOST_STACKS {
+                sites.by_stack.clear();
+            }
+            sites.by_stack.insert((*stack).into(), is_within.then_some(site));
+            site
+        });
+    }
+    Site { call: "an unknown call", place: UNKNOWN }
+}
+
+impl Caller for Jvm {
+    fn site(&self) -> &'static str {
+        site().place
+    }
+
+    fn call(&self) -> &'static str {
+        site().call
+    }
+
+    fn thread(&self) -> String {
+        ask(jni_str!("threadName"), jni_sig!("()[Ljava/lang/String;"), &[])
+            .unwrap_or_default()
+            .concat()
     }
 
     fn census(&self, all_exceptions: bool) -> Option<Census> {

@@ -1,5 +1,5 @@
-//! The few functions of the JVM's tool interface that a diagnosis needs. No job that runs well without
-//! `--check` gets here. The numbers are those of `jvmti.h`.
+//! The few functions of the JVM's tool interface that a diagnosis or a profile needs. No job that runs well
+//! without `--check` or `--profile` gets here. The numbers are those of `jvmti.h`.
 
 use std::{
     ffi::c_void,
@@ -22,6 +22,7 @@ const VERSION_1_2: i32 = 0x3001_0200;
 const CAPABILITIES: [u32; 4] = [1 | 8, 0, 0, 0];
 const STACK_LOCAL: i32 = 24;
 
+const SET_EVENT_NOTIFICATION_MODE: usize = 2;
 const DEALLOCATE: usize = 47;
 const GET_BYTECODES: usize = 75;
 const GET_STACK_TRACE: usize = 104;
@@ -29,6 +30,7 @@ const GET_TAG: usize = 106;
 const SET_TAG: usize = 107;
 const GET_OBJECTS_WITH_TAGS: usize = 114;
 const FOLLOW_REFERENCES: usize = 115;
+const SET_EVENT_CALLBACKS: usize = 122;
 const DISPOSE_ENVIRONMENT: usize = 127;
 const ADD_CAPABILITIES: usize = 142;
 
@@ -95,6 +97,30 @@ pub fn identity(object: Reference) -> Result<i64> {
         jvmti!(tool, SET_TAG(object.raw => jobject, tag => i64));
     }
     Ok(tag)
+}
+
+/// Has the JVM call the first function when a collection stops the program's threads, and the second
+/// before they go on. Neither may call the JVM.
+pub fn watch_pauses(begin: fn(), end: fn()) -> Result<()> {
+    const COLLECTION_EVENTS: [u32; 4] = [1 << 31, 0, 0, 0];
+    const FIRST_EVENT: usize = 50;
+    const EVENTS: [usize; 2] = [81, 82];
+    const ENABLE: i32 = 1;
+    static FUNCTIONS: OnceCell<[fn(); 2]> = OnceCell::new();
+    extern "system" fn tell<const WHICH: usize>(_: Tool) {
+        FUNCTIONS.get().inspect(|functions| functions[WHICH]());
+    }
+    FUNCTIONS.get_or_init(|| [begin, end]);
+    let (tool, mut callbacks) = (Tool::lasting()?, [ptr::null(); EVENTS[1] - FIRST_EVENT + 1]);
+    callbacks[EVENTS[0] - FIRST_EVENT] = tell::<0> as *const c_void;
+    callbacks[EVENTS[1] - FIRST_EVENT] = tell::<1> as *const c_void;
+    let bytes = i32::try_from(size_of_val(&callbacks))?;
+    jvmti!(tool, ADD_CAPABILITIES(&COLLECTION_EVENTS => *const [u32; 4]));
+    jvmti!(tool, SET_EVENT_CALLBACKS(callbacks.as_ptr() => *const *const c_void, bytes => i32));
+    for event in EVENTS.map(i32::try_from) {
+        jvmti!(tool, SET_EVENT_NOTIFICATION_MODE(ENABLE => i32, event? => i32, ptr::null_mut() => jobject));
+    }
+    Ok(())
 }
 
 /// A variable of a method that is under way.

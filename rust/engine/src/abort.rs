@@ -2,7 +2,10 @@
 
 use std::{
     fmt,
-    sync::atomic::{AtomicBool, Ordering::SeqCst},
+    sync::{
+        OnceLock,
+        atomic::{AtomicBool, Ordering::SeqCst},
+    },
     thread,
     time::Duration,
 };
@@ -13,6 +16,17 @@ use crate::{gate, job, os::process::exit_at_once, output, sys};
 const ABORTING: Duration = Duration::from_secs(3);
 
 static HAS_BEGUN: AtomicBool = AtomicBool::new(false);
+
+static WILL: OnceLock<fn()> = OnceLock::new();
+
+/// Names what a failing job is to do before this process ends. Several threads may come to do it.
+pub(crate) fn leave_will(will: fn()) {
+    WILL.get_or_init(|| will);
+}
+
+pub(crate) fn execute_will() {
+    WILL.get().inspect(|will| will());
+}
 
 /// Does not return while another thread is ending the job. If the process left before that thread has
 /// called `MPI_Abort`, MPICH's launcher would leave the ranks of other hosts running.
@@ -26,6 +40,7 @@ pub(crate) fn yield_to_abort(status: i32) {
 /// Ends every rank of the job with the status given. It needs no pass: it must always work.
 pub fn abort(status: i32) -> ! {
     output::flush_at_end();
+    execute_will();
     if HAS_BEGUN.swap(true, SeqCst) {
         yield_to_abort(status);
     }

@@ -4,10 +4,19 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
+/// In place of a site that cannot be found.
+pub const UNKNOWN: &str = "an unknown line";
+
 /// The runtime that calls the engine.
 pub trait Caller: Sync {
     /// The program's file and line from which this thread has called. It must hold no pin.
     fn site(&self) -> &'static str;
+
+    /// The method of the API that the program has called there.
+    fn call(&self) -> &'static str;
+
+    /// The name of this thread. It must hold no pin.
+    fn thread(&self) -> String;
 
     /// Looks at the program's threads, from a thread of the engine. It may block for any time.
     /// Exceptions are found for threads that are closing something, or for all.

@@ -220,6 +220,12 @@ pub(crate) struct Envelope {
 impl Envelope {
     pub const NONE: Self = Self { rank: ANY_SOURCE, tag: ANY_TAG };
 
+    #[inline(always)]
+    #[allow(clippy::cast_possible_truncation)] // Unpacking bit fields.
+    pub fn of(word: i64) -> Self {
+        Self { rank: word as Rank, tag: (word >> 32) as Tag }
+    }
+
     /// The envelope as the one word that the caller reads.
     #[inline(always)]
     pub fn word(self) -> i64 {

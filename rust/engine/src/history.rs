@@ -18,6 +18,7 @@ use crate::{
         self,
         collective::{Flow, OwnCall, Pending},
     },
+    facts::{self, Fact},
     job, os,
     routine::Routine,
     signature::{Membership, Signature},
@@ -210,6 +211,8 @@ impl Record {
         }
         self.surplus.add(surplus as u64);
         self.calls.set(calls + 1);
+        let Membership { id, places, .. } = self.member;
+        facts::note(|| (id != 0 && places > 1).then_some(Fact::Joined { id, number: calls + 1 }));
     }
 
     /// Notes a call whose arguments have passed this rank's own checks, just before it is made. `flows`

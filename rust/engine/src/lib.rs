@@ -37,6 +37,7 @@ mod routine;
 pub mod datatype;
 mod tally;
 
+mod facts;
 pub mod frame;
 pub mod group;
 pub mod info;
@@ -70,4 +71,4 @@ pub mod lifecycle;
 
 pub use error::{Error, Result};
 pub use mpi::{Count, Rank, Tag};
-pub use observe::{cost, tasks};
+pub use observe::{cost, profile, tasks};

@@ -112,7 +112,7 @@ pub struct Backoff {
 }
 
 #[allow(clippy::cast_possible_truncation)] // 64 bits hold centuries.
-fn nanos(time: Duration) -> u64 {
+pub fn nanos(time: Duration) -> u64 {
     time.as_nanos() as u64
 }
 

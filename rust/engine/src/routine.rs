@@ -71,6 +71,18 @@ impl Routine {
         (Self::TYPED_BARRIER..=Self::TYPED_EXCHANGE).contains(&self)
     }
 
+    /// The routine that the program has called. A collective has no tag, so a typed call puts its own
+    /// routine there.
+    #[inline(always)]
+    pub fn alias(self, tag: i32) -> Self {
+        let named = Self::from_ordinal(tag.to_le_bytes()[0]);
+        if named.is_typed() && (Self::BARRIER..=Self::EXSCAN).contains(&self) {
+            named
+        } else {
+            self
+        }
+    }
+
     /// Its name in the program's API, or that of its non-blocking form.
     pub fn name(self, is_nonblocking: bool) -> String {
         let capital = |name: &str| name[..1].to_uppercase() + &name[1..];

@@ -11,6 +11,7 @@ mod group;
 mod jdk;
 mod output;
 mod process;
+mod profile;
 mod request;
 mod scratch;
 mod topology;
@@ -31,6 +32,7 @@ pub fn natives(class: &str) -> Vec<Native> {
         "Groups" => group::natives(),
         "Jdk" => jdk::natives(),
         "Processes" => process::natives(),
+        "Profile" => profile::natives(),
         "Requests" => request::natives(),
         "Scratch" => scratch::natives(),
         "Topology" => topology::natives(),

@@ -11,6 +11,7 @@ use crate::{
     buffer::{Access, Argument, Blocks, Buffer, Memory, per_block},
     call::{Call, Lent},
     communicator::Comm,
+    facts::{self, Fact},
     frame::{Form, Role},
     large,
     library::{self, Quirk},
@@ -197,6 +198,7 @@ pub fn communicate<A: Lent>(
         return Ok(());
     }
     let movement = Movement { collective, counts, part, keeps_own_block, sent, got };
+    facts::note(move || movement.given(comm).map(Fact::Gave));
     let (_entered, pending) =
         enter(comm, movement.signature(frame, comm), move || movement.flows(comm))?;
     run(frame, comm, (outgoing, incoming), (moving, pending))

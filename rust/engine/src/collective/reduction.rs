@@ -14,6 +14,7 @@ use crate::{
     call::{Call, Lent},
     communicator::Comm,
     datatype::Element,
+    facts::{self, Fact},
     frame::{Form, Role},
     large::{Count, Numbers},
     library::{self, Quirk},
@@ -124,6 +125,7 @@ pub fn reduce<A: Lent>(call: &Call<'_, A>, reduction: Reduction) -> Result<()> {
     let (_entered, pending) = match reduction {
         Local => (None, None),
         _ => {
+            facts::note(|| part.is_leaf.then(|| Fact::Gave(given * datatype.size())));
             enter(comm, (signature, 0), flows).map(|(entered, pending)| (Some(entered), pending))?
         }
     };

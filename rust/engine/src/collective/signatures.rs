@@ -9,7 +9,6 @@ use crate::{
     datatype::{Datatype, Element},
     frame::{Form, Frame},
     numbering::PROC_NULL,
-    routine::Routine,
     signature::Signature,
     topology::Topology,
 };
@@ -34,10 +33,8 @@ pub(super) fn signature(frame: &Frame, comm: &Comm, part: Option<Part>) -> Signa
         Some(part) if part.is_leaf => member.place_of(part.root),
         Some(_) => Signature::IDLE,
     };
-    // A collective has no tag. A typed call puts its own routine there.
-    let named = Routine::from_ordinal(frame.to.tag.to_le_bytes()[0]);
     Signature {
-        alias: if named.is_typed() { named } else { frame.routine() },
+        alias: frame.routine().alias(frame.to.tag),
         is_nonblocking: frame.form() == Form::Nonblocking,
         root,
         ..Signature::of(frame.routine())
@@ -89,6 +86,18 @@ impl<M: Memory> Movement<'_, M> {
         let element = if exchanged == 0 { Element::Unknown } else { typed.datatype().element() };
         let receives = (collective == Gather) == part.is_root;
         (Signature { element, bytes, ..bare }, if receives { with_others } else { -with_others })
+    }
+
+    /// The bytes that this rank gives, unless it only receives.
+    pub fn given(self, comm: &Comm) -> Option<isize> {
+        use Collective::{Allgather, Barrier, Bcast, Gather, Scatter};
+        match self.collective {
+            Barrier => None,
+            Bcast | Scatter if !self.part.is_root => None,
+            Gather if !self.part.is_leaf => None,
+            Gather | Allgather if self.keeps_own_block => Some(block_bytes(self.got, comm.rank())),
+            _ => Some(self.sent.0.bytes()),
+        }
     }
 
     #[cold]

@@ -25,7 +25,7 @@ pub(crate) enum Origin<'p> {
 }
 
 /// The rank in the world of a group's rank.
-pub(super) fn in_world(group: &Group, rank: Rank) -> Result<Rank> {
+pub(crate) fn in_world(group: &Group, rank: Rank) -> Result<Rank> {
     let world = Group::adopt(query!(MPI_Comm_group(sys::COMM_WORLD))?)?;
     query!(MPI_Group_translate_ranks(group.raw(), 1, &rank, world.raw()))
 }

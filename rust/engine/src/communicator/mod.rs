@@ -10,8 +10,7 @@ use std::{
     },
 };
 
-pub(crate) use identity::Origin;
-use identity::in_world;
+pub(crate) use identity::{Origin, in_world};
 use once_cell::sync::OnceCell;
 
 use crate::{

@@ -7,7 +7,7 @@ use std::{
 
 use super::finalize;
 use crate::{
-    abort::{abort, report, yield_to_abort},
+    abort::{abort, execute_will, report, yield_to_abort},
     gate, hydra,
     observe::pulse,
     os,
@@ -30,6 +30,7 @@ extern "C" fn at_exit(status: c_int, _: *mut c_void) {
     }
     gate::note_exit();
     if status != 0 {
+        execute_will();
         // There MPICH 4.0's launcher leaves the others running, unless a rank aborts or is killed.
         if hydra::spans_hosts() {
             abort(status);

@@ -24,7 +24,7 @@ use crate::{
     library::{self, Quirk},
     numbering::{ANY_SOURCE, ANY_TAG},
     observe::{
-        audit,
+        audit, profile,
         pulse::{self, Stage},
     },
     os, progress,
@@ -48,6 +48,7 @@ const SILENCE: Duration = Duration::from_secs(10);
 pub fn await_all_ranks() -> Result<()> {
     static HAS_MET: AtomicBool = AtomicBool::new(false);
     drop(gate::enter()?);
+    profile::note_end();
     if !HAS_MET.load(Relaxed) {
         pulse::set_stage(Stage::Finalizing(os::thread::pointer()));
     }
@@ -77,12 +78,14 @@ pub fn finalize() -> Result<Vec<String>> {
     if let Some(hidden) = Comm::find_predefined(HIDDEN) {
         audit::audit(hidden)?;
     }
+    profile::conclude()?;
     let faults = unreceived_messages()?;
     settle_messages()?;
     avoid_hanging()?;
     sys::reap_all()?;
     call!(MPI_Finalize())?;
     pulse::set_stage(Stage::Ended);
+    profile::conclude_alone();
     Ok(faults)
 }
 

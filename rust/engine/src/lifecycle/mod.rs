@@ -16,8 +16,13 @@ use std::{
 pub use finalize::{await_all_ranks, finalize};
 
 use crate::{
-    Result, abort::report, check, communicator, gate, job, library, observe::monitor, overrun,
-    request::background, settings, sys,
+    Result,
+    abort::report,
+    check, communicator, gate, job, library,
+    observe::{monitor, profile},
+    overrun,
+    request::background,
+    settings, sys,
 };
 
 /// The thread levels, by our numbers.
@@ -48,7 +53,7 @@ pub fn init(required: i32, checks: bool, program: String) -> Result<i32> {
     let slow = (!job::is_mixed()).then(warn_if_slow);
     communicator::start()?;
     check::set(checks);
-    monitor::start(program)?;
+    monitor::start(program.clone())?;
     match checks {
         true if !job::is_mixed() => check::notes::start()?,
         true if job::rank() == 0 => report(format_args!(
@@ -63,6 +68,7 @@ pub fn init(required: i32, checks: bool, program: String) -> Result<i32> {
         background::allow();
     }
     gate::open(provided == sys::THREAD_MULTIPLE);
+    profile::start(&program)?;
     let position = |level| levels.iter().position(|&it| it == level).unwrap_or(0);
     log::info!(
         "started {} at {}; mixed job: {}; guards: {}",

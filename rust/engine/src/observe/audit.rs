@@ -1,6 +1,8 @@
 //! What Finalize checks of a job whose ranks all run this engine. One small sum over the ranks shows
 //! whether anything is wrong, and only then are their histories compared.
 
+use serde::{Serialize, de::DeserializeOwned};
+
 use super::{
     pulse,
     report::{self, DISAGREE, advice},
@@ -81,12 +83,21 @@ impl Totals {
     }
 }
 
+/// Collective. Bodies of object messages that nobody has fetched may still lie on the hidden one.
+pub(super) fn fresh_duplicate(hidden: &Comm) -> Result<Comm> {
+    Ok(hidden.duplicate(None)?.expect("a duplicate has all ranks"))
+}
+
 /// Collective: gives rank 0 the histories of all ranks.
-fn gather(comm: &Comm, depth: &Depth) -> Result<Vec<Snapshot>> {
+fn histories(comm: &Comm, depth: &Depth) -> Result<Vec<Snapshot>> {
+    let histories = survey::histories(depth);
+    gather(comm, &Snapshot { rank: job::rank(), histories, ..Snapshot::default() })
+}
+
+/// Collective: gives rank 0 a value of each rank.
+pub(super) fn gather<T: Serialize + DeserializeOwned>(comm: &Comm, own: &T) -> Result<Vec<T>> {
     let broken = |error: postcard::Error| Error::new(Class::Intern, format_args!("{error}"));
-    let own =
-        Snapshot { rank: job::rank(), histories: survey::histories(depth), ..Snapshot::default() };
-    let (own, int) = (postcard::to_allocvec(&own).map_err(broken)?, sys::INT32_T);
+    let (own, int) = (postcard::to_allocvec(own).map_err(broken)?, sys::INT32_T);
     let length = i32::try_from(own.len())?;
     let mut lengths = vec![0_i32; if job::rank() == 0 { job::size().try_into()? } else { 0 }];
     call!(MPI_Gather(
@@ -122,16 +133,15 @@ pub fn audit(hidden: &Comm) -> Result<()> {
     if (totals.strict, totals.full) == (0, 0) && totals.surplus <= 0 && wrong_types.is_none() {
         return Ok(());
     }
-    // Bodies of object messages that nobody has fetched may still lie on the hidden one.
-    let comm = hidden.duplicate(None)?.expect("a duplicate has all ranks");
+    let comm = fresh_duplicate(hidden)?;
     let mut ids = [0; MOST_DETAILED];
-    let suspects = Job::new(job::size(), &gather(&comm, &Depth::default())?).suspects();
+    let suspects = Job::new(job::size(), &histories(&comm, &Depth::default())?).suspects();
     ids.iter_mut()
         .zip(suspects)
         .for_each(|(place, id)| *place = i64::from_ne_bytes(id.to_ne_bytes()));
     comm.announce(&mut ids, 0)?;
     let detailed = ids.map(|id| u64::from_ne_bytes(id.to_ne_bytes())).into();
-    let ranks = gather(&comm, &Depth { detailed, ..Depth::default() })?;
+    let ranks = histories(&comm, &Depth { detailed, ..Depth::default() })?;
     let mut fails = [i64::from(
         job::rank() == 0 && judge(&totals, &Job::new(job::size(), &ranks), wrong_types),
     )];

@@ -1,4 +1,4 @@
-//! Whatever watches a job: the hook that every dispatched call passes, and the diagnosis of jobs that
+//! Whatever watches a job: the hook that every dispatched call passes, the [`profile`], and the diagnosis of jobs that
 //! stand still or whose ranks disagree.
 //!
 //! A rank takes a [`snapshot`] of itself by a [`survey`]. In a [`standstill`] the [`monitor`] of one rank
@@ -10,6 +10,7 @@ pub mod cost;
 mod link;
 mod mismatch;
 pub(crate) mod monitor;
+pub mod profile;
 pub(crate) mod pulse;
 mod report;
 mod snapshot;

@@ -15,7 +15,7 @@ use super::{
     verdict::Job,
     wire::LONGEST_QUESTION,
 };
-use crate::{Result, communicator, hydra, job, os, settings};
+use crate::{Result, abort, communicator, hydra, job, os, settings};
 
 static PROGRAM: OnceLock<String> = OnceLock::new();
 
@@ -143,6 +143,7 @@ impl Monitor {
             return say(headline, rows);
         }
         say(&format!("{headline}, ending the job"), rows);
+        abort::execute_will();
         thread::sleep(LAST_WORDS);
         let others: Vec<_> =
             job.ranks.iter().map(|it| it.rank).filter(|&rank| rank != job::rank()).collect();

@@ -12,7 +12,9 @@ use super::{
     snapshot::{Need, Snapshot, State, Transfer, Wait},
     verdict::{Job, Outlook},
 };
-use crate::{Rank, caller::Thread, check, numbering::ANY_SOURCE, os, output, routine::Routine};
+use crate::{
+    Rank, abort, caller::Thread, check, numbering::ANY_SOURCE, os, output, routine::Routine,
+};
 
 /// Of ranks at one line of the program whose arguments differ, so many groups get a row each.
 const MOST_ROWS_A_LINE: usize = 4;
@@ -69,6 +71,7 @@ pub fn say(headline: &str, rows: &str) {
 
 /// Ends this process with a failing status. No thread may enter MPI for that, since one may be stuck there.
 pub fn end_process() -> ! {
+    abort::execute_will();
     output::flush_at_end();
     thread::sleep(LAST_WORDS);
     os::process::exit_at_once(1)
@@ -95,7 +98,7 @@ pub fn ranks(ranks: impl IntoIterator<Item = Rank>) -> String {
 }
 
 /// Names from the program must not drive the terminal, or start lines of their own.
-fn plain(text: &str) -> String {
+pub fn plain(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 

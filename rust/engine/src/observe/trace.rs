@@ -2,8 +2,9 @@
 
 use log::Level;
 
+use super::profile;
 use crate::{
-    Result,
+    Result, facts,
     frame::{Frame, Side, flag},
     handle, job,
     routine::Routine,
@@ -12,12 +13,24 @@ use crate::{
 /// Whether calls must go through [`watch`].
 #[inline(always)]
 pub fn is_watching() -> bool {
+    facts::are_wanted() | logs()
+}
+
+#[inline(always)]
+fn logs() -> bool {
     log::max_level() >= Level::Trace
+}
+
+/// Makes a call, for the log and the profile.
+#[inline(never)]
+pub fn watch(frame: &Frame, call: impl FnOnce() -> Result<()>) -> Result<()> {
+    let call = || if logs() { log(frame, call) } else { call() };
+    if facts::are_wanted() { profile::record(frame, call) } else { call() }
 }
 
 /// Makes a call, and logs it at the level `trace`. A wait has requests in place of buffers.
 #[cold]
-pub fn watch(frame: &Frame, call: impl FnOnce() -> Result<()>) -> Result<()> {
+fn log(frame: &Frame, call: impl FnOnce() -> Result<()>) -> Result<()> {
     let (rank, form, Frame { to, from, sides: [send, receive, _], .. }) =
         (job::rank(), frame.form(), frame);
     let count = |side: &Side| if side.datatype == handle::NULL { 0 } else { side.count };

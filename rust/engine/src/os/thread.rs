@@ -30,6 +30,22 @@ pub fn now() -> Duration {
     Duration::from_nanos((time.tv_sec * 1_000_000_000 + time.tv_nsec).unsigned_abs())
 }
 
+/// The processor's own count of time, which is far quicker to read. Its rate is not told.
+#[inline(always)]
+pub fn ticks() -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every such processor has the instruction.
+    let ticks = unsafe { std::arch::x86_64::_rdtsc() };
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: Linux lets programs read this register.
+    let ticks = unsafe {
+        let ticks;
+        asm!("mrs {}, cntvct_el0", out(reg) ticks, options(nomem, nostack, preserves_flags));
+        ticks
+    };
+    ticks
+}
+
 /// Whether a thread is stopped, or waits for a disk or a page.
 pub fn any_is_held_up() -> bool {
     let mut tasks = fs::read_dir("/proc/self/task").into_iter().flatten().flatten();

@@ -12,6 +12,7 @@ use crate::{
     call::{Call, Lent},
     check,
     error::Class,
+    facts::{self, Fact},
     frame::{Frame, Role, SLOT_BYTES, Shape, flag, numbered},
     handle::Handle,
     progress,
@@ -238,6 +239,7 @@ impl<M: Memory> Reporter<'_, M> {
             Some(error) => Err(error),
             None => request.judge(outcome, raw, &self.frame.tally),
         };
+        facts::note(|| request.fact(outcome.as_ref().ok()?.as_ref()?));
         let (status, (ending, detail)) = match outcome {
             Ok(Some(status)) => (status, self.deliver(request, status.bytes)),
             Ok(None) => (Status::EMPTY, (Ending::Cancelled, 0)),
@@ -286,6 +288,21 @@ impl<M: Memory> Reporter<'_, M> {
         }
         self.left.deliveries.push(Some((request, bytes)));
         (Ending::Undelivered, self.left.deliveries.len() as u64 - 1)
+    }
+}
+
+impl Request {
+    /// What it has done, now that it has finished.
+    fn fact(&self, status: &Status) -> Option<Fact> {
+        let owner = self.posting.owner;
+        match self.purpose {
+            Purpose::Send(send) => Some(Fact::Sent { owner, to: send.to }),
+            Purpose::Receive { .. } => Some(Fact::Received { owner, from: status.envelope }),
+            Purpose::Collective(_) => {
+                Some(Fact::Completed { owner, number: self.posting.count.unsigned_abs() })
+            }
+            _ => None,
+        }
     }
 }
 

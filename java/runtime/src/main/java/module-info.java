@@ -2,6 +2,7 @@
 @SuppressWarnings("module") // The modules named below are built on this one, and so after it.
 module mpi4j.runtime {
   requires java.management;
+  requires static jdk.jfr;
 
   exports mpi4j;
   exports mpi4j.pool;

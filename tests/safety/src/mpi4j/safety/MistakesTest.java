@@ -161,7 +161,8 @@ class MistakesTest {
     int[] data = new int[4];
     int[] overflowing = {Integer.MAX_VALUE, Integer.MAX_VALUE};
     refused("1 counts", () -> Calls.reduceScatter(WORLD, data, data, new int[1], MPI.INT, MPI.SUM));
-    refused("4294967294", () -> Calls.reduceScatter(WORLD, data, data, overflowing, MPI.INT, MPI.SUM));
+    refused(
+        "4294967294", () -> Calls.reduceScatter(WORLD, data, data, overflowing, MPI.INT, MPI.SUM));
     refused("displacements", () -> Calls.indexed(ones, new int[1], MPI.INT));
     refused("datatypes", () -> Calls.struct(ones, starts, new Datatype[] {MPI.INT}));
   }

@@ -22,9 +22,11 @@ import mpi4j.internal.Errors;
 import mpi4j.internal.Handles;
 import mpi4j.internal.Lifecycle;
 import mpi4j.internal.Numbering;
+import mpi4j.internal.Span;
 import mpi4j.internal.Topology;
 
 /** A communicator: ranks, and a context in which their messages match. */
+@SuppressWarnings("try") // A span is only closed.
 public class Comm implements Communicator {
   long handle;
 
@@ -173,6 +175,7 @@ public class Comm implements Communicator {
     Call.of(SEND, handle)
         .send(buf, offset, count, type(datatype))
         .to(Binding.toDestination(dest), tag)
+        .named("Rsend")
         .run();
   }
 
@@ -209,6 +212,7 @@ public class Comm implements Communicator {
     return Call.of(SEND, handle)
         .send(buf, offset, count, type(datatype))
         .to(Binding.toDestination(dest), tag)
+        .named("Irsend")
         .start(new Request());
   }
 
@@ -245,6 +249,7 @@ public class Comm implements Communicator {
     return Call.of(SEND, handle)
         .send(buf, offset, count, type(datatype))
         .to(Binding.toDestination(dest), tag)
+        .named("Rsend_init")
         .init(new Prequest());
   }
 
@@ -312,8 +317,11 @@ public class Comm implements Communicator {
       int source,
       int recvtag)
       throws MPIException {
-    return Sendrecv(
-        buf, offset, count, datatype, dest, sendtag, buf, offset, count, datatype, source, recvtag);
+    try (Span span = Span.of("Sendrecv_replace")) {
+      return Sendrecv(
+          buf, offset, count, datatype, dest, sendtag, buf, offset, count, datatype, source,
+          recvtag);
+    }
   }
 
   /** Waits for a message, without receiving it ({@code MPI_Probe}). */

@@ -1,6 +1,7 @@
 package mpi;
 
 import mpi4j.internal.Errors;
+import mpi4j.internal.Numbering;
 import mpi4j.internal.Requests;
 
 /** A send or receive under way. In an array of requests, null counts as an inactive one. */
@@ -15,7 +16,7 @@ public class Request extends mpi4j.internal.Request {
 
   /** Returns the status if the request is complete, else null ({@code MPI_Test}). */
   public Status Test() throws MPIException {
-    return Requests.isReady(this) ? Wait() : null;
+    return Requests.isReady(this) ? Requests.take(this, Numbering.UNDEFINED, Status.FACTORY) : null;
   }
 
   /** Gives up the request. Its transfer goes on ({@code MPI_Request_free}). */

@@ -7,6 +7,7 @@ import static mpi4j.internal.Operation.SEND;
 import static mpi4j.internal.Operation.SENDRECV;
 import static mpi4j.internal.Operation.SSEND;
 
+import mpi4j.internal.Span;
 import mpi4j.internal.Call;
 import mpi4j.internal.Operation;
 
@@ -16,6 +17,7 @@ import mpi4j.internal.Operation;
  * <p>A buffer is an array, a {@code java.nio} buffer or a {@code MemorySegment}. What a
  * non-blocking call receives is in it once the request has been completed.
  */
+@SuppressWarnings("try") // A span is only closed.
 public abstract class CommMessages {
   long handle;
 
@@ -80,19 +82,19 @@ public abstract class CommMessages {
   /** Acts as {@link #send}, whether or not the receiver is ready ({@code MPI_Rsend}). */
   public final void rSend(Object buf, long count, Datatype type, int dest, int tag)
       throws MPIException {
-    sending(SEND, buf, count, type, dest, tag).run();
+    sending(SEND, buf, count, type, dest, tag).named("rSend").run();
   }
 
   /** Starts {@link #rSend} ({@code MPI_Irsend}). */
   public final Request irSend(Object buf, long count, Datatype type, int dest, int tag)
       throws MPIException {
-    return sending(SEND, buf, count, type, dest, tag).start(new Request());
+    return sending(SEND, buf, count, type, dest, tag).named("irSend").start(new Request());
   }
 
   /** Prepares {@link #rSend} for repeated use ({@code MPI_Rsend_init}). */
   public final Prequest rSendInit(Object buf, long count, Datatype type, int dest, int tag)
       throws MPIException {
-    return sending(SEND, buf, count, type, dest, tag).init(new Prequest());
+    return sending(SEND, buf, count, type, dest, tag).named("rSendInit").init(new Prequest());
   }
 
   /** Receives a message of at most {@code count} items ({@code MPI_Recv}). */
@@ -138,7 +140,9 @@ public abstract class CommMessages {
   public final Status sendRecvReplace(
       Object buf, long count, Datatype type, int dest, int sendtag, int source, int recvtag)
       throws MPIException {
+    try (Span span = Span.of("sendRecvReplace")) {
     return sendRecv(buf, count, type, dest, sendtag, buf, count, type, source, recvtag);
+    }
   }
 
   private Call sending(Operation mode, Object buf, long count, Datatype type, int dest, int tag) {

@@ -1,6 +1,7 @@
 package mpi;
 
 import java.nio.Buffer;
+import mpi4j.internal.Span;
 import mpi4j.internal.Errors;
 import mpi4j.internal.Handles;
 
@@ -8,6 +9,7 @@ import mpi4j.internal.Handles;
  * A message that a probe has taken, so that no other receive can. A receive makes this null again,
  * unless its buffer is refused.
  */
+@SuppressWarnings("try") // A span is only closed.
 public final class Message {
   private mpi4j.internal.Message found;
 
@@ -72,9 +74,11 @@ public final class Message {
 
   /** Receives a message from {@link Comm#sendObject}, whose sender the probe has told. */
   public <T> T mRecvObject(Class<T> type) throws MPIException {
+    try (Span span = Span.of("mRecvObject")) {
     T[] slot = SingleObjects.slot(type);
     imRecv(slot, 1, new Datatype(mpi4j.internal.Datatype.OBJECT)).waitFor();
     return slot[0];
+    }
   }
 
   private Status take(mpi4j.internal.Message match) {

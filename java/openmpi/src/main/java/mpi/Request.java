@@ -1,6 +1,7 @@
 package mpi;
 
 import mpi4j.internal.Errors;
+import mpi4j.internal.Numbering;
 import mpi4j.internal.Requests;
 import mpi4j.internal.StatusFactory;
 
@@ -30,7 +31,7 @@ public class Request extends mpi4j.internal.Request implements Freeable, AutoClo
 
   /** As {@link #test}, and returns the status or null. */
   public final Status testStatus() throws MPIException {
-    return Requests.isReady(this) ? waitStatus() : null;
+    return Requests.isReady(this) ? Requests.take(this, Numbering.UNDEFINED, Status.FACTORY) : null;
   }
 
   /** Returns the status or null, without completing ({@code MPI_Request_get_status}). */

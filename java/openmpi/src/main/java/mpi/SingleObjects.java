@@ -31,12 +31,12 @@ final class SingleObjects {
   }
 
   static void send(long comm, Object object, int dest, int tag) {
-    Call.of(SEND, comm).send(new Object[] {object}, 0, 1, OBJECT).to(dest, tag).run();
+    Call.of(SEND, comm).send(new Object[] {object}, 0, 1, OBJECT).to(dest, tag).named("sendObject").run();
   }
 
   static <T> T receive(long comm, Class<T> type, int source, int tag) {
     T[] slot = slot(type);
-    Call.of(RECV, comm).receive(slot, 0, 1, OBJECT).from(source, tag).run();
+    Call.of(RECV, comm).receive(slot, 0, 1, OBJECT).from(source, tag).named("recvObject").run();
     return slot[0];
   }
 
@@ -74,7 +74,16 @@ final class SingleObjects {
     return (T) slot[0];
   }
 
+  private static String nameOf(Operation operation) {
+    return switch (operation) {
+      case BCAST -> "bcastObject";
+      case GATHER -> "gatherObjects";
+      case SCATTER -> "scatterObjects";
+      default -> "allGatherObjects";
+    };
+  }
+
   private static void move(long comm, Operation operation, Object[] send, Object[] recv, int root) {
-    Call.of(operation, comm).send(send, 0, 1, OBJECT).receive(recv, 0, 1, OBJECT).root(root).run();
+    Call.of(operation, comm).send(send, 0, 1, OBJECT).receive(recv, 0, 1, OBJECT).root(root).named(nameOf(operation)).run();
   }
 }

@@ -1,6 +1,5 @@
 package mpi;
 
-
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import mpi4j.internal.Errhandlers;

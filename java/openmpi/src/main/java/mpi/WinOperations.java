@@ -7,6 +7,7 @@ import static mpi4j.internal.Operation.GET;
 import static mpi4j.internal.Operation.GET_ACCUMULATE;
 import static mpi4j.internal.Operation.PUT;
 
+import mpi4j.internal.Span;
 import mpi4j.internal.Call;
 import mpi4j.internal.Window;
 
@@ -18,6 +19,7 @@ import mpi4j.internal.Window;
  * Win#getAddress address}. An access outside the target's memory, or outside an epoch, throws
  * before anything is sent.
  */
+@SuppressWarnings("try") // A span is only closed.
 public abstract class WinOperations {
   final Window window;
 
@@ -183,8 +185,10 @@ public abstract class WinOperations {
   public final void fetchAndOp(
       Object origin, Object resultAddr, Datatype dataType, int targetRank, long targetDisp, Op op)
       throws MPIException {
+    try (Span span = Span.of("fetchAndOp")) {
     getAccumulate(
         origin, 1, dataType, resultAddr, 1, dataType, targetRank, targetDisp, 1, dataType, op);
+    }
   }
 
   /**

@@ -48,7 +48,8 @@ public final class Mpi4j {
         case "--hostfile" -> launch.machines = Machines.read(Path.of(words.valueOf(option)));
         case LAUNCHER -> chooseLauncher(words.valueOf(option));
         case "-L", "--launcher-option" -> launch.launcherOptions.add(words.valueOf(option));
-        default -> launch.readOption(option, words);
+        default ->
+            launch.readOption(option.replaceFirst("^--profile(?==|$)", "-Dmpi4j.profile"), words);
       }
     }
     launch.readProgram(words);

@@ -5,24 +5,27 @@ import java.util.function.Supplier;
 /**
  * Makes the natives without buffers that can wait for other ranks, as {@link Call} does its own.
  */
+@SuppressWarnings("try") // A span is only closed.
 final class Blocking {
   private Blocking() {}
 
   static <T> T call(Supplier<T> call) {
-    boolean isVirtual = Carriers.isVirtual();
-    if (isVirtual) {
-      Carriers.enter();
-    }
-    T result;
-    try {
-      result = call.get();
-    } finally {
+    try (Span span = Span.ofCaller()) {
+      boolean isVirtual = Carriers.isVirtual();
       if (isVirtual) {
-        Carriers.leave();
+        Carriers.enter();
       }
+      T result;
+      try {
+        result = call.get();
+      } finally {
+        if (isVirtual) {
+          Carriers.leave();
+        }
+      }
+      FreedReceives.deliver();
+      return result;
     }
-    FreedReceives.deliver();
-    return result;
   }
 
   /** As {@link #call}, for a call without a result. */

@@ -40,6 +40,10 @@ public final class Bridge {
     return Diagnosis.site();
   }
 
+  static String[] threadName() {
+    return new String[] {Thread.currentThread().getName()};
+  }
+
   static String[] census(boolean allExceptions) {
     return Diagnosis.census(allExceptions);
   }

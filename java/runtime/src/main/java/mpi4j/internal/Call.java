@@ -11,6 +11,7 @@ import java.lang.ref.Reference;
  * part does not use may be anything, or be left out. Each thread reuses one of these, so no other
  * call may be made while one is being described.
  */
+@SuppressWarnings("try") // A span is only closed.
 public final class Call {
   private static final Call OF_INIT_THREAD = new Call();
   private static final ThreadLocal<Call> OF_THREAD =
@@ -31,6 +32,7 @@ public final class Call {
   private long position;
   private Op op;
   private boolean hasTarget;
+  private String name;
 
   // What the last run has found.
   private long matched;
@@ -141,21 +143,31 @@ public final class Call {
     return this;
   }
 
+  /** Gives what a profile calls it, if that is not its operation's name. It must come last. */
+  public Call named(String name) {
+    if (Span.areWanted()) {
+      this.name = name;
+    }
+    return this;
+  }
+
   /** Makes the blocking form, and returns a message's length, or a position behind packed data. */
   public long run() {
-    if (holdsObjects()) {
-      ObjectCalls.Outcome outcome = Api.objects().run(detach());
-      matched = Frame.pair(outcome.source(), outcome.tag());
-      return outcome.bytes();
+    try (Span span = span(Dispatch.BLOCKING)) {
+      if (holdsObjects()) {
+        ObjectCalls.Outcome outcome = Api.objects().run(detach());
+        matched = Frame.pair(outcome.source(), outcome.tag());
+        return outcome.bytes();
+      }
+      if (Carriers.isVirtual()) {
+        return runYielding();
+      }
+      long result = conclude(operation, execute(Dispatch.BLOCKING, null, null));
+      if (Check.IS_ON) {
+        awaitCopy();
+      }
+      return result;
     }
-    if (Carriers.isVirtual()) {
-      return runYielding();
-    }
-    long result = conclude(operation, execute(Dispatch.BLOCKING, null, null));
-    if (Check.IS_ON) {
-      awaitCopy();
-    }
-    return result;
   }
 
   /** Makes the blocking form, and returns its status. */
@@ -167,8 +179,10 @@ public final class Call {
 
   /** Probes once, and returns the status of the message that it finds, or null. */
   public <S> S test(StatusFactory<S> factory) {
-    long bytes = conclude(operation, execute(Dispatch.NONBLOCKING, null, null));
-    return bytes < 0 ? null : status(bytes, null, 0, factory);
+    try (Span span = span(Dispatch.NONBLOCKING)) {
+      long bytes = conclude(operation, execute(Dispatch.NONBLOCKING, null, null));
+      return bytes < 0 ? null : status(bytes, null, 0, factory);
+    }
   }
 
   /** Returns the message that this has just taken by {@link Operation#MPROBE}, if any. */
@@ -178,27 +192,31 @@ public final class Call {
 
   /** Makes the non-blocking form, as a request that is not active. */
   public <R extends Request> R start(R request) {
-    Datatype type = receive.type();
-    int count = receive.count();
-    Call described = Check.IS_ON ? copy() : null;
-    if (holdsObjects()) {
-      Api.objects().start(detach(), request);
-    } else {
-      execute(Dispatch.NONBLOCKING, request, null);
+    try (Span span = span(Dispatch.NONBLOCKING)) {
+      Datatype type = receive.type();
+      int count = receive.count();
+      Call described = Check.IS_ON ? copy() : null;
+      if (holdsObjects()) {
+        Api.objects().start(detach(), request);
+      } else {
+        execute(Dispatch.NONBLOCKING, request, null);
+      }
+      Request started = request;
+      started.expect(type, count);
+      started.isActive = true;
+      if (Check.IS_ON) {
+        started.check = Check.of(described);
+      }
+      return request;
     }
-    Request started = request;
-    started.expect(type, count);
-    started.isActive = true;
-    if (Check.IS_ON) {
-      started.check = Check.of(described);
-    }
-    return request;
   }
 
   /** Checks a message or a collective, and makes a new request persistent for it. */
   public <R extends Request> R init(R request) {
     Call call = detach();
-    call.again().check();
+    try (Span span = span(Dispatch.PERSISTENT)) {
+      call.again().check();
+    }
     ((Request) request).persistence = new Persistence(call);
     return request;
   }
@@ -266,6 +284,19 @@ public final class Call {
   /** Its buffer is the value with which a swap compares. */
   Side target() {
     return target;
+  }
+
+  /** The engine records a call by itself if it sees all of it at once. */
+  private Span span(int form) {
+    if (!Span.areWanted()) {
+      return null;
+    } else if (name != null) {
+      String given = name;
+      name = null;
+      return Span.of(given);
+    }
+    boolean isWhole = !holdsObjects() && !Carriers.isVirtual() && !Check.IS_ON;
+    return isWhole && !Span.makesEvents() ? null : Span.of(operation.code, form, owner, sendTag());
   }
 
   private boolean holdsObjects() {

@@ -66,7 +66,7 @@ public final class Diagnosis {
 
   private static native void addRethrown(long thread, Object collection);
 
-  /** Returns the depth of the program's frame below the native method, and its file and line. */
+  /** Returns the depth of the program's frame below the native method, its call and its line. */
   static String[] site() {
     StackTraceElement[] stack =
         StackWalker.getInstance(Option.SHOW_HIDDEN_FRAMES)
@@ -77,7 +77,7 @@ public final class Diagnosis {
                         .map(StackFrame::toStackTraceElement)
                         .toArray(StackTraceElement[]::new));
     Site site = Site.of(stack);
-    return new String[] {Integer.toString(site.depth()), site.place()};
+    return new String[] {Integer.toString(site.depth()), site.call(), site.place()};
   }
 
   /** Returns the fields of the engine's {@code Census}, with those of each thread in turn. */

@@ -7,6 +7,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  * A file that the ranks of a communicator have opened. An info is keys and values in turn or null,
  * and modes have Open MPI's numbers.
  */
+@SuppressWarnings("try") // A span is only closed.
 public final class File implements AutoCloseable {
   private final long handle;
   private volatile boolean closed;
@@ -169,14 +170,17 @@ public final class File implements AutoCloseable {
    * {@code MPI_File_read_all_begin} and its kin, for a call from {@link #read} or {@link #write}.
    */
   public void begin(Call call) {
+    try (Span span = Span.ofCaller()) {
     if (split != null) {
       Files.failNext(handle, ErrorClass.REQUEST, "another split collective has not ended");
     }
     split = new Split(call.operation(), call.run());
+    }
   }
 
   /** {@code MPI_File_read_all_end} and its kin. */
   public <S> S end(Operation operation, StatusFactory<S> factory) {
+    try (Span span = Span.ofCaller()) {
     liveHandle();
     Split begun = split;
     if (begun == null || begun.operation != operation) {
@@ -185,6 +189,7 @@ public final class File implements AutoCloseable {
     split = null;
     return factory.create(
         Numbering.ANY_SOURCE, Numbering.ANY_TAG, begun.bytes, false, Numbering.UNDEFINED, null, 0);
+    }
   }
 
   /** {@code MPI_File_close}. It does nothing to a closed file. */

@@ -91,12 +91,17 @@ final class Frame {
       for (int i = 0; i < ALL.size(); i++) {
         AtomicInteger borrowers = ALL.get(i).borrowers;
         if (borrowers.get() == 0 && borrowers.compareAndSet(0, 1)) {
-          ALL.get(i).put(THREAD, Lifecycle.isInitThread() ? 0 : Thread.currentThread().getId());
+          ALL.get(i).put(THREAD, thread());
           return ALL.get(i);
         }
       }
       new Frame();
     }
+  }
+
+  /** Returns the number by which the engine knows this thread. */
+  static long thread() {
+    return Lifecycle.isInitThread() ? 0 : Thread.currentThread().getId();
   }
 
   void release() {

@@ -25,6 +25,9 @@ public final class Lifecycle {
       throw Api.current().exception(ErrorClass.STATE, null, "MPI is already initialized.", null);
     }
     MpiLibrary library = Library.load();
+    if (Span.PROFILES) {
+      Profile.prepare();
+    }
     try {
       threadLevel = Environment.init(required, Check.IS_ON, program());
     } finally {

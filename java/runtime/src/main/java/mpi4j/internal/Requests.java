@@ -7,6 +7,7 @@ import mpi4j.internal.Completion.Goal;
  * The calls on requests. A request is active from its start until its completion has been reported.
  * In arrays, null stands for an inactive one.
  */
+@SuppressWarnings("try") // A span is only closed.
 public final class Requests {
   static {
     Bridge.bind(Requests.class);
@@ -40,23 +41,27 @@ public final class Requests {
 
   /** {@code MPI_Start}. */
   public static void start(Request request) {
-    Persistence persistence = request.persistence;
-    if (persistence == null) {
-      throw Errors.raise(ErrorClass.REQUEST, "the request has been freed");
-    } else if (request.isActive && !Completion.test(request)) {
-      throw Errors.raise(
-          persistence.comm(), ErrorClass.REQUEST, "the request is still active", null);
-    } else if (request.isActive) {
-      take(request, Numbering.UNDEFINED, StatusFactory.NONE);
+    try (Span span = Span.of("start", "Start")) {
+      Persistence persistence = request.persistence;
+      if (persistence == null) {
+        throw Errors.raise(ErrorClass.REQUEST, "the request has been freed");
+      } else if (request.isActive && !Completion.test(request)) {
+        throw Errors.raise(
+            persistence.comm(), ErrorClass.REQUEST, "the request is still active", null);
+      } else if (request.isActive) {
+        take(request, Numbering.UNDEFINED, StatusFactory.NONE);
+      }
+      persistence.start(request);
     }
-    persistence.start(request);
   }
 
   /** {@code MPI_Startall}. */
   public static void startAll(Request[] requests) {
-    for (Request request : requests) {
-      if (request != null) {
-        start(request);
+    try (Span span = Span.of("startAll", "Startall")) {
+      for (Request request : requests) {
+        if (request != null) {
+          start(request);
+        }
       }
     }
   }
@@ -103,28 +108,34 @@ public final class Requests {
 
   /** {@code MPI_Wait}. */
   public static <S> S await(Request request, StatusFactory<S> factory) {
-    Lifecycle.ensureRunning();
-    if (request.isActive) {
-      Completion.await(request);
+    try (Span span = Span.of("waitFor", "Wait")) {
+      Lifecycle.ensureRunning();
+      if (request.isActive) {
+        Completion.await(request);
+      }
+      FreedReceives.deliver();
+      return take(request, Numbering.UNDEFINED, factory);
     }
-    FreedReceives.deliver();
-    return take(request, Numbering.UNDEFINED, factory);
   }
 
   /** Returns whether {@link #await} would return at once. */
   public static boolean isReady(Request request) {
-    Lifecycle.ensureRunning();
-    boolean ready = !request.isActive || Completion.test(request);
-    FreedReceives.deliver();
-    return ready;
+    try (Span span = Span.of("test", "Test")) {
+      Lifecycle.ensureRunning();
+      boolean ready = !request.isActive || Completion.test(request);
+      FreedReceives.deliver();
+      return ready;
+    }
   }
 
   /** {@code MPI_Request_get_status}: returns null if unfinished, and leaves the request active. */
   public static <S> S peek(Request request, StatusFactory<S> factory) {
-    if (!isReady(request)) {
-      return null;
+    try (Span span = Span.of("getStatus")) {
+      if (!isReady(request)) {
+        return null;
+      }
+      return request.isActive ? request.status(Numbering.UNDEFINED, factory) : factory.empty();
     }
-    return request.isActive ? request.status(Numbering.UNDEFINED, factory) : factory.empty();
   }
 
   /**
@@ -133,7 +144,9 @@ public final class Requests {
    * not wait.
    */
   public static int any(Request[] requests, boolean blocks) {
-    return settle(requests, Goal.ANY, blocks);
+    try (Span span = blocks ? Span.of("waitAny", "Waitany") : Span.of("testAny", "Testany")) {
+      return settle(requests, Goal.ANY, blocks);
+    }
   }
 
   /**
@@ -141,18 +154,20 @@ public final class Requests {
    * the statuses of those that have finished, each with its index.
    */
   public static <S> S[] some(Request[] requests, boolean blocks, StatusFactory<S> factory) {
-    if (settle(requests, Goal.SOME, blocks) == NONE) {
-      return null;
-    }
-    int[] indices = new int[Math.min(requests.length, Long.SIZE)];
-    int found = 0;
-    for (int i = 0; i < requests.length; i++) {
-      if (requests[i] != null && requests[i].isActive && requests[i].isFinished()) {
-        indices = found < indices.length ? indices : Arrays.copyOf(indices, requests.length);
-        indices[found++] = i;
+    try (Span span = blocks ? Span.of("waitSome", "Waitsome") : Span.of("testSome", "Testsome")) {
+      if (settle(requests, Goal.SOME, blocks) == NONE) {
+        return null;
       }
+      int[] indices = new int[Math.min(requests.length, Long.SIZE)];
+      int found = 0;
+      for (int i = 0; i < requests.length; i++) {
+        if (requests[i] != null && requests[i].isActive && requests[i].isFinished()) {
+          indices = found < indices.length ? indices : Arrays.copyOf(indices, requests.length);
+          indices[found++] = i;
+        }
+      }
+      return takeAll(requests, indices, found, factory);
     }
-    return takeAll(requests, indices, found, factory);
   }
 
   /**
@@ -160,8 +175,10 @@ public final class Requests {
    * unfinished and it must not wait. The status of an inactive request is null.
    */
   public static <S> S[] all(Request[] requests, boolean blocks, StatusFactory<S> factory) {
-    boolean finished = settle(requests, Goal.ALL, blocks) == NONE;
-    return finished ? takeAll(requests, null, requests.length, factory) : null;
+    try (Span span = blocks ? Span.of("waitAll", "Waitall") : Span.of("testAll", "Testall")) {
+      boolean finished = settle(requests, Goal.ALL, blocks) == NONE;
+      return finished ? takeAll(requests, null, requests.length, factory) : null;
+    }
   }
 
   /** Reports the completion of a finished request, which may have an index in an array. */
@@ -175,11 +192,13 @@ public final class Requests {
 
   /** Waits until every buffered send has been delivered, as {@code MPI_Buffer_detach} does. */
   public static void flushBufferedSends() {
-    Lifecycle.ensureRunning();
-    for (Request request : Outstanding.allUnfinished()) {
-      if (request.isBuffered) {
-        Completion.await(request);
-        request.ensureSucceeded(Numbering.UNDEFINED);
+    try (Span span = Span.ofCaller()) {
+      Lifecycle.ensureRunning();
+      for (Request request : Outstanding.allUnfinished()) {
+        if (request.isBuffered) {
+          Completion.await(request);
+          request.ensureSucceeded(Numbering.UNDEFINED);
+        }
       }
     }
   }

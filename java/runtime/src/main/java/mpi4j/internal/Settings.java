@@ -18,6 +18,7 @@ public final class Settings {
   private static final String MAX_OBJECT_BYTES = "mpi4j.maxObjectBytes";
   private static final String MPJ_ARGUMENTS = "mpi4j.mpjArguments";
   private static final String PIN = "mpi4j.pin";
+  private static final String PROFILE = "mpi4j.profile";
   private static final String THREAD_LEVEL = "mpi4j.threadLevel";
   private static final String TMPDIR = "mpi4j.tmpdir";
 
@@ -30,6 +31,7 @@ public final class Settings {
           MAX_OBJECT_BYTES,
           MPJ_ARGUMENTS,
           PIN,
+          PROFILE,
           THREAD_LEVEL,
           TMPDIR);
 
@@ -81,6 +83,15 @@ public final class Settings {
   /** Returns whether large arrays may go to MPI in place. */
   public static boolean pin() {
     return Boolean.parseBoolean(value(PIN, "true"));
+  }
+
+  /** Returns the folder for the job's profile, or null if it makes none. */
+  static String profile() {
+    String folder = System.getProperty(PROFILE, "false");
+    if (folder.equalsIgnoreCase("false")) {
+      return null;
+    }
+    return folder.isEmpty() || folder.equalsIgnoreCase("true") ? "mpi4j-profile" : folder;
   }
 
   /** Returns the thread level that the mpiJava API asks for. */

@@ -13,6 +13,7 @@ import java.util.function.LongSupplier;
  * and lock types have Open MPI's numbers. It keeps every buffer alive for as long as MPI may use
  * it.
  */
+@SuppressWarnings("try") // A span is only closed.
 public final class Window implements AutoCloseable {
   public static final int LOCK_EXCLUSIVE = 1;
   public static final int LOCK_SHARED = 2;
@@ -252,37 +253,51 @@ public final class Window implements AutoCloseable {
 
   /** {@code MPI_Win_fence}. */
   public void fence(int assertion) {
-    inUse.finishAll(() -> Windows.fence(handle, assertion));
+    try (Span span = Span.of("fence")) {
+      inUse.finishAll(() -> Windows.fence(handle, assertion));
+    }
   }
 
   /** {@code MPI_Win_lock}. */
   public void lock(int lockType, int rank, int assertion) {
-    Blocking.run(() -> Windows.lock(handle, lockType, rank, assertion));
+    try (Span span = Span.of("lock")) {
+      Blocking.run(() -> Windows.lock(handle, lockType, rank, assertion));
+    }
   }
 
   /** {@code MPI_Win_unlock}. */
   public void unlock(int rank) {
-    inUse.finish(rank, () -> Windows.unlock(handle, rank));
+    try (Span span = Span.of("unlock")) {
+      inUse.finish(rank, () -> Windows.unlock(handle, rank));
+    }
   }
 
   /** {@code MPI_Win_lock_all}. */
   public void lockAll(int assertion) {
-    Blocking.run(() -> Windows.lockAll(handle, assertion));
+    try (Span span = Span.of("lockAll")) {
+      Blocking.run(() -> Windows.lockAll(handle, assertion));
+    }
   }
 
   /** {@code MPI_Win_unlock_all}. */
   public void unlockAll() {
-    inUse.finishAll(() -> Windows.unlockAll(handle));
+    try (Span span = Span.of("unlockAll")) {
+      inUse.finishAll(() -> Windows.unlockAll(handle));
+    }
   }
 
   /** {@code MPI_Win_flush}, or {@code MPI_Win_flush_local}. */
   public void flush(int rank, boolean local) {
-    inUse.finish(rank, () -> Windows.flush(handle, rank, local));
+    try (Span span = Span.of(local ? "flushLocal" : "flush")) {
+      inUse.finish(rank, () -> Windows.flush(handle, rank, local));
+    }
   }
 
   /** {@code MPI_Win_flush_all}, or {@code MPI_Win_flush_local_all}. */
   public void flushAll(boolean local) {
-    inUse.finishAll(() -> Windows.flushAll(handle, local));
+    try (Span span = Span.of(local ? "flushLocalAll" : "flushAll")) {
+      inUse.finishAll(() -> Windows.flushAll(handle, local));
+    }
   }
 
   /** {@code MPI_Win_sync}. */

@@ -7,6 +7,7 @@ import java.util.concurrent.CancellationException;
 import mpi4j.internal.Errors;
 import mpi4j.internal.Request;
 import mpi4j.internal.Requests;
+import mpi4j.internal.Span;
 import mpi4j.internal.StatusFactory;
 
 /**
@@ -15,6 +16,7 @@ import mpi4j.internal.StatusFactory;
  *
  * @param <T> the type that it receives, or {@code Void} for a send
  */
+@SuppressWarnings("try") // A span is only closed.
 public final class Pending<T> {
   private final Request request;
   private final StatusFactory<Received<T>> factory;
@@ -37,15 +39,19 @@ public final class Pending<T> {
    * @throws CancellationException if it was cancelled
    */
   public Received<T> awaitWithStatus() {
-    if (!finish()) {
-      throw new CancellationException("the receive was cancelled");
+    try (Span span = Span.of("await")) {
+      if (!finish()) {
+        throw new CancellationException("the receive was cancelled");
+      }
+      return outcome;
     }
-    return outcome;
   }
 
   /** Returns whether {@link #await} would return at once ({@code MPI_Test}). */
   public boolean test() {
-    return Requests.isReady(request);
+    try (Span span = Span.of("test")) {
+      return Requests.isReady(request);
+    }
   }
 
   /**
@@ -53,24 +59,28 @@ public final class Pending<T> {
    * gives. A send is never cancelled ({@code MPI_Cancel}).
    */
   public boolean cancel() {
-    if (!(factory instanceof Slot)) {
-      return false;
+    try (Span span = Span.of("cancel")) {
+      if (!(factory instanceof Slot)) {
+        return false;
+      }
+      Requests.cancel(request);
+      return !finish();
     }
-    Requests.cancel(request);
-    return !finish();
   }
 
   /** Waits for all, and returns their values in the same order ({@code MPI_Waitall}). */
   public static <T> List<T> awaitAll(Collection<? extends Pending<? extends T>> all) {
-    // All have finished before the first failure is thrown.
-    for (Pending<?> each : Errors.require(all, "all")) {
-      Errors.<Pending<?>>require(each, "an entry").settle();
+    try (Span span = Span.of("awaitAll")) {
+      // All have finished before the first failure is thrown.
+      for (Pending<?> each : Errors.require(all, "all")) {
+        Errors.<Pending<?>>require(each, "an entry").settle();
+      }
+      List<T> values = new ArrayList<>();
+      for (Pending<? extends T> each : all) {
+        values.add(each.await());
+      }
+      return values;
     }
-    List<T> values = new ArrayList<>();
-    for (Pending<? extends T> each : all) {
-      values.add(each.await());
-    }
-    return values;
   }
 
   /**
@@ -78,14 +88,16 @@ public final class Pending<T> {
    * there is none left ({@code MPI_Waitany}).
    */
   public static <P extends Pending<?>> P awaitAny(Collection<P> all) {
-    List<P> candidates = new ArrayList<>(Errors.require(all, "all"));
-    int index = Requests.any(requestsOf(candidates), true);
-    if (index == Requests.NONE) {
-      return null;
+    try (Span span = Span.of("awaitAny")) {
+      List<P> candidates = new ArrayList<>(Errors.require(all, "all"));
+      int index = Requests.any(requestsOf(candidates), true);
+      if (index == Requests.NONE) {
+        return null;
+      }
+      P found = candidates.get(index);
+      ((Pending<?>) found).settle();
+      return found;
     }
-    P found = candidates.get(index);
-    ((Pending<?>) found).settle();
-    return found;
   }
 
   private static Request[] requestsOf(List<? extends Pending<?>> all) {

@@ -213,7 +213,7 @@ public final class TypedComm {
 
   /** Sends a value. One of more than 128 KiB waits for its receive ({@code MPI_Send}). */
   public <T> void send(T value, int dest, int tag) {
-    sending(SEND, value, dest, tag).run();
+    sending(SEND, value, dest, tag).named("send").run();
   }
 
   /** Returns the value of the next matching message, which must be of a type ({@code MPI_Recv}). */
@@ -224,7 +224,7 @@ public final class TypedComm {
   /** As {@link #receive}, and tells the sender and the tag, which wildcards leave open. */
   public <T> Received<T> receiveWithStatus(Class<T> type, int source, int tag) {
     Slot<T> slot = new Slot<>(api, type);
-    return slot.fill(Call.of(RECV, handle()), source, tag).run(slot);
+    return slot.fill(Call.of(RECV, handle()), source, tag).named("receive").run(slot);
   }
 
   /** As {@link #receive}, for a list whose elements must be of a type. */
@@ -245,19 +245,23 @@ public final class TypedComm {
   /** Sends a value while it receives one, which cannot deadlock ({@code MPI_Sendrecv}). */
   public <T> T sendReceive(Object value, int dest, Class<T> type, int source, int tag) {
     Slot<T> slot = new Slot<>(api, type);
-    return slot.fill(sending(SENDRECV, value, dest, tag), source, tag).run(slot).value();
+    return slot.fill(sending(SENDRECV, value, dest, tag), source, tag)
+        .named("sendReceive")
+        .run(slot)
+        .value();
   }
 
   /** Starts to send a value, which may be changed as soon as this returns ({@code MPI_Isend}). */
   public <T> Pending<Void> iSend(T value, int dest, int tag) {
-    return new Pending<>(sending(SEND, value, dest, tag).start(Requests.create()), SENT);
+    return new Pending<>(
+        sending(SEND, value, dest, tag).named("iSend").start(Requests.create()), SENT);
   }
 
   /** Starts to receive a value of any size ({@code MPI_Irecv}). */
   public <T> Pending<T> iReceive(Class<T> type, int source, int tag) {
     Slot<T> slot = new Slot<>(api, type);
     Call call = slot.fill(Call.of(RECV, handle()), source, tag);
-    return new Pending<>(call.start(Requests.create()), slot);
+    return new Pending<>(call.named("iReceive").start(Requests.create()), slot);
   }
 
   // Collectives of values

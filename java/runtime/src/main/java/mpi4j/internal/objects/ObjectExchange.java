@@ -25,6 +25,7 @@ import mpi4j.internal.ErrorClass;
 import mpi4j.internal.Errors;
 import mpi4j.internal.Op;
 import mpi4j.internal.Operation;
+import mpi4j.internal.Span;
 import mpi4j.internal.TypedCall;
 
 /**
@@ -46,6 +47,9 @@ final class ObjectExchange implements AutoCloseable {
   final int rank;
   final int size;
 
+  /** That of a typed call. Any other has the span of its {@link Call}. */
+  private Span span;
+
   ObjectExchange(long comm, Operation operation, int root) {
     this(comm, root, false);
     boolean hasRoot =
@@ -56,7 +60,13 @@ final class ObjectExchange implements AutoCloseable {
   /** Begins a typed call, each of whose messages is one {@link Value}. */
   ObjectExchange(long comm, TypedCall call, int root) {
     this(comm, root, true);
-    hasBegun = Communicators.beginObjects(comm, call, call.hasRoot() ? root : -1);
+    span = Span.of(call, comm);
+    try {
+      hasBegun = Communicators.beginObjects(comm, call, call.hasRoot() ? root : -1);
+    } catch (RuntimeException | Error e) {
+      close();
+      throw e;
+    }
   }
 
   private ObjectExchange(long comm, int root, boolean isTyped) {
@@ -186,9 +196,12 @@ final class ObjectExchange implements AutoCloseable {
   }
 
   @Override
+  @SuppressWarnings("try") // A span is only closed.
   public void close() {
-    if (hasBegun) {
-      Communicators.endObjects(comm);
+    try (Span ending = span) {
+      if (hasBegun) {
+        Communicators.endObjects(comm);
+      }
     }
     borrowed.forEach(Scratch::release);
   }
