@@ -7,9 +7,9 @@ import static mpi4j.internal.Operation.SEND;
 import static mpi4j.internal.Operation.SENDRECV;
 import static mpi4j.internal.Operation.SSEND;
 
-import mpi4j.internal.Span;
 import mpi4j.internal.Call;
 import mpi4j.internal.Operation;
+import mpi4j.internal.Span;
 
 /**
  * A {@link Comm}'s sends and receives.
@@ -141,7 +141,7 @@ public abstract class CommMessages {
       Object buf, long count, Datatype type, int dest, int sendtag, int source, int recvtag)
       throws MPIException {
     try (Span span = Span.of("sendRecvReplace")) {
-    return sendRecv(buf, count, type, dest, sendtag, buf, count, type, source, recvtag);
+      return sendRecv(buf, count, type, dest, sendtag, buf, count, type, source, recvtag);
     }
   }
 

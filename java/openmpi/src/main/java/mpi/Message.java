@@ -1,9 +1,9 @@
 package mpi;
 
 import java.nio.Buffer;
-import mpi4j.internal.Span;
 import mpi4j.internal.Errors;
 import mpi4j.internal.Handles;
+import mpi4j.internal.Span;
 
 /**
  * A message that a probe has taken, so that no other receive can. A receive makes this null again,
@@ -75,9 +75,9 @@ public final class Message {
   /** Receives a message from {@link Comm#sendObject}, whose sender the probe has told. */
   public <T> T mRecvObject(Class<T> type) throws MPIException {
     try (Span span = Span.of("mRecvObject")) {
-    T[] slot = SingleObjects.slot(type);
-    imRecv(slot, 1, new Datatype(mpi4j.internal.Datatype.OBJECT)).waitFor();
-    return slot[0];
+      T[] slot = SingleObjects.slot(type);
+      imRecv(slot, 1, new Datatype(mpi4j.internal.Datatype.OBJECT)).waitFor();
+      return slot[0];
     }
   }
 

@@ -31,7 +31,11 @@ final class SingleObjects {
   }
 
   static void send(long comm, Object object, int dest, int tag) {
-    Call.of(SEND, comm).send(new Object[] {object}, 0, 1, OBJECT).to(dest, tag).named("sendObject").run();
+    Call.of(SEND, comm)
+        .send(new Object[] {object}, 0, 1, OBJECT)
+        .to(dest, tag)
+        .named("sendObject")
+        .run();
   }
 
   static <T> T receive(long comm, Class<T> type, int source, int tag) {
@@ -84,6 +88,11 @@ final class SingleObjects {
   }
 
   private static void move(long comm, Operation operation, Object[] send, Object[] recv, int root) {
-    Call.of(operation, comm).send(send, 0, 1, OBJECT).receive(recv, 0, 1, OBJECT).root(root).named(nameOf(operation)).run();
+    Call.of(operation, comm)
+        .send(send, 0, 1, OBJECT)
+        .receive(recv, 0, 1, OBJECT)
+        .root(root)
+        .named(nameOf(operation))
+        .run();
   }
 }

@@ -7,8 +7,8 @@ import static mpi4j.internal.Operation.GET;
 import static mpi4j.internal.Operation.GET_ACCUMULATE;
 import static mpi4j.internal.Operation.PUT;
 
-import mpi4j.internal.Span;
 import mpi4j.internal.Call;
+import mpi4j.internal.Span;
 import mpi4j.internal.Window;
 
 /**
@@ -186,8 +186,8 @@ public abstract class WinOperations {
       Object origin, Object resultAddr, Datatype dataType, int targetRank, long targetDisp, Op op)
       throws MPIException {
     try (Span span = Span.of("fetchAndOp")) {
-    getAccumulate(
-        origin, 1, dataType, resultAddr, 1, dataType, targetRank, targetDisp, 1, dataType, op);
+      getAccumulate(
+          origin, 1, dataType, resultAddr, 1, dataType, targetRank, targetDisp, 1, dataType, op);
     }
   }
 

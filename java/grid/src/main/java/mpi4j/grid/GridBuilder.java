@@ -8,6 +8,7 @@ import java.util.Objects;
 import java.util.Set;
 import mpi4j.Communicator;
 import mpi4j.grid.GridException.Reason;
+import mpi4j.internal.Span;
 
 /**
  * The levels and options of a grid, which every rank sets alike. Axes are numbered in reverse of
@@ -146,7 +147,14 @@ public final class GridBuilder {
    *
    * @throws GridException on every rank, if any cannot open it
    */
+  @SuppressWarnings("try") // A span is only closed.
   public Grid open() {
+    try (Span span = comm == null ? null : Span.ofCaller()) {
+      return openLevels();
+    }
+  }
+
+  private Grid openLevels() {
     Options options =
         new Options(
             storage,

@@ -171,24 +171,30 @@ public final class File implements AutoCloseable {
    */
   public void begin(Call call) {
     try (Span span = Span.ofCaller()) {
-    if (split != null) {
-      Files.failNext(handle, ErrorClass.REQUEST, "another split collective has not ended");
-    }
-    split = new Split(call.operation(), call.run());
+      if (split != null) {
+        Files.failNext(handle, ErrorClass.REQUEST, "another split collective has not ended");
+      }
+      split = new Split(call.operation(), call.run());
     }
   }
 
   /** {@code MPI_File_read_all_end} and its kin. */
   public <S> S end(Operation operation, StatusFactory<S> factory) {
     try (Span span = Span.ofCaller()) {
-    liveHandle();
-    Split begun = split;
-    if (begun == null || begun.operation != operation) {
-      throw Errors.raise(handle, ErrorClass.REQUEST, "no such split collective has begun", null);
-    }
-    split = null;
-    return factory.create(
-        Numbering.ANY_SOURCE, Numbering.ANY_TAG, begun.bytes, false, Numbering.UNDEFINED, null, 0);
+      liveHandle();
+      Split begun = split;
+      if (begun == null || begun.operation != operation) {
+        throw Errors.raise(handle, ErrorClass.REQUEST, "no such split collective has begun", null);
+      }
+      split = null;
+      return factory.create(
+          Numbering.ANY_SOURCE,
+          Numbering.ANY_TAG,
+          begun.bytes,
+          false,
+          Numbering.UNDEFINED,
+          null,
+          0);
     }
   }
 

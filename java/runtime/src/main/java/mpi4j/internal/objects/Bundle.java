@@ -5,13 +5,18 @@ import mpi4j.internal.Call;
 import mpi4j.internal.Datatype;
 import mpi4j.internal.Message;
 import mpi4j.internal.Operation;
+import mpi4j.internal.Span;
 
 /**
  * One message of numbers and values. Each value is encoded by itself, at the time when it is put,
  * so that one which cannot be written or read leaves the others whole. It lies in scratch memory
  * until it is closed.
  */
+@SuppressWarnings("try") // A span is only closed.
 public final class Bundle implements AutoCloseable {
+  /** What a profile calls the messages of a pool. */
+  private static final String CALL = "MpiExecutor";
+
   private static final int TAG = 0;
 
   private final long comm;
@@ -45,24 +50,30 @@ public final class Bundle implements AutoCloseable {
 
   /** Returns the next one from a rank, or null if there is none and it must not wait. */
   public static Bundle receive(long comm, int source, boolean blocks) {
-    Message message = Message.probe(comm, source, TAG, blocks);
-    if (message == null) {
-      return null;
-    }
-    Bundle bundle = new Bundle(comm, (int) message.bytes());
-    try {
-      message.receive(bundle.memory, bundle.memory.limit(), Datatype.ENCODED).run();
-      return bundle;
-    } catch (RuntimeException e) {
-      bundle.close();
-      throw e;
+    try (Span span = Span.of(CALL)) {
+      Message message = Message.probe(comm, source, TAG, blocks);
+      if (message == null) {
+        return null;
+      }
+      Bundle bundle = new Bundle(comm, (int) message.bytes());
+      try {
+        message.receive(bundle.memory, bundle.memory.limit(), Datatype.ENCODED).run();
+        return bundle;
+      } catch (RuntimeException e) {
+        bundle.close();
+        throw e;
+      }
     }
   }
 
   /** Sends what has been put, and closes it. */
   public void send(int dest) {
     try (this) {
-      Call.of(Operation.SEND, comm).send(memory, 0, length(), Datatype.ENCODED).to(dest, TAG).run();
+      Call.of(Operation.SEND, comm)
+          .send(memory, 0, length(), Datatype.ENCODED)
+          .to(dest, TAG)
+          .named(CALL)
+          .run();
     }
   }
 
