@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.DoubleBuffer;
 import java.nio.IntBuffer;
+import java.util.Collections;
 
 /** A buffer whose elements are small whole numbers, so that every sum is exact. */
 final class Data {
@@ -14,7 +15,7 @@ final class Data {
   /** Values lie below this. C has the same number. */
   private static final int VALUES = 16;
 
-  /** What a call is given: an array, or a buffer of {@code java.nio}. */
+  /** What a call is given: an array, a buffer of {@code java.nio}, or a segment. */
   final Object buffer;
 
   /** The index at which the data start in {@link #buffer}. */
@@ -24,12 +25,13 @@ final class Data {
   final ByteBuffer direct;
 
   private final Object array;
+  private final DoubleBuffer doubles;
   private final Element element;
   private final int length;
 
   /** Makes a buffer for Java's loops. */
   Data(Storage storage, int length) {
-    this(storage, length, storage == Storage.DIRECT ? null : newArray(storage, length));
+    this(storage, length, storage.isNative() ? null : newArray(storage, length));
   }
 
   /** The same over an array that has the room. */
@@ -40,9 +42,15 @@ final class Data {
     offset = storage == Storage.SLICE ? SLICE_OFFSET : 0;
     if (storage == Storage.DIRECT) {
       direct = allocateDirect();
-      buffer = direct.asDoubleBuffer();
+      doubles = direct.asDoubleBuffer();
+      buffer = doubles;
+    } else if (storage == Storage.SEGMENT) {
+      buffer = allocateSegment();
+      direct = ((ByteBuffer) call(buffer, "MemorySegment", "asByteBuffer")).order(ByteOrder.nativeOrder());
+      doubles = direct.asDoubleBuffer();
     } else {
       direct = null;
+      doubles = null;
       buffer = storage == Storage.HEAP ? IntBuffer.wrap((int[]) array) : array;
     }
   }
@@ -54,6 +62,7 @@ final class Data {
     offset = 0;
     array = null;
     direct = allocateDirect();
+    doubles = null;
     buffer = direct;
   }
 
@@ -66,13 +75,28 @@ final class Data {
     return ByteBuffer.allocateDirect(length * element.bytes).order(ByteOrder.nativeOrder());
   }
 
+  /** Its arena is never closed, as the other storages live to the end too. */
+  private Object allocateSegment() {
+    return call(call(null, "Arena", "ofConfined"), "Arena", "allocate", (long) length * element.bytes, 16L);
+  }
+
+  /** Calls a method of a type that JDK 17 lacks. */
+  private static Object call(Object receiver, String type, String method, Object... longs) {
+    Class<?>[] parameters = Collections.nCopies(longs.length, long.class).toArray(new Class<?>[0]);
+    try {
+      return Class.forName("java.lang.foreign." + type).getMethod(method, parameters).invoke(receiver, longs);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
   /** Writes one element in each cache line of the first so many, as C's {@code rewrite} does. */
   void rewrite(int count, int number) {
     int value = number & (VALUES - 1);
     int end = offset + count;
-    if (array instanceof double[] doubles) {
+    if (array instanceof double[] reals) {
       for (int i = offset; i < end; i += CACHE_LINE_BYTES / Double.BYTES) {
-        doubles[i] = value;
+        reals[i] = value;
       }
     } else if (array instanceof int[] ints) {
       for (int i = offset; i < end; i += CACHE_LINE_BYTES / Integer.BYTES) {
@@ -91,7 +115,7 @@ final class Data {
         floats[i] = value;
       }
     } else {
-      rewrite((DoubleBuffer) buffer, end, value);
+      rewrite(doubles, end, value);
     }
   }
 

@@ -64,6 +64,11 @@ final class Options {
     return all.stream().filter(one -> wanted.contains(name.apply(one))).toList();
   }
 
+  /** Returns those of {@link #cases(Api)} whose storage a JDK has. */
+  List<Case> cases(Api api, int jdk) {
+    return cases(api).stream().filter(one -> one.storage().existsIn(api, jdk)).toList();
+  }
+
   /** Returns the chosen cases that an API has. A chosen storage need not be a row's usual one. */
   List<Case> cases(Api api) {
     List<Target> targets = chosen("groups", Target.values());

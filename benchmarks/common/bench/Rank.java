@@ -40,7 +40,7 @@ public final class Rank {
     Options options = new Options(args);
     World world = options.has("stock") ? new CWorld(options.get("stock")) : World.load();
     List<Case> cases =
-        options.cases(world.api()).stream()
+        options.cases(world.api(), Runtime.version().feature()).stream()
             .filter(one -> options.has("rows") || one.row().threads == Threads.ONE)
             .toList();
     List<Threads> kinds = cases.stream().map(one -> one.row().threads).distinct().toList();

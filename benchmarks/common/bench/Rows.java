@@ -12,6 +12,7 @@ import static bench.Storage.DOUBLE;
 import static bench.Storage.FLOAT;
 import static bench.Storage.HEAP;
 import static bench.Storage.INT;
+import static bench.Storage.SEGMENT;
 import static bench.Storage.SHORT;
 import static bench.Storage.SLICE;
 import static bench.Target.ANY;
@@ -45,7 +46,7 @@ final class Rows {
 
   private static final Storage[] MAIN = {BYTE, SHORT, INT, DOUBLE, SLICE, HEAP, DIRECT};
   private static final Storage[] ALL_KINDS = {
-    BYTE, SHORT, INT, DOUBLE, ADJACENT, SLICE, HEAP, DIRECT
+    BYTE, SHORT, INT, DOUBLE, ADJACENT, SLICE, HEAP, DIRECT, SEGMENT
   };
 
   static {
@@ -148,7 +149,7 @@ final class Rows {
     add("isend-column", NONE, "Isend or Irecv of a matrix's column, per request", DOUBLE)
         .only(MIDDLE)
         .blocks(Row.MATRIX_WIDTH);
-    add("exchange", REQUESTS, "Irecv, Isend and Waitall, per request", DOUBLE, DIRECT)
+    add("exchange", REQUESTS, "Irecv, Isend and Waitall, per request", DOUBLE, DIRECT, SEGMENT)
         .allSizes()
         .units(2);
     add("waitall", REQUESTS, "64 Isend or Irecv, and Waitall, per request", DOUBLE, DIRECT)
@@ -174,12 +175,12 @@ final class Rows {
         .only(SMALL)
         .units(Row.BATCH)
         .blocks(Row.BATCH);
-    add("file-write", FILES, "File_write_at, per call", DOUBLE, DIRECT).only(OPENMPI);
+    add("file-write", FILES, "File_write_at, per call", DOUBLE, DIRECT, SEGMENT).only(OPENMPI);
     add("file-read", FILES, "File_read_at, per call", DOUBLE, DIRECT).only(OPENMPI);
   }
 
   private static Row window(String loop, Target target, String title) {
-    return add(loop, target, title, DIRECT).only(OPENMPI).noOtherStorage();
+    return add(loop, target, title, DIRECT, SEGMENT).only(OPENMPI).noOtherStorage();
   }
 
   private static void localCalls() {

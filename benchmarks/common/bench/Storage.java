@@ -11,7 +11,9 @@ enum Storage {
   ADJACENT("two new double[]", Element.DOUBLE),
   SLICE("slice of double[]", Element.DOUBLE),
   HEAP("heap IntBuffer", Element.INT),
-  DIRECT("direct DoubleBuffer", Element.DOUBLE);
+  DIRECT("direct DoubleBuffer", Element.DOUBLE),
+  /** Of a confined arena. */
+  SEGMENT("native MemorySegment", Element.DOUBLE);
 
   final String title;
   final Element element;
@@ -19,5 +21,13 @@ enum Storage {
   Storage(String title, Element element) {
     this.title = title;
     this.element = element;
+  }
+
+  boolean isNative() {
+    return this == DIRECT || this == SEGMENT;
+  }
+
+  boolean existsIn(Api api, int jdk) {
+    return this != SEGMENT || api == Api.OPENMPI && jdk >= 22;
   }
 }

@@ -117,7 +117,7 @@ public final class Bench {
       for (Jdk jdk : jdksFor(mpi, threads)) {
         for (Api api : apis) {
           List<Case> cases =
-              options.cases(api).stream().filter(one -> one.row().threads == threads).toList();
+              options.cases(api, jdk.version()).stream().filter(one -> one.row().threads == threads).toList();
           if (!cases.isEmpty()) {
             String column =
                 Jobs.jar(api).getFileName() + ", JDK " + jdk.version() + ", " + mpi.title;
@@ -146,6 +146,7 @@ public final class Bench {
     List<Case> cases =
         options.cases(Api.OPENMPI).stream()
             .filter(one -> one.row().threads == Threads.ONE)
+            .filter(one -> one.storage() != Storage.SEGMENT)
             .filter(one -> options.has("rows") || basic.contains(one.row()))
             .toList();
     if (!cases.isEmpty()) {

@@ -1,6 +1,5 @@
 package bench;
 
-import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import mpi.MPI;
 import mpi.Win;
@@ -20,14 +19,14 @@ final class Windows extends ApiLoop {
       case "get" -> {
         Win win = allocate(send);
         yield root -> {
-          win.get((Buffer) in(), count, type, peer, 0, count, type);
+          win.get(in(), count, type, peer, 0, count, type);
           win.flush(peer);
         };
       }
       case "accumulate" -> {
         Win win = allocate(recv);
         yield root -> {
-          win.accumulate((Buffer) out(), count, type, peer, 0, count, type, MPI.SUM);
+          win.accumulate(out(), count, type, peer, 0, count, type, MPI.SUM);
           win.flush(peer);
         };
       }
@@ -37,7 +36,7 @@ final class Windows extends ApiLoop {
 
   private Turn puts(Win win, int number) {
     return root -> {
-      Buffer origin = (Buffer) out();
+      Object origin = out();
       for (int i = 0; i < number; i++) {
         win.put(origin, count, type, peer, i * count, count, type);
       }
@@ -57,8 +56,10 @@ final class Windows extends ApiLoop {
   }
 
   private Win create() {
-    Buffer base = (Buffer) recv.buffer;
-    Win win = new Win(base, base.capacity(), 1, MPI.INFO_NULL, world);
+    // A segment's size and unit are in bytes, and a buffer's in its elements.
+    int unit = storage == Storage.SEGMENT ? storage.element.bytes : 1;
+    long size = recv.direct.capacity() / storage.element.bytes * unit;
+    Win win = new Win(recv.buffer, size, unit, MPI.INFO_NULL, world);
     onClose(win::free);
     return locked(win);
   }
