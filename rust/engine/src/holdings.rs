@@ -16,16 +16,19 @@ use crate::{
     biased_lock::BiasedLock,
     handle::{self, Handle, Object},
     pool::{Block, Fenced},
+    sys::{Raw, ffi},
 };
 
 /// The bytes that need no block from the pool.
 const ROOM: usize = 512;
 const ALIGNMENT: usize = 16;
 
-#[expect(dead_code)] // They are only dropped.
+#[expect(dead_code)] // Most are only dropped.
 enum Held {
     Memory(Block),
     Other(Box<dyn Send>),
+    /// A further request of the library's, which must finish before the call's own has.
+    Stage(Raw<ffi::MPI_Request>),
 }
 
 #[repr(align(16))]
@@ -91,6 +94,10 @@ impl Holdings {
 
     #[inline(never)]
     fn release(held: &mut Vec<Held>) {
+        if held.iter().any(|it| matches!(it, Held::Stage(_))) {
+            // Another stage has failed, and MPI may go on using this memory.
+            std::mem::forget(std::mem::take(held));
+        }
         held.clear();
     }
 
@@ -116,6 +123,18 @@ impl Holdings {
         unsafe { &mut *self.objects.get() }.push(used);
         // SAFETY: the object lives as long as its use is held, and `clear` cannot run while `self` is borrowed.
         Ok(unsafe { object.as_ref() })
+    }
+
+    pub fn add_stage(&self, request: ffi::MPI_Request) {
+        self.push(Held::Stage(Raw(request)));
+    }
+
+    pub fn take_stage(&mut self) -> Option<ffi::MPI_Request> {
+        let held = self.held.get_mut();
+        match held.remove(held.iter().position(|it| matches!(it, Held::Stage(_)))?) {
+            Held::Stage(request) => Some(request.0),
+            _ => None,
+        }
     }
 
     /// Holds a value that has something to drop.

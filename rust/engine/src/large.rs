@@ -1,13 +1,11 @@
 //! Counts beyond an `int`. They go to MPI 4's functions whose names end in `_c`, which are looked up
 //! at run time. A library without those is told of one item of a datatype that holds them all.
 
-use std::{
-    ffi::{CStr, c_void},
-    ptr,
-};
+use std::{ffi::c_void, ptr};
 
 use once_cell::sync::Lazy;
 
+pub use crate::sys::{Argument, Width};
 use crate::{
     Result,
     holdings::Holdings,
@@ -18,39 +16,10 @@ use crate::{
 /// The largest count or displacement that MPI 3's functions take.
 pub const MOST: isize = i32::MAX as isize;
 
-/// Which of a function's two forms is called, as in `call!(width => MPI_Send(...))`.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Width {
-    Int,
-    /// The one whose name ends in `_c`.
-    Long,
-}
-
 /// Whether the library has the functions of [`Width::Long`].
 pub fn has_functions() -> bool {
     static HAS: Lazy<bool> = Lazy::new(|| !os::process::symbol(c"MPI_Send_c").is_null());
     *HAS
-}
-
-/// The address of such a function, whose name ends in a NUL.
-#[cold]
-pub fn function(name: &'static str) -> Result<*const c_void> {
-    let name = CStr::from_bytes_until_nul(name.as_bytes()).unwrap_or_default();
-    let address = os::process::symbol(name);
-    ensure!(
-        !address.is_null(),
-        Count,
-        "this MPI library lacks {name:?}, which so large a count needs"
-    );
-    Ok(address)
-}
-
-/// An argument of a function that has both widths, as that of [`Width::Long`] takes it.
-pub trait Argument {
-    type Narrow;
-
-    /// As the function of [`Width::Int`] takes it.
-    fn narrow(self) -> Self::Narrow;
 }
 
 /// A count that fits the width of its call.
@@ -97,24 +66,6 @@ impl Argument for Numbers {
     fn narrow(self) -> *const i32 {
         self.0.cast()
     }
-}
-
-macro_rules! unchanged {
-    ($([$($generics:tt)*] $type:ty,)*) => {$(
-        impl<$($generics)*> Argument for $type {
-            type Narrow = Self;
-
-            #[inline(always)]
-            fn narrow(self) -> Self {
-                self
-            }
-        }
-    )*};
-}
-
-unchanged! {
-    [] i32, [] i64, [] isize, [T] *const T, [T] *mut T,
-    [] ffi::MPI_Comm, [] ffi::MPI_Datatype, [] ffi::MPI_Op, [] ffi::MPI_Win,
 }
 
 /// A count of items, as a call of some width is told of them.

@@ -7,7 +7,7 @@
 use std::{
     env,
     ffi::OsString,
-    sync::atomic::{AtomicU32, Ordering::Relaxed},
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
 pub use mpi::environment::{time, time_resolution, version};
@@ -98,8 +98,8 @@ macro_rules! quirks {
             $($(#[$doc])* $quirk,)*
         }
 
-        fn quirks_of($library: &Library) -> u32 {
-            $(u32::from($condition) << Quirk::$quirk as u32)|*
+        fn quirks_of($library: &Library) -> u64 {
+            $(u64::from($condition) << Quirk::$quirk as u32)|*
         }
     };
 }
@@ -131,9 +131,16 @@ quirks! { |library|
     /// shared-memory transport: see [`crashes_swapping_longs`].
     CrashesSwappingLongs: library.is_open_mpi() && library.version < (5, 0),
     /// MPICH 4.0's `MPI_Reduce` reads from the address of `MPI_IN_PLACE`, and so crashes, when the
-    /// root is not rank 0 and the data are not small.
+    /// root is not rank 0 and the data are not small. Its `MPI_Reduce_scatter` in place aborts when
+    /// a long share overlaps the start of the buffer.
     CannotReduceInPlace: library.may_be_like_mpich_4(),
-    /// Its `MPI_Allgatherv` ignores the displacement on a communicator of one rank.
+    /// It has MPI 4's functions for long counts, but those for windows, files and several collectives
+    /// cut them to an `int`, and then abort, crash or move nothing.
+    CutsLongCounts: library.may_be_like_mpich_4(),
+    /// Its algorithms for collectives count bytes in `int`s, as some of Open MPI's do. Those of the
+    /// `v` and `w` forms other than `MPI_Allgatherv` just send each block, and are free of that.
+    OverflowsInLargeCollectives: library.is_open_mpi() || library.may_be_like_mpich_4(),
+    /// MPICH 4.0's `MPI_Allgatherv` ignores the displacement on a communicator of one rank.
     MisplacesLoneBlock: library.may_be_like_mpich_4(),
     /// Over UCX it takes a window to start at the multiple of 16 bytes before its base, so other
     /// ranks reach the wrong bytes.
@@ -187,7 +194,7 @@ pub(crate) fn is_mpich() -> bool {
     Library::parse(&description()).vendor == Mpich
 }
 
-static QUIRKS: AtomicU32 = AtomicU32::new(0);
+static QUIRKS: AtomicU64 = AtomicU64::new(0);
 
 /// Learns the library's quirks. Call before `MPI_Init`.
 pub(crate) fn identify() {

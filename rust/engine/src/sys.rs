@@ -9,7 +9,7 @@ use std::{
 
 pub use mpi::ffi;
 
-use crate::{Error, Result, error::Class};
+use crate::{Error, Result, error::Class, os};
 
 include!(concat!(env!("OUT_DIR"), "/constants.rs"));
 
@@ -18,7 +18,7 @@ include!(concat!(env!("OUT_DIR"), "/constants.rs"));
 /// The caller vouches for the arguments: handles come from live owners, pointers from locals or
 /// from a checked buffer, and arrays are as long as MPI will read.
 ///
-/// A [`Width`](crate::large::Width) and `=>` in front choose between a function and its `_c` form.
+/// A [`Width`] and `=>` in front choose between a function and its `_c` form.
 macro_rules! call {
     ($function:ident($($argument:expr),* $(,)?)) => {
         // SAFETY: as the macro's documentation demands of its callers.
@@ -29,11 +29,11 @@ macro_rules! call {
     };
     ($width:ident => $function:ident($($argument:expr),* $(,)?)) => {
         match $width {
-            $crate::large::Width::Int => call!($function($($crate::large::Argument::narrow($argument)),*)),
-            $crate::large::Width::Long => {
-                let address = $crate::large::function(concat!(stringify!($function), "_c\0"))?;
+            $crate::sys::Width::Int => call!($function($($crate::sys::Argument::narrow($argument)),*)),
+            $crate::sys::Width::Long => {
+                let address = $crate::sys::long_function(concat!(stringify!($function), "_c\0"))?;
                 // SAFETY: as above. The arm above proves the arguments to be those of the function
-                // with `int` counts, from which this one differs as `large::Argument` says.
+                // with `int` counts, from which this one differs as `Argument` says.
                 match unsafe {
                     let function: unsafe extern "C" fn($(inferred!($argument)),*) -> i32 =
                         std::mem::transmute(address);
@@ -79,6 +79,53 @@ macro_rules! either {
             _ => call!($blocking($($argument),*)).map(|()| $crate::sys::REQUEST_NULL),
         }
     };
+}
+
+/// Which of a function's two forms is called, as in `call!(width => MPI_Send(...))`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Width {
+    Int,
+    /// The one whose name ends in `_c`.
+    Long,
+}
+
+/// The address of a function of [`Width::Long`], whose name ends in a NUL.
+#[cold]
+pub fn long_function(name: &'static str) -> Result<*const std::ffi::c_void> {
+    let name = CStr::from_bytes_until_nul(name.as_bytes()).unwrap_or_default();
+    let address = os::process::symbol(name);
+    ensure!(
+        !address.is_null(),
+        Count,
+        "this MPI library lacks {name:?}, which so large a count needs"
+    );
+    Ok(address)
+}
+
+/// An argument of a function that has both widths, as that of [`Width::Long`] takes it.
+pub trait Argument {
+    type Narrow;
+
+    /// As the function of [`Width::Int`] takes it.
+    fn narrow(self) -> Self::Narrow;
+}
+
+macro_rules! unchanged {
+    ($([$($generics:tt)*] $type:ty,)*) => {$(
+        impl<$($generics)*> Argument for $type {
+            type Narrow = Self;
+
+            #[inline(always)]
+            fn narrow(self) -> Self {
+                self
+            }
+        }
+    )*};
+}
+
+unchanged! {
+    [] i32, [] i64, [] isize, [T] *const T, [T] *mut T,
+    [] ffi::MPI_Comm, [] ffi::MPI_Datatype, [] ffi::MPI_Op, [] ffi::MPI_Win,
 }
 
 /// A C type for which zero bytes are a valid value.

@@ -57,7 +57,7 @@ pub struct Items<'f> {
 /// A reduction by a user's function among our own ranks.
 #[derive(Clone, Copy)]
 pub(super) struct Agreeing<'f> {
-    pub reducing: Reducing,
+    pub reducing: Reducing<'f>,
     pub items: Items<'f>,
 }
 

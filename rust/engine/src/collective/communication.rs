@@ -3,7 +3,7 @@
 use super::{
     Collective, Counts, Part, enter,
     moving::Moving,
-    neighbors, run, scaling,
+    neighbors, pieces, run, scaling,
     signatures::{Movement, block_bytes},
 };
 use crate::{
@@ -172,7 +172,12 @@ pub fn communicate<A: Lent>(
     let is_lone =
         collective == Allgather && counts != Counts::Alike && comm.size() == 1 && !comm.is_inter();
     let blocks = if collective == Bcast { 1 } else { comm.size().max(comm.remote_size()) };
-    let moving = Moving {
+    let block = sent
+        .1
+        .saturating_mul(sent.0.datatype().size())
+        .max(got.1.saturating_mul(got.0.datatype().size()));
+    let bytes = block.saturating_mul(blocks as isize);
+    let mut moving = Moving {
         held: frame.held(),
         comm,
         collective: if is_lone && library::has(Quirk::MisplacesLoneBlock) {
@@ -185,14 +190,12 @@ pub fn communicate<A: Lent>(
         part,
         sent: sent.1,
         got: got.1,
-        is_large: sent.1.max(got.1).saturating_mul(blocks as isize) > large::MOST
-            || sent.0.has_large_blocks()
-            || got.0.has_large_blocks(),
+        is_large: bytes > large::MOST || sent.0.has_large_blocks() || got.0.has_large_blocks(),
     };
     let (mut outgoing, mut incoming) = (sent.0, got.0);
-    if moving.is_large && told == Counts::Varying {
-        (outgoing, incoming) =
-            (scaling::prepare(moving, outgoing)?, scaling::prepare(moving, incoming)?);
+    if moving.is_large {
+        let sides = [(send, gives, Access::Read), (receive, gets, access)];
+        (moving, [outgoing, incoming]) = for_large(moving, bytes, sides, [outgoing, incoming])?;
     }
     if frame.form() == Form::Persistent {
         return Ok(());
@@ -202,4 +205,42 @@ pub fn communicate<A: Lent>(
     let (_entered, pending) =
         enter(comm, movement.signature(frame, comm), move || movement.flows(comm))?;
     run(frame, comm, (outgoing, incoming), (moving, pending))
+}
+
+/// Chooses the call for a large collective, and readies its sides. It has so many `bytes` in all,
+/// if its blocks are alike.
+#[cold]
+#[inline(never)]
+fn for_large<'f, M: Memory>(
+    mut moving: Moving<'f>,
+    bytes: isize,
+    sides: [(Argument<'f, M>, Share, Access); 2],
+    mut buffers: [Buffer<'f, M>; 2],
+) -> Result<(Moving<'f>, [Buffer<'f, M>; 2])> {
+    use Collective::{Allgather, Alltoall, Bcast, Gather, Scatter};
+    let has_algorithms = moving.counts == Counts::Alike
+        && matches!(moving.collective, Bcast | Gather | Scatter | Allgather | Alltoall);
+    let overflows = has_algorithms && pieces::would_overflow(moving.comm, bytes);
+    if overflows && moving.collective == Bcast {
+        // It is cut into pieces of bytes.
+        buffers.iter_mut().for_each(Buffer::show_as_run);
+        [moving.sent, moving.got] = [bytes; 2];
+    } else if overflows {
+        moving.counts = Counts::Varying;
+        for (buffer, (argument, share, access)) in buffers.iter_mut().zip(sides) {
+            *buffer = check(argument, share, (Counts::Alike, Counts::Varying, &[]), access)?.0;
+        }
+    } else if has_algorithms && library::has(Quirk::CutsLongCounts) {
+        ensure!(
+            moving.sent.max(moving.got) <= large::MOST
+                || matches!(sides[0].0.frame.form(), Form::Blocking | Form::Yielding),
+            Count,
+            "beside other programs and across an intercommunicator, this MPI library moves so many \
+             items only in a blocking call"
+        );
+    }
+    if moving.counts == Counts::Varying {
+        buffers = [scaling::prepare(moving, buffers[0])?, scaling::prepare(moving, buffers[1])?];
+    }
+    Ok((moving, buffers))
 }

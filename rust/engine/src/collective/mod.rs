@@ -5,6 +5,7 @@ mod combination;
 mod communication;
 mod moving;
 mod neighbors;
+mod pieces;
 mod reducing;
 mod reduction;
 mod scaling;

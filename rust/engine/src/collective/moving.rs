@@ -2,14 +2,14 @@
 
 use std::ffi::c_void;
 
-use super::{Checked, Part, scaling};
+use super::{Checked, Part, pieces, scaling};
 use crate::{
     Result,
     buffer::RawBuffer,
     communicator::Comm,
     frame::Form,
     holdings::Holdings,
-    large::{self, Count, Numbers, Width},
+    large::{Count, Numbers, Width},
     sys::{self, ffi},
 };
 
@@ -129,13 +129,32 @@ impl Moving<'_> {
         receive: RawBuffer<'_>,
         form: Form,
     ) -> Result<ffi::MPI_Request> {
-        let (moving, width, sides) = match large::has_functions() {
+        if self.collective == Collective::Bcast && pieces::would_overflow(self.comm, self.sent) {
+            return self.broadcast_in_pieces(
+                comm,
+                if self.part.is_root { send } else { receive },
+                form,
+            );
+        }
+        let (moving, width, sides) = match self.takes_longs(receive)? {
             true => (self, Width::Long, self.told(Width::Long, send, receive)?),
             false => {
                 scaling::in_ints(self, send, receive).map(|(it, sides)| (it, Width::Int, sides))?
             }
         };
         moving.call(width, comm, sides, form)
+    }
+
+    fn broadcast_in_pieces(
+        self,
+        comm: ffi::MPI_Comm,
+        run: RawBuffer<'_>,
+        form: Form,
+    ) -> Result<ffi::MPI_Request> {
+        pieces::issue((self.held, form), (self.sent, 1), |first, count| {
+            let piece = RawBuffer { address: run.run.wrapping_byte_offset(first), ..run };
+            self.call(Width::Int, comm, [Told::new(self.held, Width::Int, piece, count)?; 2], form)
+        })
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! A checked reduction, and the library's function for it.
 
-use super::{Checked, Part};
+use super::{Checked, Part, pieces::Pieces};
 use crate::{
     Result,
     buffer::RawBuffer,
@@ -24,7 +24,7 @@ pub enum Reduction {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Reducing {
+pub(super) struct Reducing<'f> {
     pub reduction: Reduction,
     pub width: Width,
     pub count: Count,
@@ -34,9 +34,10 @@ pub(super) struct Reducing {
     pub part: Part,
     pub op: ffi::MPI_Op,
     pub unit: ffi::MPI_Datatype,
+    pub pieces: Option<&'f Pieces<'f>>,
 }
 
-impl Checked for Reducing {
+impl Checked for Reducing<'_> {
     fn padded(self) -> Option<(Self, Part)> {
         let padded = Self { count: Count(1), op: sys::BOR, unit: sys::UINT8_T, ..self };
         (self.reduction == Reduction::Reduce).then_some((padded, self.part))
@@ -49,6 +50,9 @@ impl Checked for Reducing {
     #[inline(always)]
     #[rustfmt::skip]
     fn issue(self, comm: ffi::MPI_Comm, send: RawBuffer<'_>, receive: RawBuffer<'_>, form: Form) -> Result<ffi::MPI_Request> {
+        if let Some(pieces) = self.pieces {
+            return pieces.reduce(self, (comm, form), (send, receive));
+        }
         let (s, r) = (if self.in_place { sys::IN_PLACE } else { send.run }, receive.run);
         let (width, n, unit, op) = (self.width, self.count, self.unit, self.op);
         match self.reduction {

@@ -5,6 +5,7 @@ use super::{
     agreement::{self, Agreeing, Items},
     combination::Combination,
     enter,
+    pieces::Pieces,
     reducing::{Reducing, Reduction},
     run, signatures,
 };
@@ -16,7 +17,7 @@ use crate::{
     datatype::Element,
     facts::{self, Fact},
     frame::{Form, Role},
-    large::{Count, Numbers},
+    large::{Count, MOST, Numbers, Width},
     library::{self, Quirk},
     op::Op,
     signature::Signature,
@@ -39,7 +40,7 @@ pub fn reduce<A: Lent>(call: &Call<'_, A>, reduction: Reduction) -> Result<()> {
 
     let datatype = result.datatype()?;
     let is_ours = reduction == Local || comm.is_ours();
-    let mut combination = if op.is_predefined() {
+    let combination = if op.is_predefined() {
         // Ranks in other languages use the library's own loop, and MPICH's algorithm depends on that.
         if !is_ours {
             op.ensure_comparable(datatype.scalar(), "beside other programs")?;
@@ -73,9 +74,15 @@ pub fn reduce<A: Lent>(call: &Call<'_, A>, reduction: Reduction) -> Result<()> {
 
     // Rank 0 of an exclusive scan gets no result, but libraries may use its buffer.
     let discards = reduction == Exscan && comm.rank() == 0;
-    let copies = reduction == Reduce && part.root != 0 && library::has(Quirk::CannotReduceInPlace);
+    let size = given.saturating_mul(datatype.size());
+    let (bytes, is_large) = (size as i64, size > MOST);
+    let copies = match reduction {
+        // One piece's result could overwrite another's operand.
+        ReduceScatter | ReduceScatterBlock if is_large => true,
+        ReduceScatter => library::has(Quirk::CannotReduceInPlace),
+        _ => reduction == Reduce && part.root != 0 && library::has(Quirk::CannotReduceInPlace),
+    };
     let in_place = one_buffer && part.is_root && !discards && !copies;
-    let bytes = given.saturating_mul(datatype.size()) as i64;
     let signature = match signatures::signature(frame, comm, (reduction == Reduce).then_some(part))
     {
         idle if idle.root == Signature::IDLE => idle,
@@ -106,22 +113,27 @@ pub fn reduce<A: Lent>(call: &Call<'_, A>, reduction: Reduction) -> Result<()> {
     };
     send.show_as_run();
     receive.show_as_run();
-    if combination.is_too_many(given) {
-        combination = combination.widen(call, op, (given, got, counts))?;
+    let shares = match reduction {
+        ReduceScatter => {
+            &*frame.held().array(counts.len(), |rank| Ok(combination.in_units(counts[rank])))?
+        }
+        ReduceScatterBlock if is_large => {
+            frame.held().array(usize::try_from(comm.size())?, |_| Ok(combination.in_units(got)))?
+        }
+        _ => &[],
+    };
+    let (mut width, mut pieces) = (Width::Int, None);
+    if is_large {
+        let whole = Pieces { held: frame.held(), all: combination.in_units(given), shares, rank };
+        (width, pieces) = whole.choose((comm, frame.form()), (reduction, op, size), combination)?;
     }
     if frame.form() == Form::Persistent {
         return Ok(());
     }
-    let Combination { op, unit, width, user, .. } = combination;
-    let count = Count(combination.in_units(got));
-    let shares = match reduction {
-        ReduceScatter => {
-            let share = |rank: usize| Ok(combination.in_units(counts[rank]));
-            Numbers::new(frame.held(), width, frame.held().array(counts.len(), share)?)?
-        }
-        _ => Numbers::NONE,
-    };
-    let reducing = Reducing { reduction, width, count, shares, in_place, part, op, unit };
+    let Combination { op, unit, user, .. } = combination;
+    let (count, shares) =
+        (Count(combination.in_units(got)), Numbers::new(frame.held(), width, shares)?);
+    let reducing = Reducing { reduction, width, count, shares, in_place, part, op, unit, pieces };
     let (_entered, pending) = match reduction {
         Local => (None, None),
         _ => {

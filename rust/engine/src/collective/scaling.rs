@@ -1,4 +1,4 @@
-//! Large collectives that move data, on a library without MPI 4's functions.
+//! Large collectives that move data, where MPI 4's functions are missing or fail.
 //!
 //! Each rank describes its own buffers anew, in larger datatypes, and makes the same call as before.
 //! So no rank needs to know whether another's numbers are large.
@@ -7,12 +7,14 @@ use super::{
     Collective::{Allgather, Alltoall, Gather, Scatter},
     Counts,
     moving::{Moving, Told},
+    pieces,
 };
 use crate::{
     Result,
     buffer::{Buffer, Memory, RawBuffer},
     holdings::Holdings,
     large::{self, MOST, Width, common_divisor, joined},
+    library::{self, Quirk},
     sys,
 };
 
@@ -49,7 +51,17 @@ impl Moving<'_> {
     /// Whether this is an all-gather of blocks with so many bytes that it is made as `MPI_Alltoallw`,
     /// which takes any blocks. All ranks know those bytes.
     fn becomes_all_to_all(self, bytes: isize) -> bool {
-        self.collective == Allgather && bytes > MOST && self.comm.is_ours() && !self.comm.is_inter()
+        self.collective == Allgather && pieces::would_overflow(self.comm, bytes)
+    }
+
+    /// Whether this goes to MPI 4's function as it is.
+    pub(super) fn takes_longs(self, receive: RawBuffer<'_>) -> Result<bool> {
+        Ok(large::has_functions()
+            && match self.counts {
+                Counts::Alike => !self.comm.is_ours() || !library::has(Quirk::CutsLongCounts),
+                Counts::Varying => !self.becomes_all_to_all(bytes_of(receive)?),
+                Counts::Typed => true,
+            })
     }
 
     fn scale(self, counts: &[isize], displacements: &[isize]) -> Result<Scale> {

@@ -28,7 +28,7 @@ use crate::{
     buffer::{Access, Buffer, RawBuffer},
     call::{Call, Lent},
     frame::{Frame, Role},
-    large::Width,
+    large::{self, Width},
     library::{self, Quirk},
     request::{self, FileTransfer, Purpose},
     sys::{self, ffi},
@@ -184,6 +184,7 @@ impl<'f, A: Lent> Transfer<'f, A> {
     /// Whether the library can be left to finish this after the call has returned.
     pub fn may_start(&self, coordination: Coordination) -> Result<bool> {
         Ok(match self.action {
+            _ if self.bytes > large::MOST && library::has(Quirk::CutsLongCounts) => false,
             Read if self.pointer == Pointer::Shared => {
                 self.packed.is_none() && !library::has(Quirk::HangsReadingPastTheEnd)
             }
@@ -261,7 +262,8 @@ impl<'f, A: Lent> Transfer<'f, A> {
             None => (raw.address, raw.datatype),
         };
         let (io, at) = ((self.action, self.pointer, coordination), (self.file.raw.0, self.offset));
-        let width = Width::of(self.count);
+        let width =
+            if library::has(Quirk::CutsLongCounts) { Width::Int } else { Width::of(self.count) };
         issue(io, at, (data, width, width.items(self.frame.held(), self.count, datatype)?), status)
     }
 

@@ -10,7 +10,6 @@ use crate::{
     Error, Result,
     buffer::Memory,
     call::{Call, Lent},
-    check,
     error::Class,
     facts::{self, Fact},
     frame::{Frame, Role, SLOT_BYTES, Shape, flag, numbered},
@@ -117,7 +116,9 @@ impl Tester {
                 } else {
                     own_outcome(&outcome, status, handles.len())
                 };
-                match (check::is_on() && own.is_ok()).then(|| claim.advance(handles[index])) {
+                match (super::may_have_stages() && own.is_ok())
+                    .then(|| claim.advance(handles[index]))
+                {
                     Some(Some(next)) => raws[index] = next,
                     _ => finish(index, claim.take(handles[index]), own, status),
                 }

@@ -10,6 +10,7 @@ use std::{
     mem::{self, ManuallyDrop},
     ops::{Deref, DerefMut},
     ptr::NonNull,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 
 pub use complete::Workspace;
@@ -20,7 +21,7 @@ pub(crate) use table::copied_bytes;
 use crate::{
     Error, Result,
     buffer::Delivery,
-    check::collective::Pending,
+    check::{self, collective::Pending},
     frame::{Envelope, Frame, Role},
     handle::Handle,
     holdings::{Header, Holdings},
@@ -152,6 +153,20 @@ fn ensure_load_below(limit: u64) -> Result<()> {
          ANY_SOURCE takes 2 and a collective 8: wait for some before starting more"
     );
     Ok(())
+}
+
+/// Whether any request has had stages besides a comparison.
+static HAS_STAGES: AtomicBool = AtomicBool::new(false);
+
+/// Makes the request that a call is about to start wait for one more of the library's.
+pub(crate) fn add_stage(held: &Holdings, raw: ffi::MPI_Request) {
+    HAS_STAGES.store(true, Relaxed);
+    held.add_stage(raw);
+}
+
+#[inline(always)]
+fn may_have_stages() -> bool {
+    check::is_on() || HAS_STAGES.load(Relaxed)
 }
 
 /// An operation that MPI has started: whatever MPI may use meanwhile, with a [`State`] as header.
@@ -299,8 +314,12 @@ impl Request {
     }
 
     /// Call when the library's request has finished. If that was a comparison that has gone well,
-    /// this returns the one that takes its place.
+    /// or one of several pieces, this returns the one that takes its place.
     fn next_stage(&mut self) -> Option<ffi::MPI_Request> {
+        if self.comparison.is_none() {
+            self.has_moved = false;
+            return self.0.take_stage();
+        }
         // SAFETY: it lives as long as the holdings.
         let comparison = unsafe { self.comparison?.as_ref() };
         comparison.pending.conclude().ok()?;

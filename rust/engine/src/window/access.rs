@@ -197,6 +197,56 @@ impl Window {
         Ok(Some(((rank, at), waits)))
     }
 
+    /// Issues an operation of 2 GiB or more in pieces, under [`Quirk::CutsLongCounts`]. Returns whether
+    /// it has.
+    #[cold]
+    #[inline(never)]
+    fn issue_in_pieces(
+        &self,
+        raw: Issuer<'_>,
+        how: (Action, Op),
+        sides: [Items<'_>; 3],
+        (rank, at): Target,
+    ) -> Result<bool> {
+        const PIECE_BYTES: isize = 256 << 20;
+        if !library::has(Quirk::CutsLongCounts) {
+            return Ok(false);
+        }
+        // The unit of a displacement as the library counts it, which other programs' ranks do not tell.
+        let unit = match self.segments[self.member(rank)?] {
+            _ if !self.margins.is_empty() || matches!(self.backing, Backing::Dynamic(_)) => 1,
+            Some(segment) => isize::try_from(segment.unit)?,
+            None => isize::MAX,
+        };
+        // A piece has whole items on every side, and starts at a displacement.
+        let sizes = sides.iter().filter(|side| side.count > 0).map(|side| side.datatype.size());
+        let multiple = |a: isize, b| (a / large::common_divisor([a, b])).saturating_mul(b);
+        let least = sizes.fold(1, multiple).saturating_mul(unit);
+        if least > large::MOST {
+            let fits = sides.iter().all(|side| side.count <= large::MOST);
+            ensure!(
+                fits,
+                Count,
+                "this MPI library cannot reach so many items of this window at once"
+            );
+            return Ok(false);
+        }
+        let (step, bytes) = ((PIECE_BYTES / least).max(1) * least, sides[2].bytes());
+        for done in (0..bytes).step_by(step.unsigned_abs()) {
+            let skip = |side: Items<'_>| done / side.datatype.size() * side.datatype.extent();
+            let piece = sides.map(|side| match side.count {
+                0 => side,
+                _ => Items {
+                    address: side.address.wrapping_offset(skip(side)),
+                    count: step.min(bytes - done) / side.datatype.size(),
+                    ..side
+                },
+            });
+            issue(raw, how, &piece, (rank, at + skip(sides[2]) / unit), Form::Blocking)?;
+        }
+        Ok(true)
+    }
+
     /// Issues an accumulation that the library would get wrong in pieces that it gets right. Returns
     /// whether this is such a one.
     #[inline(always)]
@@ -309,7 +359,9 @@ pub(crate) fn access<A: Lent>(call: &Call<'_, A>, action: Action) -> Result<()> 
 
     let Some(raw) = window.raw else { return local::perform(action, op, &sides) };
     let raw = (raw.0, frame.held());
-    if accumulates && window.accumulate_in_pieces(raw, (action, op), &sides, place)? {
+    if accumulates && window.accumulate_in_pieces(raw, (action, op), &sides, place)?
+        || there.bytes() > large::MOST && window.issue_in_pieces(raw, (action, op), sides, place)?
+    {
         return if form == Form::Nonblocking { window.flush(place.0, true) } else { Ok(()) };
     }
     if form == Form::Nonblocking {

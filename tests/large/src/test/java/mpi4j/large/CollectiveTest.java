@@ -168,6 +168,16 @@ class CollectiveTest {
     }
   }
 
+  @MpiTest(ranks = 2)
+  void aLongShareOfAReduceScatterInPlaceMayOverlapItsPlace() {
+    int[] buf = IntStream.range(0, 300_000).toArray();
+    int[] shares = {7, buf.length - 7};
+    WORLD.reduceScatter(buf, shares, INT, SUM);
+    assertArrayEquals(
+        IntStream.range(0, shares[RANK]).map(i -> 2 * (7 * RANK + i)).toArray(),
+        Arrays.copyOf(buf, shares[RANK]));
+  }
+
   @MpiTest(ranks = {1, 2, 3})
   void amongNeighbours() {
     int[] pair = {2, 2};

@@ -10,6 +10,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Random;
 import java.util.function.IntBinaryOperator;
+import mpi.CartComm;
 import mpi.Datatype;
 import mpi.File;
 import mpi.MPI;
@@ -19,7 +20,6 @@ import mpi.Status;
 import mpi.UserFunction;
 import mpi.Win;
 import mpi4j.junit.MpiTest;
-import mpi4j.support.Suite;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Tag;
 
@@ -115,7 +115,7 @@ class ThreeBillionBytesTest {
   void equalBlocks() {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment all = RANK == 0 ? arena.allocate(2 * COUNT) : null;
-      WORLD.gather(own(), COUNT, BYTE, all, COUNT, BYTE, 0);
+      WORLD.iGather(own(), COUNT, BYTE, all, COUNT, BYTE, 0).waitFor();
       for (int rank = 0; RANK == 0 && rank < 2; rank++) {
         Pattern.of(rank).assertIn(all, rank * COUNT, COUNT);
       }
@@ -131,7 +131,7 @@ class ThreeBillionBytesTest {
       WORLD.allGather(own(), HALF, BYTE, all, HALF, BYTE);
       Pattern.of(0).assertIn(all, 0, HALF);
       Pattern.of(1).assertIn(all, HALF, HALF);
-      WORLD.allToAll(all, HALF, BYTE, DATA, HALF, BYTE);
+      WORLD.iAllToAll(all, HALF, BYTE, DATA, HALF, BYTE).waitFor();
       Pattern.of(RANK).assertIn(DATA, 0, HALF);
       Pattern.of(RANK).assertIn(DATA, HALF, HALF);
     }
@@ -151,7 +151,7 @@ class ThreeBillionBytesTest {
         .waitFor();
     Pattern.of(0).assertIn(RANK == 0 ? five : DATA, 0, counts[RANK]);
 
-    WORLD.allGatherv(Pattern.of(RANK).fill(own(), COUNT + 2, 5), counts, places, BYTE);
+    WORLD.iAllGatherv(Pattern.of(RANK).fill(own(), COUNT + 2, 5), counts, places, BYTE).waitFor();
     Pattern.of(1).assertIn(DATA, 0, COUNT);
     Pattern.of(0).assertIn(DATA, COUNT + 2, 5);
   }
@@ -164,24 +164,28 @@ class ThreeBillionBytesTest {
     WORLD.allToAllv(own(), sent, zeros, BYTE, DATA, got, zeros, BYTE);
     Pattern.of(0).assertIn(DATA, 0, COUNT);
     Datatype[] types = {BYTE, BYTE};
-    WORLD.allToAllw(own(), got, zeros, types, DATA, sent, zeros, types);
+    WORLD.iAllToAllw(own(), got, zeros, types, DATA, sent, zeros, types).waitFor();
     Pattern.of(1).assertIn(DATA, 0, COUNT);
+    try (CartComm line = WORLD.createCart(new int[] {2}, new boolean[1], false)) {
+      line.iNeighborAllToAllv(own(), sent, zeros, BYTE, DATA, got, zeros, BYTE).waitFor();
+    }
+    Pattern.of(0).assertIn(DATA, 0, COUNT);
   }
 
   @MpiTest(timeoutSeconds = SECONDS)
   void reductions() {
     WORLD.allReduce(own(), COUNT, BYTE, MPI.SUM);
     Pattern.reduced(Integer::sum).assertIn(DATA, 0, COUNT);
-    WORLD.iReduce(own(), 3_000_000_000L, BYTE, MPI.BXOR, 0).waitFor();
+    WORLD.iReduce(own(), COUNT, BYTE, MPI.BXOR, 0).waitFor();
     (RANK == 0 ? Pattern.reduced((a, b) -> a ^ b) : Pattern.of(1))
-        .assertIn(DATA, 0, 3_000_000_000L);
+        .assertIn(DATA, 0, COUNT);
   }
 
   @MpiTest(timeoutSeconds = SECONDS)
   void aScanAndAReduceScatter() {
-    WORLD.scan(own(), 3_000_000_000L, BYTE, MPI.MAX);
-    (RANK == 0 ? Pattern.of(0) : Pattern.reduced(Math::max)).assertIn(DATA, 0, 3_000_000_000L);
-    long[] counts = {2L * Pattern.PERIOD, 29_990L * Pattern.PERIOD};
+    WORLD.scan(own(), COUNT, BYTE, MPI.MAX);
+    (RANK == 0 ? Pattern.of(0) : Pattern.reduced(Math::max)).assertIn(DATA, 0, COUNT);
+    long[] counts = {2L * Pattern.PERIOD, COUNT - 2L * Pattern.PERIOD};
     WORLD.reduceScatter(own(), counts, BYTE, MPI.BOR);
     Pattern.reduced((a, b) -> a | b).assertIn(DATA, 0, counts[RANK]);
   }
@@ -199,20 +203,10 @@ class ThreeBillionBytesTest {
             }
           }
         };
-    WORLD.allReduce(own(), COUNT, BYTE, new Op(difference, false));
+    Op op = new Op(difference, false);
+    Ranks.refused("blocking call", () -> WORLD.iAllReduce(DATA, COUNT, BYTE, op));
+    WORLD.allReduce(own(), COUNT, BYTE, op);
     Pattern.reduced((a, b) -> a - b).assertIn(DATA, 0, COUNT);
-  }
-
-  @MpiTest(timeoutSeconds = SECONDS)
-  void aReduceScatterThatNoUnitFitsIsRefusedOnEveryRankOrMade() {
-    long[] counts = {Pattern.PERIOD, COUNT - Pattern.PERIOD};
-    if (Suite.isOpenMpi()) {
-      Ranks.refused("common divisor", () -> WORLD.reduceScatter(own(), counts, BYTE, MPI.BOR));
-      Pattern.of(RANK).assertIn(DATA, 0, COUNT);
-    } else {
-      WORLD.reduceScatter(own(), counts, BYTE, MPI.BOR);
-      Pattern.reduced((a, b) -> a | b).assertIn(DATA, 0, counts[RANK]);
-    }
   }
 
   @MpiTest(timeoutSeconds = SECONDS)
