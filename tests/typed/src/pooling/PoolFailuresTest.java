@@ -79,6 +79,12 @@ class PoolFailuresTest {
           assertInstanceOf(
               OutOfMemoryError.class,
               assertThrows(CompletionException.class, error::join).getCause());
+          Future<?> onlyThrows =
+              pool.submit(
+                  () -> {
+                    throw new IOException("always");
+                  });
+          assertEquals("always", causeOf(onlyThrows).getMessage());
           ExecutorService service = pool;
           assertInstanceOf(
               IOException.class, causeOf(service.submit(() -> fail(new IOException()))));

@@ -52,20 +52,26 @@ class PoolJobsTest {
 
   @TempDir Path folder;
 
-  /** Runs the tests in which several threads call MPI, at the level that the property names. */
+  /**
+   * Runs the tests in which several threads call MPI, at the level that the property names. An
+   * argument is the seed of a random load.
+   */
   static final class AtLevel {
     public static void main(String[] args) throws Exception {
       Lifecycle.init(Settings.threadLevel());
       PoolTasksTest.threadsAndCallbacks();
       PoolWorkersTest.ownMessages();
       PoolServiceTest.cancelling();
+      if (args.length > 0) {
+        RandomLoad.run(Long.parseLong(args[0]));
+      }
       MPI.Finalize();
     }
   }
 
   @Test
   void threadsShareARankAtTheLowestThreadLevelAndUnderTheCheck() {
-    atLevel("single", 2, true);
+    assertQuiet(Job.of(AtLevel.class).ranks(2), "single", true);
   }
 
   @Test
@@ -73,13 +79,12 @@ class PoolJobsTest {
   void threadsShareARankAtEveryLevel() {
     for (String level : List.of("single", "funneled", "serialized", "multiple")) {
       for (int ranks = 1; ranks <= 4; ranks++) {
-        atLevel(level, ranks, ranks % 2 == 1);
+        assertQuiet(Job.of(AtLevel.class, "" + ranks).ranks(ranks), level, ranks % 2 == 1);
       }
     }
   }
 
-  private static void atLevel(String level, int ranks, boolean checks) {
-    Job job = Job.of(AtLevel.class).ranks(ranks);
+  private static void assertQuiet(Job job, String level, boolean checks) {
     job.jvmOptions("-Dmpi4j.threadLevel=" + level, "-Dmpi4j.check=" + checks);
     assertEquals("", job.run().assertSuccess().output());
   }

@@ -62,6 +62,8 @@ class PoolTasksTest {
           assertEquals(42, pool.submit(new Doubler(21)).get());
           assertNull(pool.submit(() -> Thread.yield()).get());
           assertEquals("kept", pool.submit(() -> Thread.yield(), "kept").get());
+          assertEquals(List.of("1"), pool.map(List.of(1), String::valueOf));
+          assertNull(pool.submit(Thread::yield).get());
           assertEquals(List.of(), pool.map(List.<String>of(), String::length));
           assertEquals(Arrays.asList(null, "a"), pool.map(Arrays.asList(null, "a"), x -> x));
         });
