@@ -71,7 +71,7 @@ final class BatchRun {
   private void runTask() {
     Step step = Step.READING_TASK;
     try {
-      Object input = inputs.getValue(team.loader);
+      Object input = team.bind(inputs.getValue(team.loader));
       MpiExecutor.Mapper<Object, ?> mapper = function.get();
       step = Step.RUNNING;
       Object result = mapper.map(input);

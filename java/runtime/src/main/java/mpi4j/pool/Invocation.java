@@ -11,7 +11,7 @@ enum Invocation implements MpiExecutor.Mapper<Object, Object> {
 
   @Override
   public Object map(Object task) throws Exception {
-    if (task instanceof Closure closure) {
+    if (task instanceof Closure.Bound closure) {
       Object result = closure.invoke();
       return this == RUN ? null : result;
     } else if (this == RUN) {

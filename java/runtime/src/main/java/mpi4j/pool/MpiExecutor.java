@@ -213,7 +213,7 @@ public final class MpiExecutor extends AbstractExecutorService {
     Objects.requireNonNull(function, "the function is null");
     Mapping mapping;
     try {
-      mapping = new Mapping(team.encode(Closure.serializable(function)));
+      mapping = new Mapping(team.encode(Closure.of(function)));
     } catch (RuntimeException e) {
       throw Failure.of(Failure.Step.WRITING_TASK, team.rank, e);
     }
@@ -367,7 +367,7 @@ public final class MpiExecutor extends AbstractExecutorService {
     Objects.requireNonNull(task, "the task is null");
     TaskFuture<T> future = new TaskFuture<>(form, null);
     try {
-      future.encoded = team.encode(Closure.serializable(task));
+      future.encoded = team.encode(Closure.of(task));
     } catch (RuntimeException e) {
       future.fail(Failure.of(Failure.Step.WRITING_TASK, team.rank, e));
     }

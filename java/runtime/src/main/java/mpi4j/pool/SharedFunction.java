@@ -16,10 +16,10 @@ final class SharedFunction {
   }
 
   @SuppressWarnings("unchecked") // Rank 0 sends it only with inputs that it takes.
-  synchronized Mapper<Object, ?> get() {
+  synchronized Mapper<Object, ?> get() throws ReflectiveOperationException {
     if (decoded == null) {
-      Object function = Bundle.decode(team.comm, encoded, team.loader);
-      if (function instanceof Closure closure) {
+      Object function = team.bind(Bundle.decode(team.comm, encoded, team.loader));
+      if (function instanceof Closure.Bound closure) {
         decoded = input -> closure.invoke(input);
       } else if (function instanceof Mapper<?, ?> mapper) {
         decoded = (Mapper<Object, ?>) mapper;

@@ -1,7 +1,10 @@
 package mpi4j.pool;
 
+import java.lang.reflect.Executable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
 import mpi4j.internal.Communicators;
@@ -27,6 +30,7 @@ final class Team implements AutoCloseable {
 
   private final Thread caller = Thread.currentThread();
   private final List<Thread> threads = new ArrayList<>();
+  private final Map<String, Executable> targets = new ConcurrentHashMap<>();
   private volatile boolean isClosed;
 
   /** Collective. */
@@ -45,6 +49,19 @@ final class Team implements AutoCloseable {
 
   byte[] encode(Object value) {
     return Bundle.encode(comm, value);
+  }
+
+  /** Returns a closure in the form that can be called, and any other value as it is. */
+  Object bind(Object value) throws ReflectiveOperationException {
+    if (!(value instanceof Closure closure)) {
+      return value;
+    }
+    Executable target = targets.get(closure.target());
+    if (target == null) {
+      target = LambdaClass.find(closure.target(), loader);
+      targets.put(closure.target(), target);
+    }
+    return new Closure.Bound(target, closure.captured());
   }
 
   /** Starts a thread, which must end by {@link #close}. */
