@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
  * The requests of one frame that may be unfinished. The list keeps their direct buffers alive, and
@@ -13,6 +14,7 @@ import java.util.Set;
  */
 public final class Outstanding {
   private static final int LEAST_BEFORE_SWEEP = 256;
+  private static final List<Outstanding> ALL = new CopyOnWriteArrayList<>();
 
   /** Other threads may still read this when a sweep has replaced it. */
   private volatile Request[] requests = new Request[LEAST_BEFORE_SWEEP];
@@ -20,7 +22,9 @@ public final class Outstanding {
   private int count;
   private Request lastCopy;
 
-  Outstanding() {}
+  Outstanding() {
+    ALL.add(this);
+  }
 
   void add(Request request) {
     Request[] list = requests;
@@ -70,11 +74,7 @@ public final class Outstanding {
 
   /** Returns the unfinished requests of all frames. */
   public static Set<Request> allUnfinished() {
-    List<Outstanding> lists = new ArrayList<>();
-    for (Frame frame : Frame.all()) {
-      lists.add(frame.outstanding);
-    }
-    return unfinishedOf(lists);
+    return unfinishedOf(ALL);
   }
 
   /** A persistent request is listed again at each start, and so may be there several times. */
@@ -92,7 +92,10 @@ public final class Outstanding {
 
   /** Tests them all, so that what the program has dropped no longer holds anything. */
   static void testAll() {
-    Completion.test(allUnfinished().toArray(new Request[0]), Completion.Goal.SWEEP);
+    Set<Request> unfinished = allUnfinished();
+    if (!unfinished.isEmpty()) {
+      Completion.test(unfinished.toArray(new Request[0]), Completion.Goal.SWEEP);
+    }
   }
 
   static Request find(long handle) {
