@@ -9,8 +9,9 @@ import mpi.Op;
 import mpi.User_function;
 
 /**
- * Prints the transfers that the busiest rank asks of the MPI library in each collective, and the instructions of the root outside it. It runs with
- * {@code c/count.c} preloaded, and interpreted, so that the counts do not depend on the compiler.
+ * Prints the transfers that the busiest rank asks of the MPI library in each collective, and the
+ * instructions of the root outside it. It runs with {@code c/count.c} preloaded, and interpreted,
+ * so that the counts do not depend on the compiler.
  */
 public final class Counted {
   private static final int REPEATS = 3;

@@ -2,10 +2,7 @@
 
 use std::{
     collections::{BTreeSet, HashMap},
-    sync::{
-        Mutex, PoisonError,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
+    sync::{Mutex, PoisonError},
 };
 
 use engine::caller::{Caller, Census, Thread, UNKNOWN};
@@ -19,7 +16,7 @@ use once_cell::sync::Lazy;
 
 use crate::{
     jvmti::{self, StackFrame},
-    raw, runtime,
+    pinning, raw, runtime,
 };
 
 /// Most calls come from the program within the first number of frames, and all within the second.
@@ -27,12 +24,6 @@ const DEPTHS: [usize; 2] = [6, 16];
 
 /// More stacks than this are forgotten, as those of a recursion could be many.
 const MOST_STACKS: usize = 1 << 16;
-
-static PINS_REGIONS: AtomicBool = AtomicBool::new(false);
-
-pub fn note_pins_regions() {
-    PINS_REGIONS.store(true, Relaxed);
-}
 
 pub struct Jvm;
 
@@ -154,6 +145,6 @@ impl Caller for Jvm {
     }
 
     fn is_pinned_alone(&self) -> bool {
-        raw::is_pinned() && !PINS_REGIONS.load(Relaxed)
+        raw::is_pinned() && !pinning::pins_regions()
     }
 }

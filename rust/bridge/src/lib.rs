@@ -14,6 +14,7 @@ mod caller;
 mod chapters;
 mod jvmti;
 mod memory;
+mod pinning;
 mod raw;
 mod runtime;
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use engine::{
     Result,
-    buffer::{Direction, Memory},
+    buffer::{Direction, Memory, PinScope},
     call::Lent,
     datatype::Primitive,
     op::user::Function,
@@ -12,6 +12,7 @@ use engine::{
 
 use crate::{
     jvmti,
+    pinning::{self, LastingPin},
     raw::{Pin, Reference},
     runtime,
 };
@@ -23,6 +24,7 @@ const COPIED_BY_JAVA_FROM: isize = 8 << 10;
 // SAFETY: the natives that take buffers are private to the runtime, which describes them truly.
 unsafe impl Memory for Reference {
     type Pin = Pin;
+    type LastingPin = LastingPin;
 
     #[inline(always)]
     unsafe fn address(self) -> Result<*mut u8> {
@@ -41,8 +43,14 @@ unsafe impl Memory for Reference {
         jvmti::identity(self)
     }
 
-    fn may_wait_pinned(self) -> Result<bool> {
-        runtime::may_pin(self.jni)
+    unsafe fn pin_scope(self) -> Result<PinScope> {
+        // SAFETY: as the caller promises.
+        unsafe { pinning::scope(self) }
+    }
+
+    unsafe fn pin_for_request(self) -> Result<Option<(*mut u8, LastingPin)>> {
+        // SAFETY: as the caller promises.
+        unsafe { LastingPin::new(self) }
     }
 
     #[inline]

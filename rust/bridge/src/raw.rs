@@ -84,7 +84,7 @@ impl Jni {
         Ok(buffer)
     }
 
-    fn unless_thrown(self, answer: bool) -> Result<bool> {
+    fn unless_thrown<T>(self, answer: T) -> Result<T> {
         ensure!(!self.has_exception(), Intern, "a call into Java has thrown");
         Ok(answer)
     }
@@ -112,11 +112,11 @@ impl Reference {
 
     /// # Safety
     ///
-    /// As for [`Self::call`], with a class and its static method.
-    pub unsafe fn call_static(self, method: jmethodID, arguments: &[jvalue]) -> Result<bool> {
+    /// This must be a class with the static method, which takes the arguments and returns a byte.
+    pub unsafe fn call_static(self, method: jmethodID, arguments: &[jvalue]) -> Result<i8> {
         // SAFETY: as the caller promises.
         self.jni.unless_thrown(unsafe {
-            jni!(self.jni, CallStaticBooleanMethodA(self.raw, method, arguments.as_ptr()))
+            jni!(self.jni, CallStaticByteMethodA(self.raw, method, arguments.as_ptr()))
         })
     }
 
@@ -206,12 +206,32 @@ impl Reference {
     #[inline]
     pub unsafe fn pin_array(self, writes: bool) -> Result<(*mut u8, Pin)> {
         // SAFETY: as the caller promises.
+        let address = unsafe { self.begin_pin() }?;
+        PINS.set(PINS.get() + 1);
+        IS_PINNED.store(true, Relaxed);
+        Ok((address.cast(), Pin { array: self, address, writes }))
+    }
+
+    /// # Safety
+    ///
+    /// This must be an array of primitives, and the pin must end as soon as this JVM needs it to.
+    #[inline]
+    pub unsafe fn begin_pin(self) -> Result<*mut c_void> {
+        // SAFETY: as the caller promises.
         let address =
             unsafe { jni!(self.jni, GetPrimitiveArrayCritical(self.raw, ptr::null_mut())) };
         ensure!(!address.is_null(), NoMem, "the JVM cannot pin the array");
-        PINS.set(PINS.get() + 1);
-        IS_PINNED.store(true, Relaxed);
-        Ok((address.cast(), Pin(self, address, if writes { 0 } else { JNI_ABORT })))
+        Ok(address)
+    }
+
+    /// # Safety
+    ///
+    /// The address must be one that [`Self::begin_pin`] has given for this array.
+    #[inline]
+    pub unsafe fn end_pin(self, address: *mut c_void, was_written: bool) {
+        let mode = if was_written { 0 } else { JNI_ABORT };
+        // SAFETY: as the caller promises.
+        unsafe { jni!(self.jni, ReleasePrimitiveArrayCritical(self.raw, address, mode)) }
     }
 }
 
@@ -252,8 +272,12 @@ impl Drop for Lasting {
     }
 }
 
-/// A pinned array, its address, and the mode in which to release it.
-pub struct Pin(Reference, *mut c_void, i32);
+/// An array that is pinned within one native call.
+pub struct Pin {
+    array: Reference,
+    address: *mut c_void,
+    writes: bool,
+}
 
 impl Drop for Pin {
     #[inline]
@@ -261,6 +285,6 @@ impl Drop for Pin {
         PINS.set(PINS.get() - 1);
         IS_PINNED.store(false, Relaxed);
         // SAFETY: this is the address that pinning the array gave.
-        unsafe { jni!(self.0.jni, ReleasePrimitiveArrayCritical(self.0.raw, self.1, self.2)) }
+        unsafe { self.array.end_pin(self.address, self.writes) }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, thread};
 
-use engine::{Error, Result, abort::abort, handle::Handle, op::user::Function};
+use engine::{Error, Result, abort::abort, buffer::PinScope, handle::Handle, op::user::Function};
 use jni::{
     Env, JValue, JavaVM, jni_sig, jni_str,
     objects::{Global, JClass, JFieldID, JMethodID, JObject, JStaticMethodID},
@@ -15,7 +15,7 @@ use crate::raw::{self, Jni, Lasting, Reference};
 struct Runtime {
     vm: JavaVM,
     bridge: Global<JClass<'static>>,
-    may_pin: JStaticMethodID,
+    pin_scope: JStaticMethodID,
     copy: JStaticMethodID,
     /// `Reducer.apply`.
     apply: JMethodID,
@@ -43,11 +43,11 @@ pub fn bridge() -> &'static Global<JClass<'static>> {
 pub fn start(env: &mut Env<'_>, bridge: &JClass<'_>) -> jni::errors::Result<()> {
     let (tracked, reducer) =
         (jni_str!("mpi4j/internal/Tracked"), jni_str!("mpi4j/internal/Reducer"));
-    let copies = jni_sig!("(Ljava/lang/Object;ILjava/nio/ByteBuffer;Z)Z");
+    let copies = jni_sig!("(Ljava/lang/Object;ILjava/nio/ByteBuffer;Z)B");
     let runtime = Runtime {
         vm: env.get_java_vm()?,
         bridge: env.new_global_ref(bridge)?,
-        may_pin: env.get_static_method_id(bridge, jni_str!("mayPin"), jni_sig!("()Z"))?,
+        pin_scope: env.get_static_method_id(bridge, jni_str!("pinScope"), jni_sig!("()B"))?,
         copy: env.get_static_method_id(bridge, jni_str!("copy"), copies)?,
         apply: env.get_method_id(reducer, jni_str!("apply"), jni_sig!("(JJI)Z"))?,
         handle: env.get_field_id(tracked, jni_str!("handle"), jni_sig!("J"))?,
@@ -82,11 +82,13 @@ pub fn throw(jni: Jni, owner: Handle, error: &Error) {
     });
 }
 
-/// Whether the pinning rule lets this thread wait with an array pinned.
-pub fn may_pin(jni: Jni) -> Result<bool> {
-    let Runtime { bridge, may_pin, .. } = runtime();
-    // SAFETY: the method belongs to the class, takes nothing and returns a boolean.
-    unsafe { Reference { jni, raw: bridge.as_raw() }.call_static(may_pin.into_raw(), &[]) }
+/// How long the pinning rule lets this thread hold a pin.
+pub fn pin_scope(jni: Jni) -> Result<PinScope> {
+    let Runtime { bridge, pin_scope, .. } = runtime();
+    let class = Reference { jni, raw: bridge.as_raw() };
+    // SAFETY: the method belongs to the class, takes nothing and returns a byte.
+    let ordinal = unsafe { class.call_static(pin_scope.into_raw(), &[]) }?;
+    Ok(PinScope::from(ordinal.unsigned_abs()))
 }
 
 /// Has Java copy between native memory and an array from an index on, into the array if it `stores`.

@@ -1,6 +1,7 @@
 //! Every number on which the engine and its caller must agree, by name.
 
 use crate::{
+    buffer::PinScope,
     communicator::{ATTRIBUTES, Errhandler, HIDDEN},
     datatype::{Primitive, predefined},
     dispatch::{Guess, OPERATIONS},
@@ -24,11 +25,12 @@ pub fn all() -> Vec<(String, i64)> {
     let mut all = Vec::new();
     let mut add =
         |group: &str, name: &str, value: i64| all.push((format!("{group}.{name}"), value));
-    let ordinals: [(&str, &[&str]); 7] = [
+    let ordinals: [(&str, &[&str]); 8] = [
         ("form", Form::NAMES),
         ("storage", StorageKind::NAMES),
         ("op", Op::NAMES),
         ("ending", Ending::NAMES),
+        ("pinScope", PinScope::NAMES),
         ("errhandler", Errhandler::NAMES),
         ("numbering", &ATTRIBUTES),
         ("numbering", &THREAD_LEVELS),

@@ -29,7 +29,10 @@ const VISITED: u64 = 1 << 40;
 const TURN: u64 = 1 << 41;
 const CALL: u64 = 1 << 42;
 
+/// The [`CallBacks`] that live, and above them the [`Undisturbed`].
 static EXPECTED_CALL_BACKS: BiasedWord = BiasedWord::new();
+const UNDISTURBED: u64 = 1 << 32;
+
 static EXITING: AtomicBool = AtomicBool::new(false);
 static REASONS_FOR_TURNS: AtomicUsize = AtomicUsize::new(0);
 
@@ -92,7 +95,7 @@ fn takes_turns() -> bool {
 
 /// For a thread that waits inside: if threads take turns, others may call MPI during its pause.
 pub(crate) fn step_aside(pause: impl FnOnce()) {
-    if !takes_turns() || STATE.get() & MULTIPLE != 0 {
+    if !takes_turns() || STATE.get() & MULTIPLE != 0 || is_anyone_undisturbed() {
         return pause();
     }
     STATE.change(|state| state & !TURN);
@@ -206,6 +209,9 @@ pub(crate) struct CallBacks(());
 impl CallBacks {
     pub fn expect() -> Self {
         EXPECTED_CALL_BACKS.change(|count| count + 1);
+        while is_anyone_undisturbed() {
+            thread::yield_now();
+        }
         Self(())
     }
 }
@@ -218,7 +224,29 @@ impl Drop for CallBacks {
 
 #[inline]
 pub(crate) fn expects_call_backs() -> bool {
-    EXPECTED_CALL_BACKS.get() > 0
+    EXPECTED_CALL_BACKS.get() % UNDISTURBED > 0
+}
+
+/// For a short transfer under a pin that stops the collector, beside other threads. While one lives,
+/// the thread waits for none of them: it is given no user's function to run, and keeps its turn.
+pub(crate) struct Undisturbed(());
+
+impl Undisturbed {
+    /// It is `None` if the library may run a user's function already.
+    pub fn begin() -> Option<Self> {
+        let begin = |word: u64| (word % UNDISTURBED == 0).then_some(word + UNDISTURBED);
+        EXPECTED_CALL_BACKS.try_change(begin).ok().map(|_| Self(()))
+    }
+}
+
+impl Drop for Undisturbed {
+    fn drop(&mut self) {
+        EXPECTED_CALL_BACKS.change(|word| word - UNDISTURBED);
+    }
+}
+
+fn is_anyone_undisturbed() -> bool {
+    EXPECTED_CALL_BACKS.get() >= UNDISTURBED
 }
 
 pub(crate) fn threads_inside() -> u64 {

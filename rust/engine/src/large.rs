@@ -148,12 +148,11 @@ pub fn common_divisor(numbers: impl IntoIterator<Item = isize>) -> isize {
     })
 }
 
-/// Cuts a count of items of so many bytes into pieces for a function that takes an `int`: the byte
-/// at which each starts, and its count. Up to 2 GiB stay whole.
+/// Cuts a count of items of so many bytes into pieces of `most` bytes, or of one longer item: the byte
+/// at which each starts, and its count.
 #[inline(always)]
-pub fn pieces(count: isize, bytes: isize) -> impl Iterator<Item = (isize, i32)> {
-    const PIECE_BYTES: isize = 4 << 20;
-    let step = if count * bytes <= MOST { MOST } else { (PIECE_BYTES / bytes).max(1) };
+pub fn pieces(count: isize, bytes: isize, most: isize) -> impl Iterator<Item = (isize, i32)> {
+    let step = if count * bytes <= most { MOST } else { (most / bytes).max(1) };
     let firsts = std::iter::successors(Some(0), move |first| Some(first + step));
     let firsts = firsts.take_while(move |&first| first < count);
     firsts.map(move |first| (first * bytes, Count(step.min(count - first)).narrow()))

@@ -220,6 +220,18 @@ pub(crate) fn crashes_swapping_longs() -> bool {
     has(Quirk::CrashesSwappingLongs) && *TRANSPORT
 }
 
+/// Whether one rank may pass `MPI_IN_PLACE` to an allreduce or an allgather while others do not. MPI
+/// asks for it on all or none, but Open MPI and MPICH only skip a local copy for it. Their descendants,
+/// and the libraries to which they can hand collectives, are not known to.
+pub(crate) fn allows_in_place_alone() -> bool {
+    static ALLOWS: Lazy<bool> = Lazy::new(|| {
+        let loaded = os::process::loaded_libraries();
+        matches!(Library::parse(&description()).vendor, OpenMpi | Mpich)
+            && !["/libhcoll.", "/libucc."].iter().any(|name| loaded.contains(name))
+    });
+    *ALLOWS
+}
+
 /// Whether Open MPI has chosen `ob1` for messages, or a layer that may wrap it. Only `MPI_T` would
 /// tell that officially, and takes 200 ms to start.
 pub(crate) fn may_use_ob1() -> bool {

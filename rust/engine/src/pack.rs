@@ -1,11 +1,11 @@
 //! Packing without MPI. The packed form is the data in type-map order, as every library has it
 //! between like machines.
 
-use std::{ops::ControlFlow, ptr};
+use std::ops::ControlFlow;
 
 use crate::{
     Result,
-    buffer::{Access, Argument, Buffer, Direction, Memory, RawBuffer, lend},
+    buffer::{Access, Argument, Buffer, Direction, Memory, RawBuffer, copy_run, lend},
     call::{Call, Lent},
     communicator::Comm,
     datatype::Datatype,
@@ -50,7 +50,7 @@ pub(crate) fn pack<A: Lent>(call: &Call<'_, A>, direction: Direction) -> Result<
     let bytes = from.bytes();
     lend(from, to, |from, to| {
         // SAFETY: both are runs of so many bytes.
-        unsafe { ptr::copy::<u8>(from.run.cast(), to.run.cast(), bytes.unsigned_abs()) };
+        unsafe { copy_run(from.run.cast(), to.run.cast(), bytes.unsigned_abs()) };
         Ok(bytes)
     })?;
     call.frame.report(packed.side.offset + bytes);
@@ -69,7 +69,7 @@ pub(crate) fn move_operand<A: Lent>(call: &Call<'_, A>, direction: Direction) ->
     let copy = |raw: RawBuffer<'_>| {
         let (from, to) = if stores { (packed, raw.run.cast()) } else { (raw.run.cast(), packed) };
         // SAFETY: the frame tells the truth, and so has the address and the count that MPI gave.
-        unsafe { ptr::copy(from, to, bytes.unsigned_abs()) };
+        unsafe { copy_run(from, to, bytes.unsigned_abs()) };
         Ok(bytes)
     };
     operand.lend(copy).map(drop)

@@ -2,7 +2,7 @@
 
 use engine::{Result, check, tasks};
 
-use crate::{caller, jvmti, raw::Reference};
+use crate::{jvmti, pinning, raw::Reference};
 
 natives!(; anytime: last_site, note_pins_regions, add_rethrown, note_tasks, has_computing_task);
 
@@ -10,8 +10,8 @@ fn last_site() -> Result<String> {
     Ok(check::last_site().into())
 }
 
-fn note_pins_regions() -> Result<()> {
-    caller::note_pins_regions();
+fn note_pins_regions(most_lasting: i32) -> Result<()> {
+    pinning::note_pins_regions(most_lasting);
     Ok(())
 }
 

@@ -15,6 +15,41 @@ use crate::{
 const RUN_WORTH_A_CALL: isize = 256;
 const CALLS_WORTH_A_PIN: isize = 2;
 
+/// glibc copies more than this with `rep movsb`.
+const LONGEST_VECTOR_COPY: usize = 2048;
+
+/// Whether `memcpy` may crawl. On AMD's Zen 3, `rep movsb` does when its target lies a few bytes
+/// further into its page than its source, as the second of two arrays of 2^k elements does.
+#[inline(always)]
+pub(crate) fn is_slow_to_copy(from: *const u8, to: *const u8, bytes: usize) -> bool {
+    bytes > 4 * LONGEST_VECTOR_COPY
+        && (1..32).contains(&(to.addr().wrapping_sub(from.addr()) % 4096))
+        && to.addr().abs_diff(from.addr()) >= bytes
+}
+
+/// As `ptr::copy`, at full speed for any distance.
+///
+/// # Safety
+///
+/// Both must be valid for the bytes.
+#[inline(always)]
+pub(crate) unsafe fn copy_run(from: *const u8, to: *mut u8, bytes: usize) {
+    #[inline(never)]
+    unsafe fn in_pieces(from: *const u8, to: *mut u8, bytes: usize) {
+        for at in (0..bytes).step_by(LONGEST_VECTOR_COPY) {
+            // SAFETY: the piece lies in both, which do not overlap.
+            unsafe { ptr::copy(from.add(at), to.add(at), LONGEST_VECTOR_COPY.min(bytes - at)) };
+        }
+    }
+    // SAFETY: as the caller promises.
+    unsafe {
+        match is_slow_to_copy(from, to, bytes) {
+            true => in_pieces(from, to, bytes),
+            false => ptr::copy(from, to, bytes),
+        }
+    }
+}
+
 /// # Safety
 ///
 /// Both must be valid for the length.
@@ -27,7 +62,7 @@ unsafe fn copy_bytes(there: *mut u8, staged: *mut u8, length: isize, direction: 
             // A known length becomes one move instead of a call.
             8 => ptr::copy(from, to, 8),
             4 => ptr::copy(from, to, 4),
-            _ => ptr::copy(from, to, length.unsigned_abs()),
+            _ => copy_run(from, to, length.unsigned_abs()),
         }
     }
 }

@@ -11,14 +11,14 @@ pub mod scratch;
 use std::ops::{ControlFlow, Range};
 
 pub(crate) use check::per_block;
-pub(crate) use copy::Delivery;
+pub(crate) use copy::{Delivery, copy_run, is_slow_to_copy};
 pub use route::large_transfers;
 pub(crate) use route::{RawBuffer, lend};
 
 use crate::{
     Result,
     datatype::{Datatype, FARTHEST, Primitive},
-    frame::{Frame, Role, Shape, Side},
+    frame::{Frame, Role, SLOT_BYTES, Shape, Side, numbered},
 };
 
 /// An array or a direct buffer that the caller lends for one call.
@@ -29,6 +29,9 @@ use crate::{
 pub unsafe trait Memory: Copy {
     /// Holds an array in place until dropped.
     type Pin;
+
+    /// The same beyond the call, and on any thread.
+    type LastingPin: Send + 'static;
 
     /// The address of direct memory.
     ///
@@ -47,8 +50,19 @@ pub unsafe trait Memory: Copy {
     /// A positive number that no other array has. It takes time.
     fn identity(self) -> Result<i64>;
 
-    /// Whether an array may stay pinned while the thread waits for another rank.
-    fn may_wait_pinned(self) -> Result<bool>;
+    /// How long the thread may now keep this pinned.
+    ///
+    /// # Safety
+    ///
+    /// This must be an array.
+    unsafe fn pin_scope(self) -> Result<PinScope>;
+
+    /// The address of an array, if it can stay in place while the program goes on.
+    ///
+    /// # Safety
+    ///
+    /// This must be an array.
+    unsafe fn pin_for_request(self) -> Result<Option<(*mut u8, Self::LastingPin)>>;
 
     /// The address of an array, which does not move while the pin lives.
     ///
@@ -70,6 +84,24 @@ pub unsafe trait Memory: Copy {
         native: *mut u8,
         direction: Direction,
     ) -> Result<()>;
+}
+
+numbered! {
+    /// How long a blocking call may keep an array pinned.
+    PinScope {
+        /// Only for a plain copy.
+        Never "NEVER",
+        /// While a message moves that has been matched.
+        WhileMoving "WHILE_MOVING",
+        /// Also while it waits for another rank.
+        WhileWaiting "WHILE_WAITING",
+    }
+}
+
+impl From<u8> for PinScope {
+    fn from(ordinal: u8) -> Self {
+        Self::from_ordinal(ordinal)
+    }
 }
 
 /// Which way data go.
@@ -289,15 +321,47 @@ impl<'f, M: Memory> Buffer<'f, M> {
         self.is_brief = true;
     }
 
+    /// Whether MPI may use the data where they lie, as one run that is too long for a slot.
+    #[inline(always)]
+    pub fn is_long_run(&self) -> bool {
+        self.bytes().unsigned_abs() > SLOT_BYTES && self.layout.is_contiguous && !self.must_stage
+    }
+
+    /// How far the storage of `receive` lies behind this one's, if they may be the same memory.
+    #[inline(always)]
+    fn distance_to(&self, receive: &Self) -> Option<isize> {
+        let are_direct = !self.storage.address.is_null() && !receive.storage.address.is_null();
+        (are_direct || self.frame.order.same_array != 0 || self.role == receive.role)
+            .then(|| receive.storage.address as isize - self.storage.address as isize)
+    }
+
+    /// Whether a byte of this one's run is the very memory of a byte of the run of `receive`.
+    #[inline(always)]
+    pub fn coincides(&self, from: isize, receive: &Self, to: isize) -> bool {
+        self.distance_to(receive).is_some_and(|distance| {
+            self.layout.span.start + from == receive.layout.span.start + to + distance
+        })
+    }
+
+    /// Has the call read what the buffer holds, too.
+    #[inline(always)]
+    pub fn update(&mut self) {
+        self.access = Access::Update;
+    }
+
+    /// Leaves it without data, for a side that MPI is to ignore.
+    #[inline(always)]
+    pub fn omit(&mut self) {
+        (self.layout.bytes, self.layout.span) = (0, Span { start: 0, end: 0 });
+    }
+
     /// MPI forbids a call's buffers to overlap. If this one overlaps `receive`, MPI sees a copy.
     #[inline(always)]
     pub fn separate_from(&mut self, receive: &Self) {
         let (ours, theirs) = (self.layout.span, receive.layout.span);
-        let are_direct = !self.storage.address.is_null() && !receive.storage.address.is_null();
-        let may_overlap =
-            are_direct || self.frame.order.same_array != 0 || self.role == receive.role;
-        if may_overlap && receive.access != Access::Discard {
-            let distance = receive.storage.address as isize - self.storage.address as isize;
+        if let Some(distance) =
+            self.distance_to(receive).filter(|_| receive.access != Access::Discard)
+        {
             self.must_stage |=
                 ours.start < theirs.end + distance && theirs.start + distance < ours.end;
         }

@@ -6,11 +6,14 @@ use std::{
     sync::atomic::{AtomicU64, Ordering},
 };
 
-use super::{Access, Blocks, Buffer, Delivery, Direction, Layout, Memory, Span, copy::Place};
+use super::{
+    Access, Blocks, Buffer, Delivery, Direction, Layout, Memory, PinScope, Span, copy::Place,
+};
 use crate::{
     Result,
     datatype::Datatype,
-    frame::{Role, SLOT_BYTES, flag},
+    dialect::Dialect,
+    frame::{Form, Role, SLOT_BYTES, flag},
     gate,
     holdings::Holdings,
     sys::{self, ffi},
@@ -28,11 +31,11 @@ pub fn large_transfers() -> [u64; 2] {
 enum Route {
     /// There are no data.
     Empty,
-    /// MPI uses direct memory where it lies.
+    /// MPI uses direct memory where it lies, or an array that its request has pinned.
     Direct,
     /// MPI uses a copy in the frame.
     Slot,
-    /// MPI uses an array where it lies.
+    /// MPI uses an array where it lies, during the call.
     Pinned,
     /// MPI uses a copy in memory that the call holds.
     Held,
@@ -42,7 +45,7 @@ enum Route {
 enum Use<'a> {
     /// Until the call returns. It remembers for its other buffer whether it may pin.
     DuringCall(&'a mut Option<bool>),
-    /// Until a request has finished, which neither the frame nor a pin may last.
+    /// Until a request has finished, which the frame does not last.
     DuringRequest,
 }
 
@@ -94,10 +97,23 @@ fn pins<M: Memory>(memory: &M, must_stage: bool, may_pin: Option<bool>) -> Resul
     let pins = match may_pin {
         _ if must_stage || gate::expects_call_backs() => false,
         Some(known) => known,
-        None => memory.may_wait_pinned()?,
+        // SAFETY: only arrays are left.
+        None => PinScope::WhileWaiting == unsafe { memory.pin_scope() }?,
     };
     if pins { &PINNED } else { &COPIED }.fetch_add(1, Ordering::Relaxed);
     Ok(pins)
+}
+
+/// Below this, a copy takes less time than a pin for a request, or than matching a message first.
+const WORTH_ASKING_FROM: usize = 8 << 10;
+
+/// Pins an array for the request that the call is about to start, if it may, and returns its address.
+#[inline(never)]
+fn pin_for_request<M: Memory>(memory: &M, held: &Holdings) -> Result<Option<*mut u8>> {
+    // SAFETY: only arrays are left.
+    let Some((address, pin)) = unsafe { memory.pin_for_request() }? else { return Ok(None) };
+    held.keep(pin);
+    Ok(Some(address))
 }
 
 /// A buffer on its route.
@@ -129,6 +145,12 @@ impl<'f, M: Memory> Buffer<'f, M> {
             });
         } else if self.storage.shape.is_direct() && !must_stage {
             return Ok(self.in_storage(Route::Direct, self.storage.address));
+        } else if matches!(duration, Use::DuringRequest) {
+            if self.is_large_array() && !self.is_reused_at_once() {
+                if let Some(base) = pin_for_request(self.memory, self.frame.held())? {
+                    return Ok(self.in_storage(Route::Direct, base));
+                }
+            }
         } else if let (Use::DuringCall(may_pin), false) = (duration, self.is_fenced) {
             // Scattered data are packed from the caller's copy, which is in the slot itself.
             if room <= SLOT_BYTES && self.layout.is_contiguous {
@@ -159,6 +181,30 @@ impl<'f, M: Memory> Buffer<'f, M> {
             true => self.in_copy(Route::Held, run),
             false => Routed { route: Route::Held, address: run, run, is_packed: true },
         })
+    }
+
+    /// Whether this is an array that MPI could use where it lies, and worth some trouble for that.
+    #[inline(always)]
+    fn is_large_array(&self) -> bool {
+        self.bytes().unsigned_abs() >= WORTH_ASKING_FROM
+            && !self.storage.shape.is_direct()
+            && !self.must_stage
+            && self.access != Access::Discard
+    }
+
+    /// Programs for mpiJava count on a non-blocking send to have copied their array.
+    #[inline(always)]
+    fn is_reused_at_once(&self) -> bool {
+        self.access == Access::Read
+            && self.frame.form() == Form::Nonblocking
+            && Dialect::is_mpijava()
+    }
+
+    /// How long a large array may now stay pinned. It is `None` for any other buffer.
+    #[inline(always)]
+    pub fn pin_scope(&self) -> Result<Option<PinScope>> {
+        // SAFETY: it is an array.
+        self.is_large_array().then(|| unsafe { self.memory.pin_scope() }).transpose()
     }
 
     #[inline(always)]
@@ -270,7 +316,17 @@ impl<'f, M: Memory> Buffer<'f, M> {
     /// the caller's runtime, which may be holding a pin.
     #[inline(always)]
     pub fn lend(self, call: impl FnOnce(RawBuffer<'f>) -> Result<isize>) -> Result<isize> {
-        let routed = self.route(Use::DuringCall(&mut None), self.role)?;
+        self.lend_knowing(None, call)
+    }
+
+    /// The same for a caller that may know already whether it may pin.
+    #[inline(always)]
+    pub fn lend_knowing(
+        self,
+        mut may_pin: Option<bool>,
+        call: impl FnOnce(RawBuffer<'f>) -> Result<isize>,
+    ) -> Result<isize> {
+        let routed = self.route(Use::DuringCall(&mut may_pin), self.role)?;
         let arrived = {
             let mut pin = None;
             call(self.raw(self.pin(routed, &mut pin)?)?)?

@@ -1,7 +1,7 @@
 //! How all ranks of a reduction learn that a user's function has failed on one.
 
 use super::{
-    Checked, Part,
+    Checked, OwnBlock, Part,
     reducing::{Reducing, Reduction},
 };
 use crate::{
@@ -119,6 +119,11 @@ impl Checked for Agreeing<'_> {
     fn padded(self) -> Option<(Self, Part)> {
         let items = Items { all: 0, ..self.items };
         self.reducing.padded().map(|(reducing, part)| (Self { reducing, items }, part))
+    }
+
+    fn in_place(self, comm: &Comm, sent: isize, got: isize) -> Option<(Self, OwnBlock)> {
+        let (reducing, block) = self.reducing.in_place(comm, sent, got)?;
+        Some((Self { reducing, ..self }, block))
     }
 
     fn overlaps_receives(self, comm: &Comm, bytes: isize) -> bool {

@@ -69,9 +69,10 @@ impl<'f> Combination<'f> {
         whole: Option<isize>,
     ) -> Result<Self> {
         let group = whole.filter(|&count| count > 1 && Dialect::is_mpijava()).unwrap_or(1);
-        let user = Registration::new(call.function()?, datatype.packed_form(), group)?;
+        let commutes = op == Op::Commutative;
+        let user = Registration::new(call.function()?, datatype.packed_form(), group, commutes)?;
         Ok(Self {
-            op: Registration::op(op == Op::Commutative)?,
+            op: Registration::op(commutes)?,
             datatype,
             unit: user.datatype(),
             group,

@@ -5,6 +5,7 @@ mod combination;
 mod communication;
 mod moving;
 mod neighbors;
+mod own_block;
 mod pieces;
 mod reducing;
 mod reduction;
@@ -13,6 +14,7 @@ mod signatures;
 
 pub use communication::communicate;
 pub use moving::{Collective, Counts};
+use own_block::OwnBlock;
 pub use reducing::Reduction;
 pub use reduction::reduce;
 
@@ -93,6 +95,10 @@ trait Checked: Copy {
     /// This for one byte from or to each rank, if it has a root and one count for all ranks.
     fn padded(self) -> Option<(Self, Part)>;
 
+    /// This in place, and the block which that spares the library, if this rank is free to choose.
+    /// It takes the bytes of the two sides.
+    fn in_place(self, comm: &Comm, sent: isize, got: isize) -> Option<(Self, OwnBlock)>;
+
     /// Whether the library may have several receives under way at once, for so many `bytes`.
     fn overlaps_receives(self, comm: &Comm, bytes: isize) -> bool;
 }
@@ -117,7 +123,7 @@ fn run<'f, M: Memory>(
     frame: &Frame,
     comm: &Comm,
     (mut send, mut receive): (Buffer<'f, M>, Buffer<'f, M>),
-    (collective, pending): (impl Checked, Option<Box<Pending>>),
+    (mut collective, pending): (impl Checked, Option<Box<Pending>>),
 ) -> Result<()> {
     // MPI uses its memory from now on, even if this fails.
     let pending = ManuallyDrop::new(pending);
@@ -126,15 +132,27 @@ fn run<'f, M: Memory>(
         // ranks'. But a transfer that runs into the fence is made again by a protocol without the fault.
         receive.stage_before_fence();
     }
+    let mut in_place = None;
+    if send.is_long_run() && receive.is_long_run() && !comm.is_inter() {
+        in_place = collective.in_place(comm, send.bytes(), receive.bytes());
+        if let Some((merged, _)) = in_place.take_if(|it| it.1.merge(&mut send, &mut receive)) {
+            collective = merged;
+        }
+    }
     if frame.form() != Form::Nonblocking {
         let bytes = receive.bytes();
         return lend(
             send,
             receive,
             #[inline(always)]
-            |from, to| match collective.issue(comm.raw(), from, to, Form::Blocking) {
-                Ok(_) => Ok(bytes),
-                Err(error) => Err(explain(error, collective.overlaps_receives(comm, bytes))),
+            |from, to| {
+                // SAFETY: the block was worked out from the bytes of these two runs.
+                let copied = in_place.filter(|it| unsafe { it.1.copy_if_slow(from, to) });
+                let collective = copied.map_or(collective, |it| it.0);
+                match collective.issue(comm.raw(), from, to, Form::Blocking) {
+                    Ok(_) => Ok(bytes),
+                    Err(error) => Err(explain(error, collective.overlaps_receives(comm, bytes))),
+                }
             },
         )
         .map(drop);

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use super::{Checked, Part, pieces, scaling};
+use super::{Checked, OwnBlock, Part, pieces, scaling};
 use crate::{
     Result,
     buffer::RawBuffer,
@@ -10,6 +10,7 @@ use crate::{
     frame::Form,
     holdings::Holdings,
     large::{Count, Numbers, Width},
+    library,
     sys::{self, ffi},
 };
 
@@ -84,6 +85,24 @@ impl Checked for Moving<'_> {
         use Collective::{Bcast, Gather, Scatter};
         (matches!(self.collective, Bcast | Gather | Scatter) && self.counts == Counts::Alike)
             .then_some((Self { sent: 1, got: 1, is_large: false, ..self }, self.part))
+    }
+
+    #[inline(always)]
+    fn in_place(self, comm: &Comm, sent: isize, got: isize) -> Option<(Self, OwnBlock)> {
+        let (rank, ranks) = (comm.rank() as isize, comm.size() as isize);
+        let gathers = self.collective == Collective::Gather
+            || self.collective == Collective::Allgather && library::allows_in_place_alone();
+        let block = match self.collective {
+            _ if self.counts != Counts::Alike || self.is_large => return None,
+            _ if gathers && got == sent * ranks => {
+                OwnBlock { from: 0, to: sent * rank, bytes: sent, is_all_received: false }
+            }
+            Collective::Scatter if sent == got * ranks => {
+                OwnBlock { from: got * rank, to: 0, bytes: got, is_all_received: true }
+            }
+            _ => return None,
+        };
+        Some((Self { keeps_own_block: true, ..self }, block))
     }
 
     fn overlaps_receives(self, comm: &Comm, bytes: isize) -> bool {

@@ -1,12 +1,13 @@
 //! A checked reduction, and the library's function for it.
 
-use super::{Checked, Part, pieces::Pieces};
+use super::{Checked, OwnBlock, Part, pieces::Pieces};
 use crate::{
     Result,
     buffer::RawBuffer,
     communicator::Comm,
     frame::Form,
     large::{Count, Numbers, Width},
+    library::{self, Quirk},
     sys::{self, ffi},
 };
 
@@ -41,6 +42,18 @@ impl Checked for Reducing<'_> {
     fn padded(self) -> Option<(Self, Part)> {
         let padded = Self { count: Count(1), op: sys::BOR, unit: sys::UINT8_T, ..self };
         (self.reduction == Reduction::Reduce).then_some((padded, self.part))
+    }
+
+    #[inline(always)]
+    fn in_place(self, _: &Comm, bytes: isize, _: isize) -> Option<(Self, OwnBlock)> {
+        let is_free = match self.reduction {
+            Reduction::Reduce => self.part.root == 0 || !library::has(Quirk::CannotReduceInPlace),
+            Reduction::Scan | Reduction::Exscan => true,
+            Reduction::Allreduce => library::allows_in_place_alone(),
+            Reduction::ReduceScatter | Reduction::ReduceScatterBlock | Reduction::Local => false,
+        };
+        let block = OwnBlock { from: 0, to: 0, bytes, is_all_received: false };
+        is_free.then_some((Self { in_place: true, ..self }, block))
     }
 
     fn overlaps_receives(self, comm: &Comm, _: isize) -> bool {

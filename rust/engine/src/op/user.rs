@@ -27,12 +27,21 @@ pub type Function = Arc<dyn Fn(*const u8, *mut u8, i32) -> bool + Send + Sync>;
 /// Zero, or one more than a rank on which the function has failed.
 pub(super) type Flag = i32;
 
+/// A user's function works on copies of its operands, and those of this size stay in the core's cache.
+const CACHED_BYTES: isize = 64 << 10;
+
+/// How a long buffer is cut into pieces for the function.
+#[derive(Clone, Copy)]
+struct Cut {
+    item_bytes: isize,
+    piece_bytes: isize,
+}
+
 struct Application {
     function: Function,
     /// The items in one of the datatype that MPI is told.
     items: isize,
-    /// The bytes of one, by which the function is given 2 GiB or more in pieces.
-    item_bytes: isize,
+    cut: Cut,
     /// The byte of the flag, if that datatype has one, and the value that stands for this rank.
     flag: Option<(usize, Flag)>,
     has_failed: AtomicBool,
@@ -46,7 +55,9 @@ impl Application {
             let apply = |(at, count)| {
                 (self.function)(from.wrapping_offset(at), into.wrapping_offset(at), count)
             };
-            if !may_run || !large::pieces(count as isize * self.items, self.item_bytes).all(apply) {
+            let Cut { item_bytes, piece_bytes } = self.cut;
+            let mut pieces = large::pieces(count as isize * self.items, item_bytes, piece_bytes);
+            if !may_run || !pieces.all(apply) {
                 self.has_failed.store(true, Relaxed);
             }
         });
@@ -85,24 +96,26 @@ pub(crate) struct Registration {
 
 impl Registration {
     /// MPI is to see so many `items` of a form as one.
-    pub fn new(function: Function, item: Packed, items: isize) -> Result<Self> {
+    pub fn new(function: Function, item: Packed, items: isize, commutes: bool) -> Result<Self> {
         let form = Packed { count: item.count.saturating_mul(items), ..item };
-        // Functions that were written for mpiJava get their buffer whole.
-        let is_whole = Dialect::is_mpijava() && items > 1;
-        let item_bytes = if is_whole { 0 } else { item.count * item.of.map_or(1, Primitive::size) };
-        Self::of(
-            Application { function, items, item_bytes, flag: None, has_failed: false.into() },
-            form,
-        )
+        // Functions that were written for mpiJava get their buffer whole. Libraries themselves cut
+        // only that of an operation that commutes, and programs may have come to count on that.
+        let piece_bytes = match Dialect::is_mpijava() {
+            true if items > 1 => isize::MAX,
+            false if commutes => CACHED_BYTES,
+            _ => large::MOST,
+        };
+        let cut = Cut { item_bytes: item.count * item.of.map_or(1, Primitive::size), piece_bytes };
+        Self::of(Application { function, items, cut, flag: None, has_failed: false.into() }, form)
     }
 
     /// The same function for units of so many items and `bytes`, each with a flag behind it.
     pub(super) fn flagged(&self, items: isize, bytes: usize, rank: Rank) -> Result<Self> {
-        let found = with_application(self.datatype(), |it| (it.function.clone(), it.item_bytes));
-        let (function, item_bytes) = found.expect("only dropping ends a registration");
+        let found = with_application(self.datatype(), |it| (it.function.clone(), it.cut));
+        let (function, cut) = found.expect("only dropping ends a registration");
         let form = Packed { count: isize::try_from(bytes + size_of::<Flag>())?, of: None };
         let flag = Some((bytes, rank + 1));
-        Self::of(Application { function, items, item_bytes, flag, has_failed: false.into() }, form)
+        Self::of(Application { function, items, cut, flag, has_failed: false.into() }, form)
     }
 
     fn of(application: Application, form: Packed) -> Result<Self> {

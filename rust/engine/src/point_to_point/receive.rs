@@ -9,12 +9,13 @@ use std::{
 use super::has_notes;
 use crate::{
     Result, biased_lock,
-    buffer::{Buffer, Memory, RawBuffer},
+    buffer::{Buffer, Memory, PinScope, RawBuffer},
     call::{Call, Lent},
     check::{self, notes::Awaited, overlap::Claim},
     communicator::{Comm, receive_tag},
     datatype::{Base, Datatype, Element},
     frame::{Envelope, Form, Frame, Role},
+    gate::Undisturbed,
     handle::{Handle, Kind, Object, Table},
     large::{Argument, Items, Width},
     library::{self, Quirk},
@@ -48,6 +49,8 @@ pub(super) enum Origin {
     Envelope { comm: ffi::MPI_Comm, from: Envelope, may_be_own: bool, mailbox: Mailbox },
     /// The one that a matching probe took. It stays usable if the receive's buffer is refused.
     Probed(Handle),
+    /// The one that this very call has matched.
+    Matched(ffi::MPI_Message, Mailbox),
 }
 
 /// The facts of a receive's buffer that posting it needs.
@@ -136,21 +139,40 @@ impl Origin {
         }
         let width = Width::of(count);
         let Items { count, datatype } = width.items(frame.held(), count, datatype)?;
+        let take = |mut message: ffi::MPI_Message| query!(width => MPI_Imrecv(address, count, datatype, &raw mut message));
         let (request, mailbox) = match self {
             Self::Envelope { comm, from, mailbox, .. } => (
                 query!(width => MPI_Irecv(address, count, datatype, from.rank, from.tag, comm))?,
                 Some(mailbox),
             ),
-            Self::Probed(handle) => {
-                let mut message = Message::unregister(handle)?.raw.0;
-                (query!(width => MPI_Imrecv(address, count, datatype, &raw mut message))?, None)
-            }
+            Self::Probed(handle) => (take(Message::unregister(handle)?.raw.0)?, None),
+            Self::Matched(message, mailbox) => (take(message)?, Some(mailbox)),
         };
         let scattered = raw.run.is_null().then_some(spec.datatype);
         let start = if scattered.is_some() { raw.address } else { raw.run };
         let start = Raw(if spec.is_primitive { start } else { ptr::null_mut() });
         let ReceiveSpec { room, checked, element, .. } = spec;
         Ok((request, PostedReceive { room, start, scattered, checked, element, mailbox }))
+    }
+
+    /// Waits for the message without a pin, so that one is needed only while the data move. Also
+    /// returns whether it may be taken. Only our own senders move data without a further call.
+    #[inline(never)]
+    fn match_first(
+        self,
+        frame: &Frame,
+        scope: impl FnOnce() -> Result<Option<PinScope>>,
+    ) -> Result<(Self, bool)> {
+        let Self::Envelope { comm, from, mailbox, .. } = self else { return Ok((self, false)) };
+        if !frame.find::<Comm>(frame.owner)?.is_ours() {
+            return Ok((self, false));
+        }
+        let (_, message) =
+            look(frame, Probe::Match, comm, from)?.expect("such a wait ends only with a result");
+        // Other threads may have woken meanwhile.
+        let undisturbed = (scope()? != Some(PinScope::Never)).then(Undisturbed::begin).flatten();
+        let may_pin = undisturbed.map(|it| frame.held().keep(it)).is_some();
+        Ok((Self::Matched(message, mailbox), may_pin))
     }
 
     /// Starts a receive, and hands the caller its request.
@@ -251,7 +273,15 @@ pub fn receive<A: Lent>(call: &Call<'_, A>) -> Result<()> {
         (None, _) => Status::NOBODY.report(frame),
         (Some(origin), Form::Blocking) => {
             let spec = origin.prepare(frame, &mut buffer)?;
-            buffer.lend(
+            let (origin, may_pin) = match buffer.pin_scope()? {
+                Some(PinScope::WhileMoving) => {
+                    let matched = origin.match_first(frame, move || buffer.pin_scope())?;
+                    (matched.0, Some(matched.1))
+                }
+                scope => (origin, scope.map(|it| it == PinScope::WhileWaiting)),
+            };
+            buffer.lend_knowing(
+                may_pin,
                 #[inline(always)]
                 |raw| finish_receive(frame, origin.post(frame, raw, spec)?),
             )?;
@@ -270,6 +300,25 @@ pub enum Probe {
     Match,
 }
 
+/// Waits for a message as long as the frame's form does. Only a match gives its handle.
+#[inline(always)]
+fn look(
+    frame: &Frame,
+    probe: Probe,
+    comm: ffi::MPI_Comm,
+    Envelope { rank, tag }: Envelope,
+) -> Result<Option<(ffi::MPI_Status, ffi::MPI_Message)>> {
+    let (mut found, mut message, mut raw) = (0, sys::MESSAGE_NULL, sys::blank());
+    let mut once = || {
+        match probe {
+            Probe::Look => call!(MPI_Iprobe(rank, tag, comm, &mut found, &mut raw)),
+            Probe::Match => call!(MPI_Improbe(rank, tag, comm, &mut found, &mut message, &mut raw)),
+        }?;
+        Ok((found != 0).then_some(()))
+    };
+    Ok(frame.wait(1, |tries| progress::repeat(tries, &mut once))?.map(|()| (raw, message)))
+}
+
 /// Looks for a message. The non-blocking form looks once.
 #[inline(always)]
 pub fn probe(frame: &Frame, probe: Probe) -> Result<()> {
@@ -277,16 +326,7 @@ pub fn probe(frame: &Frame, probe: Probe) -> Result<()> {
         Status::NOBODY.report(frame);
         return Ok(());
     };
-    let Envelope { rank, tag } = from;
-    let (mut found, mut message, mut raw) = (0, sys::MESSAGE_NULL, sys::blank());
-    let mut look = || {
-        match probe {
-            Probe::Look => call!(MPI_Iprobe(rank, tag, comm, &mut found, &mut raw)),
-            Probe::Match => call!(MPI_Improbe(rank, tag, comm, &mut found, &mut message, &mut raw)),
-        }?;
-        Ok((found != 0).then_some(()))
-    };
-    if frame.wait(1, |tries| progress::repeat(tries, &mut look))?.is_some() {
+    if let Some((raw, message)) = look(frame, probe, comm, from)? {
         Status::from_library(&raw)?.report(frame);
         if probe == Probe::Match {
             frame.tally.take(mailbox);

@@ -62,7 +62,7 @@ fn combine(op: Op, datatype: &Datatype, from: &[u8], into: &[u8]) -> Result<Vec<
     second.write(into);
     let raw = op.kernel(index, true)?.unwrap_or_else(|| op.raw());
     let (unit, extent) = (operand.raw()?, operand.extent());
-    for (at, count) in large::pieces(count, extent) {
+    for (at, count) in large::pieces(count, extent, large::MOST) {
         let [from, into] = [first, second].map(|side| side.address.wrapping_offset(at).cast());
         call!(MPI_Reduce_local(from, into, count, unit, raw))?;
     }

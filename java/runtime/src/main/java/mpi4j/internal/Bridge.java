@@ -32,8 +32,8 @@ public final class Bridge {
     throw Errors.raise(owner, errorClass, message, null);
   }
 
-  static boolean mayPin() {
-    return Pinning.isSafe();
+  static byte pinScope() {
+    return (byte) Pinning.scope();
   }
 
   static String[] site() {
@@ -49,13 +49,13 @@ public final class Bridge {
   }
 
   /** Copies between native memory and an array from an index on. JNI would take twice as long. */
-  static boolean copy(Object array, int index, ByteBuffer memory, boolean stores) {
+  static byte copy(Object array, int index, ByteBuffer memory, boolean stores) {
     int count = memory.capacity() >> Storage.shift(Storage.shape(array));
     if (stores) {
       new Elements(memory).store(0, array, index, count);
     } else {
       new Elements(memory).load(0, array, index, count);
     }
-    return true;
+    return 0;
   }
 }

@@ -62,7 +62,7 @@ public final class Diagnosis {
   /** Returns the program's file and line of the last send or receive that this thread started. */
   static native String lastSite();
 
-  static native void notePinsRegions();
+  static native void notePinsRegions(int mostLastingPins);
 
   private static native void addRethrown(long thread, Object collection);
 

@@ -3,17 +3,24 @@ package mpi4j.internal;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinWorkerThread;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * The pinning rule: never hold a pin across a wait for another rank, unless the collector pins
  * regions or nothing else can run the program's code meanwhile. Under any other collector a thread
  * that needs a collection waits for the pin, and may be the one that the other rank waits for, or
  * one that saves a checkpoint when the job is told to end.
+ *
+ * <p>A pin that lasts only while data move cannot deadlock. But a busy thread that meets such pins
+ * again and again is refused memory, so they are for a rank whose other threads are at rest.
  */
 public final class Pinning {
   private static final Set<Thread> BYSTANDERS =
@@ -36,11 +43,18 @@ public final class Pinning {
   private static volatile Census census;
 
   /**
-   * The only application thread, or null, when the JVM's thread counters had these values.
+   * The application threads when the JVM had started so many threads.
    *
    * @param finalizer the thread that runs {@code finalize} methods, or null
    */
-  private record Census(long started, int alive, Thread sole, Thread finalizer) {}
+  private record Census(long started, Thread[] threads, Thread finalizer) {}
+
+  /** The engine's numbers for how long a pin may last. */
+  private static final class Scope {
+    static final int NEVER = Constants.small("pinScope.NEVER");
+    static final int WHILE_MOVING = Constants.small("pinScope.WHILE_MOVING");
+    static final int WHILE_WAITING = Constants.small("pinScope.WHILE_WAITING");
+  }
 
   /** What the JVM would start on a signal. These are its live tables, or null if it hides them. */
   private static final class Signals {
@@ -94,11 +108,22 @@ public final class Pinning {
         String name = collector.getName();
         if (name.startsWith("Shenandoah")
             || name.startsWith("G1") && Runtime.version().feature() >= 22) {
-          Diagnosis.notePinsRegions();
+          Diagnosis.notePinsRegions(mostLastingPins());
           return true;
         }
       }
       return false;
+    }
+
+    /**
+     * JNI does not promise that a pin may outlast its native call. From 22 to 26, HotSpot only
+     * counts it in the array's region, for any thread. Such a region cannot be compacted, so the
+     * number keeps them to a small part of the heap.
+     */
+    private static int mostLastingPins() {
+      int release = Runtime.version().feature();
+      long regions = Math.min(128, Runtime.getRuntime().maxMemory() >> 24);
+      return release >= 22 && release <= 26 ? (int) regions : 0;
     }
   }
 
@@ -106,24 +131,54 @@ public final class Pinning {
 
   /** Returns whether a blocking call on this thread would now pin a large array. */
   public static boolean isSafe() {
+    return scope() == Scope.WHILE_WAITING;
+  }
+
+  /** Returns how long this thread may now hold a pin. */
+  static int scope() {
     if (!enabled) {
-      return false;
+      return Scope.NEVER;
     }
     if (Jvm.PINS_REGIONS) {
-      return true;
+      return Scope.WHILE_WAITING;
     }
-    // Thread.start counts its thread before it returns, so the counters are never behind.
-    long started = Jvm.THREADS.getTotalStartedThreadCount();
+    // Thread.start counts its thread before it returns, so the counter is never behind. It is read
+    // last, since a thread that has been seen at rest may have started another just before.
     Census last = census;
-    if (last == null
-        || last.started != started
-        || last.sole == null && last.alive != Jvm.THREADS.getThreadCount()) {
-      last = takeCensus(started);
+    int scope = last == null ? Scope.NEVER : scopeBeside(last);
+    if (last == null || last.started != Jvm.THREADS.getTotalStartedThreadCount()) {
+      last = takeCensus();
       census = last;
+      scope = scopeBeside(last);
+      return last.started == Jvm.THREADS.getTotalStartedThreadCount() ? scope : Scope.NEVER;
     }
-    return last.sole == Thread.currentThread()
-        && (last.finalizer == null || last.finalizer.getState() == Thread.State.WAITING)
-        && !Signals.mayRunProgram();
+    return scope;
+  }
+
+  private static int scopeBeside(Census known) {
+    boolean isAlone = true;
+    boolean hasWorkers = false;
+    for (Thread thread : known.threads) {
+      Thread.State state = thread == Thread.currentThread() ? null : thread.getState();
+      if (state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING) {
+        isAlone &= isIdleWorker(thread);
+        hasWorkers = true;
+      } else if (state != null && state != Thread.State.TERMINATED) {
+        return Scope.NEVER;
+      }
+    }
+    if (known.finalizer != null && known.finalizer.getState() != Thread.State.WAITING) {
+      return Scope.NEVER;
+    }
+    // A worker that has just been given a task still looks idle, but its pool does not.
+    isAlone = isAlone && (!hasWorkers || ForkJoinPool.commonPool().isQuiescent());
+    return isAlone && !Signals.mayRunProgram() ? Scope.WHILE_WAITING : Scope.WHILE_MOVING;
+  }
+
+  /** Parallel streams leave such workers behind. Only a running thread can give them a task. */
+  private static boolean isIdleWorker(Thread thread) {
+    return thread instanceof ForkJoinWorkerThread
+        && LockSupport.getBlocker(thread) == ForkJoinPool.commonPool();
   }
 
   /** Turns pinning off, or back on where it is safe. */
@@ -158,28 +213,26 @@ public final class Pinning {
     return STANDING_THREADS.contains(name) || name.equals(Tracked.CLEANER_THREAD);
   }
 
-  private static Census takeCensus(long started) {
-    int alive = Jvm.THREADS.getThreadCount();
+  private static Census takeCensus() {
+    long started = Jvm.THREADS.getTotalStartedThreadCount();
     ThreadGroup root = Thread.currentThread().getThreadGroup();
     while (root.getParent() != null) {
       root = root.getParent();
     }
     Thread[] threads = new Thread[root.activeCount() + 1];
     int count = root.enumerate(threads);
-    Thread sole = null;
+    List<Thread> application = new ArrayList<>();
     Thread finalizer = null;
-    int others = 0;
     for (int i = 0; i < count; i++) {
       Thread thread = threads[i];
       if (isApplication(thread)) {
-        sole = thread;
-        others++;
+        application.add(thread);
       } else if (thread.getName().equals("Finalizer")) {
         finalizer = thread;
       }
     }
-    boolean isWhole = count < threads.length && started == Jvm.THREADS.getTotalStartedThreadCount();
-    return new Census(started, alive, isWhole && others == 1 ? sole : null, finalizer);
+    boolean isWhole = count < threads.length;
+    return new Census(isWhole ? started : -1, application.toArray(new Thread[0]), finalizer);
   }
 
   /**

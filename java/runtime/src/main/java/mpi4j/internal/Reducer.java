@@ -1,5 +1,6 @@
 package mpi4j.internal;
 
+import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -13,6 +14,9 @@ final class Reducer implements OnComplete {
   private static final ThreadLocal<ByteBuffer> SPARE = new ThreadLocal<>();
 
   private static final int LARGEST_SPARE = 16 << 20;
+
+  /** New arrays would have to be cleared, and lie outside the cache. */
+  private static final ThreadLocal<WeakReference<Object[]>> SPARE_ARRAYS = new ThreadLocal<>();
 
   private final Combiner combiner;
   private final Datatype type;
@@ -49,14 +53,9 @@ final class Reducer implements OnComplete {
     Datatype.Room room = type.roomFor(count, bytes ? 1 : type.elementSize());
     int offset = room.offset();
     int length = room.length();
-    Object in = bytes ? null : Array.newInstance(type.base(), length);
-    Object inOut = bytes ? null : Array.newInstance(type.base(), length);
-    if (bytes) {
-      int second = Math.addExact(length, Long.BYTES - 1) & -Long.BYTES;
-      ByteBuffer both = direct(Math.addExact(second, length));
-      in = both.slice(0, length).order(ByteOrder.nativeOrder());
-      inOut = both.slice(second, length).order(ByteOrder.nativeOrder());
-    }
+    Object[] operands = bytes ? buffers(length) : arrays(type.base(), length);
+    Object in = operands[0];
+    Object inOut = operands[1];
     Call.of(Operation.FILL_OPERAND, Handles.NULL).receive(in, offset, count, type).at(from).run();
     Call.of(Operation.FILL_OPERAND, Handles.NULL)
         .receive(inOut, offset, count, type)
@@ -64,6 +63,33 @@ final class Reducer implements OnComplete {
         .run();
     combiner.combine(in, inOut, offset, count);
     Call.of(Operation.RETURN_OPERAND, Handles.NULL).send(inOut, offset, count, type).at(into).run();
+  }
+
+  private static Object[] arrays(Class<?> base, int length) {
+    WeakReference<Object[]> last = SPARE_ARRAYS.get();
+    Object[] spare = last == null ? null : last.get();
+    int known =
+        spare != null && spare[0].getClass().getComponentType() == base
+            ? Array.getLength(spare[0])
+            : -1;
+    if (known == length) {
+      return spare;
+    }
+    Object[] arrays = {Array.newInstance(base, length), Array.newInstance(base, length)};
+    // A shorter pair is mostly that of the last piece.
+    if (known < length) {
+      SPARE_ARRAYS.set(new WeakReference<>(arrays));
+    }
+    return arrays;
+  }
+
+  private static Object[] buffers(int length) {
+    int second = Math.addExact(length, Long.BYTES - 1) & -Long.BYTES;
+    ByteBuffer both = direct(Math.addExact(second, length));
+    return new Object[] {
+      both.slice(0, length).order(ByteOrder.nativeOrder()),
+      both.slice(second, length).order(ByteOrder.nativeOrder())
+    };
   }
 
   private static ByteBuffer direct(int bytes) {
