@@ -5,7 +5,6 @@ import java.io.File;
 import java.lang.invoke.VarHandle;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -13,13 +12,10 @@ import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import mpi4j.Communicator;
 import mpi4j.grid.GridException.Reason;
-import mpi4j.internal.Call;
 import mpi4j.internal.Communicators;
-import mpi4j.internal.Datatype;
-import mpi4j.internal.Op;
-import mpi4j.internal.Operation;
 import mpi4j.internal.Window;
 import mpi4j.topology.CommTopology;
+import mpi4j.typed.TypedComm;
 
 /**
  * The team of a communicator. The first rank of each node owns its pages.
@@ -33,6 +29,7 @@ final class Ranks implements Team {
   private static final long BYTES_WORTH_COLLECTING = 256 << 20;
 
   private final long comm;
+  private final TypedComm ranks;
   private final CommTopology topology;
   private final long nodeComm;
   private final List<Window> shared = new ArrayList<>();
@@ -47,6 +44,7 @@ final class Ranks implements Team {
     Communicators.setFatal(own, false);
     Communicators.declareOurs(own);
     comm = own;
+    ranks = TypedComm.of(() -> own);
     topology = CommTopology.discover(() -> own);
     nodeComm = topology.getNodeComm().engineHandle();
   }
@@ -85,8 +83,8 @@ final class Ranks implements Team {
     } catch (RuntimeException | Error e) {
       failure = new GridException(Reason.MPI, e.toString(), e);
     }
-    int culprit = least(failure == null ? topology.getNP() : topology.getRank())[0];
-    if (culprit < topology.getNP()) {
+    int culprit = ranks.min(failure == null ? ranks.size() : ranks.rank());
+    if (culprit < ranks.size()) {
       throw failureOf(culprit, failure);
     }
     return result;
@@ -94,29 +92,14 @@ final class Ranks implements Team {
 
   /** Returns the failure of one rank on all, with this rank's own, if any, as its cause. */
   private GridException failureOf(int culprit, GridException own) {
-    byte[] text = own == null ? new byte[0] : own.getMessage().getBytes(StandardCharsets.UTF_8);
-    int[] head = {own == null ? 0 : own.getReason().ordinal(), text.length};
-    Call.of(Operation.BCAST, comm).receive(head, 0, 2, Datatype.INT).root(culprit).run();
-    text = Arrays.copyOf(text, head[1]);
-    Call.of(Operation.BCAST, comm).receive(text, 0, head[1], Datatype.BYTE).root(culprit).run();
-    String message = new String(text, StandardCharsets.UTF_8) + " (on rank " + culprit + ")";
-    return new GridException(Reason.values()[head[0]], message, own);
+    int reason = ranks.max(ranks.rank() == culprit ? own.getReason().ordinal() : 0);
+    String text = ranks.broadcast(own == null ? null : own.getMessage(), culprit);
+    return new GridException(Reason.values()[reason], text + " (on rank " + culprit + ")", own);
   }
 
   @Override
   public boolean isSameEverywhere(int number) {
-    int[] extremes = least(number, ~number);
-    return extremes[0] == ~extremes[1];
-  }
-
-  private int[] least(int... own) {
-    int[] least = new int[own.length];
-    Call.of(Operation.ALLREDUCE, comm)
-        .send(own, 0, own.length, Datatype.INT)
-        .receive(least, 0, own.length, Datatype.INT)
-        .op(Op.MIN)
-        .run();
-    return least;
+    return ranks.min(number) == ranks.max(number);
   }
 
   @Override

@@ -4,15 +4,13 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import mpi4j.Communicator;
 import mpi4j.internal.Api;
-import mpi4j.internal.Call;
 import mpi4j.internal.Communicators;
-import mpi4j.internal.Datatype;
 import mpi4j.internal.Environment;
 import mpi4j.internal.ErrorClass;
 import mpi4j.internal.Errors;
 import mpi4j.internal.Handles;
 import mpi4j.internal.Numbering;
-import mpi4j.internal.Operation;
+import mpi4j.typed.TypedComm;
 
 /**
  * The machine under a communicator, and this rank's place in it. It has two dimensions: the nodes,
@@ -39,19 +37,14 @@ public final class CommTopology implements AutoCloseable {
     node = Communicators.splitShared(comm, true, rank, null);
     rankInNode = Communicators.rank(node);
     leaders = Communicators.split(comm, rankInNode == 0 ? 0 : Numbering.UNDEFINED, rank);
-    int[] index = {rankInNode == 0 ? Communicators.rank(leaders) : 0};
-    Call.of(Operation.BCAST, node).receive(index, 0, 1, Datatype.INT).root(0).run();
-    nodeOfRank = new int[Communicators.size(comm)];
-    Call.of(Operation.ALLGATHER, comm)
-        .send(index, 0, 1, Datatype.INT)
-        .receive(nodeOfRank, 0, 1, Datatype.INT)
-        .run();
+    nodeComm = Api.current().intracommunicator(node);
+    leaderComm = Api.current().intracommunicator(leaders);
+    int index = TypedComm.of(nodeComm).max(rankInNode == 0 ? Communicators.rank(leaders) : 0);
+    nodeOfRank = TypedComm.of(() -> comm).concat(new int[] {index});
     ranksPerNode = new int[max(nodeOfRank) + 1];
     for (int each : nodeOfRank) {
       ranksPerNode[each]++;
     }
-    nodeComm = Api.current().intracommunicator(node);
-    leaderComm = Api.current().intracommunicator(leaders);
   }
 
   /** Discovers the topology of {@code MPI.COMM_WORLD}. It is collective. */
