@@ -107,9 +107,10 @@ class NumbersTest extends Base {
         world.exchange(new double[] {rank}, x -> 1));
     assertArrayEquals(
         sentHere(200_000), world.exchange(randomLongs(rank, 200_000), n -> Math.floorMod(n, size)));
-    assertArrayEquals(
-        IntStream.range(0, 400_000).toArray(),
-        world.concat(IntStream.range(200_000 * rank, 200_000 * (rank + 1)).toArray()));
+    byte[] many = new byte[5 << 20];
+    new Random(0).nextBytes(many);
+    int half = many.length / 2;
+    assertArrayEquals(many, world.concat(Arrays.copyOfRange(many, half * rank, half * (rank + 1))));
   }
 
   @MpiTest(ranks = {1, 2, 3, 4})

@@ -20,6 +20,8 @@ module mpi4j.runtime {
   exports mpi4j.internal.objects to
       mpi4j.mpijava,
       mpi4j.openmpi;
+  exports mpi4j.internal.records to
+      mpi4j.openmpi;
   exports mpi4j.internal.testing to
       mpi4j.junit;
 }

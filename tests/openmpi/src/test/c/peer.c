@@ -1,6 +1,8 @@
 /* The C half of MixedJobTest: a plain MPI program that knows nothing of Java. */
 #include <assert.h>
 #include <mpi.h>
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -27,6 +29,35 @@ static void exchange_primitives(void) {
   INCREMENT(float, MPI_FLOAT, 5, 1.5f);
   INCREMENT(double, MPI_DOUBLE, 6, -2.25);
   INCREMENT(uint8_t, MPI_UINT8_T, 7, 0);
+}
+
+struct particle {
+  bool is_live;
+  double mass;
+  enum { ION, ELECTRON } kind;
+  struct {
+    float x, y;
+  } at;
+};
+
+static void exchange_records(void) {
+  const MPI_Aint starts[] = {offsetof(struct particle, is_live), offsetof(struct particle, mass),
+                             offsetof(struct particle, kind), offsetof(struct particle, at)};
+  const MPI_Datatype members[] = {MPI_UINT8_T, MPI_DOUBLE, MPI_INT, MPI_FLOAT};
+  MPI_Datatype type;
+  MPI_Type_create_struct(4, (int[]) {1, 1, 1, 2}, starts, members, &type);
+  MPI_Type_commit(&type);
+  struct particle two[2];
+  MPI_Recv(two, 2, type, partner, 0, WORLD, MPI_STATUS_IGNORE);
+  assert(two[0].is_live && two[0].mass == 1.5 && two[0].kind == ELECTRON && two[0].at.y == 3);
+  assert(!two[1].is_live && two[1].mass == -4 && two[1].kind == ION && two[1].at.x == 5);
+  two[1].mass = sizeof two[1];
+  two[1].kind = ELECTRON;
+  MPI_Send(&two[1], 1, type, partner, 0, WORLD);
+  MPI_Type_free(&type);
+  double sum = 0.5;
+  MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, WORLD);
+  assert(sum == 0.75 * size);
 }
 
 static void exchange_large_messages(void) {
@@ -93,6 +124,7 @@ int main(int argc, char **argv) {
   MPI_Comm_size(WORLD, &size);
   partner = rank - size / 2;
   exchange_primitives();
+  exchange_records();
   exchange_large_messages();
   for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) reduce(counts[i]);
   reduce_by_own_function();

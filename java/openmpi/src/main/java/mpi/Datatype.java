@@ -1,9 +1,12 @@
 package mpi;
 
+import java.util.function.ToLongFunction;
 import mpi4j.internal.Datatypes;
 import mpi4j.internal.Errors;
 import mpi4j.internal.Handles;
 import mpi4j.internal.Lifecycle;
+import mpi4j.internal.RecordType;
+import mpi4j.internal.records.RecordDatatypes;
 
 /**
  * A layout of data. Constructors take absolute strides and displacements in bytes, but sizes and
@@ -12,6 +15,9 @@ import mpi4j.internal.Lifecycle;
 public final class Datatype implements Freeable, Cloneable, AutoCloseable {
   private final Attributes attributes;
   private mpi4j.internal.Datatype type;
+
+  /** Whether other objects have the same handle, which freeing this one must leave. */
+  private boolean isShared;
 
   Datatype(mpi4j.internal.Datatype type) {
     this(type, "");
@@ -22,8 +28,16 @@ public final class Datatype implements Freeable, Cloneable, AutoCloseable {
     attributes = new Attributes(Datatype.class, name);
   }
 
-  private Datatype(long handle) {
-    this(mpi4j.internal.Datatype.of(handle));
+  /** Returns a type that is made from another by a constructor that counts in extents. */
+  private static Datatype derive(
+      Datatype old, ToLongFunction<mpi4j.internal.Datatype> constructor) {
+    return new Datatype(RecordType.derive(required(old), constructor, constructor));
+  }
+
+  /** The same for a constructor that counts in bytes. */
+  private static Datatype deriveInBytes(
+      Datatype old, ToLongFunction<mpi4j.internal.Datatype> constructor) {
+    return new Datatype(RecordType.derive(required(old), constructor, null));
   }
 
   /** Returns null for a null or freed datatype, which the engine refuses where it matters. */
@@ -47,33 +61,45 @@ public final class Datatype implements Freeable, Cloneable, AutoCloseable {
     return mpi4j.internal.Datatype.require(type(datatype));
   }
 
+  /**
+   * Returns the committed datatype of a plain record, which has only primitives, enums and plain
+   * records as components. With it an array of such records is the buffer of any message,
+   * collective or file call. Its layout is that of the C struct with the same members, and its
+   * extent is that struct's size in bytes. It may be made before Init, and need not be freed.
+   */
+  public static Datatype of(Class<?> recordClass) throws MPIException {
+    Datatype datatype = new Datatype(RecordDatatypes.of(recordClass), recordClass.getSimpleName());
+    datatype.isShared = true;
+    return datatype;
+  }
+
   /** Returns {@code count} items of a type in a row ({@code MPI_Type_contiguous}). */
   public static Datatype createContiguous(int count, Datatype oldType) throws MPIException {
-    return new Datatype(Datatypes.contiguous(count, required(oldType)));
+    return derive(oldType, old -> Datatypes.contiguous(count, old));
   }
 
   /** Returns blocks that start {@code stride} extents apart ({@code MPI_Type_vector}). */
   public static Datatype createVector(int count, int blockLength, int stride, Datatype oldType)
       throws MPIException {
-    return new Datatype(Datatypes.vector(count, blockLength, stride, false, required(oldType)));
+    return derive(oldType, old -> Datatypes.vector(count, blockLength, stride, false, old));
   }
 
   /** Returns blocks that start {@code stride} bytes apart ({@code MPI_Type_create_hvector}). */
   public static Datatype createHVector(int count, int blockLength, int stride, Datatype oldType)
       throws MPIException {
-    return new Datatype(Datatypes.vector(count, blockLength, stride, true, required(oldType)));
+    return deriveInBytes(oldType, old -> Datatypes.vector(count, blockLength, stride, true, old));
   }
 
   /** Returns blocks at displacements in extents ({@code MPI_Type_indexed}). */
   public static Datatype createIndexed(int[] blockLengths, int[] displacements, Datatype oldType)
       throws MPIException {
-    return new Datatype(Datatypes.indexed(blockLengths, displacements, false, required(oldType)));
+    return derive(oldType, old -> Datatypes.indexed(blockLengths, displacements, false, old));
   }
 
   /** Returns blocks at displacements in bytes ({@code MPI_Type_create_hindexed}). */
   public static Datatype createHIndexed(int[] blockLengths, int[] displacements, Datatype oldType)
       throws MPIException {
-    return new Datatype(Datatypes.indexed(blockLengths, displacements, true, required(oldType)));
+    return deriveInBytes(oldType, old -> Datatypes.indexed(blockLengths, displacements, true, old));
   }
 
   /** Returns blocks of any types at displacements in bytes ({@code MPI_Type_create_struct}). */
@@ -81,12 +107,12 @@ public final class Datatype implements Freeable, Cloneable, AutoCloseable {
       throws MPIException {
     Lifecycle.ensureRunning();
     mpi4j.internal.Datatype[] olds = types(types, "types");
-    return new Datatype(Datatypes.struct(blockLengths, displacements, olds));
+    return new Datatype(RecordType.struct(blockLengths, displacements, olds));
   }
 
   /** Returns a type with other bounds, given in bytes ({@code MPI_Type_create_resized}). */
   public static Datatype createResized(Datatype oldType, int lb, int extent) throws MPIException {
-    return new Datatype(Datatypes.resized(required(oldType), lb, extent));
+    return new Datatype(RecordType.resized(required(oldType), lb, extent));
   }
 
   /**
@@ -98,13 +124,13 @@ public final class Datatype implements Freeable, Cloneable, AutoCloseable {
     if (order != MPI.ORDER_C && order != MPI.ORDER_FORTRAN) {
       throw Errors.raise(MPI.ERR_ARG, "order " + order + " is not ORDER_C or ORDER_FORTRAN");
     }
-    return new Datatype(
-        Datatypes.subarray(sizes, subsizes, starts, order == MPI.ORDER_C, required(oldType)));
+    return derive(
+        oldType, old -> Datatypes.subarray(sizes, subsizes, starts, order == MPI.ORDER_C, old));
   }
 
   /** Returns a copy, with the attributes ({@code MPI_Type_dup}). */
   public Datatype dup() throws MPIException {
-    Datatype duplicate = new Datatype(Datatypes.duplicate(required(this)));
+    Datatype duplicate = derive(this, Datatypes::duplicate);
     attributes.copyTo(duplicate.attributes);
     return duplicate;
   }
@@ -117,7 +143,7 @@ public final class Datatype implements Freeable, Cloneable, AutoCloseable {
 
   /** Readies the type for communication ({@code MPI_Type_commit}). */
   public void commit() throws MPIException {
-    Datatypes.commit(required(this));
+    RecordType.commit(required(this));
   }
 
   /** Returns the base elements of data in an item ({@code MPI_Type_size}). */
@@ -189,7 +215,9 @@ public final class Datatype implements Freeable, Cloneable, AutoCloseable {
       throw Errors.raise(MPI.ERR_TYPE, "a predefined datatype cannot be freed");
     } else if (own != null) {
       type = null;
-      own.free();
+      if (!isShared) {
+        own.free();
+      }
     }
   }
 

@@ -10,8 +10,9 @@ import mpi4j.internal.Lifecycle;
 
 /**
  * The layout of a record in bytes. A subclass adds its fields, keeps the offsets that it gets, and
- * reads and writes them in its subclass of {@link Data}. Fields follow each other without padding.
- * The first use of the datatype, the extent or a record ends the adding.
+ * reads and writes them in its subclass of {@link Data}. Fields follow each other without padding,
+ * but a record ends with the padding that C would put there: {@link #getExtent} is its length. The
+ * first use of the datatype, the extent or a record ends the adding.
  */
 public abstract class Struct {
   private final List<Field> fields = new ArrayList<>();

@@ -211,6 +211,11 @@ public final class Call {
     }
   }
 
+  /** Does the work of {@link #start} for another call, whose request it is. */
+  public void startPart(Request request) {
+    execute(Dispatch.NONBLOCKING, request, null);
+  }
+
   /** Checks a message or a collective, and makes a new request persistent for it. */
   public <R extends Request> R init(R request) {
     Call call = detach();
@@ -300,7 +305,7 @@ public final class Call {
   }
 
   private boolean holdsObjects() {
-    return Datatype.isObject(send.type()) || Datatype.isObject(receive.type());
+    return send.holdsObjects(operation) || receive.holdsObjects(operation);
   }
 
   /** Moves the description to a call that no later one overwrites. */

@@ -50,6 +50,7 @@ public final class Datatype extends Tracked {
   private static final int[] SIZES = {1, 1, 2, 2, 4, 8, 4, 8, 1, 1};
 
   private Facts facts;
+  private RecordType records;
 
   private record Facts(
       Class<?> base,
@@ -117,7 +118,18 @@ public final class Datatype extends Tracked {
     }
     Datatype shared = of(Environment.share(handle));
     shared.facts = facts();
-    return shared;
+    return shared.with(records);
+  }
+
+  /** Marks a new datatype as one of plain records, unless they are null, and returns it. */
+  public Datatype with(RecordType records) {
+    this.records = records;
+    return this;
+  }
+
+  /** Returns null unless this is made from the datatype of a plain record. */
+  public RecordType records() {
+    return records;
   }
 
   /** Returns the storage for so many items, in units of a size. */

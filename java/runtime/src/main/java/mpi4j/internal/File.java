@@ -32,6 +32,11 @@ public final class File implements AutoCloseable {
     Files.delete(Handles.FILE_NULL, name, info);
   }
 
+  /** Has the next collective transfer of a file fail on all its ranks. */
+  public static void failNext(long file, int errorClass, String message) {
+    Files.failNext(file, errorClass, message);
+  }
+
   /** Returns the handle, and throws unless it is live. */
   public long liveHandle() {
     mode();
@@ -100,7 +105,9 @@ public final class File implements AutoCloseable {
   /** {@code MPI_File_set_view}. */
   public void setView(
       long displacement, Datatype etype, Datatype filetype, String representation, String[] info) {
-    whenQuiet(() -> Files.setView(handle, displacement, etype, filetype, representation, info));
+    Datatype unit = RecordType.inFile(etype);
+    Datatype tile = RecordType.inFile(filetype);
+    whenQuiet(() -> Files.setView(handle, displacement, unit, tile, representation, info));
   }
 
   /** {@code MPI_File_get_position}, or {@code MPI_File_get_position_shared}. */

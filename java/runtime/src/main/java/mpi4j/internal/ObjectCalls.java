@@ -1,6 +1,6 @@
 package mpi4j.internal;
 
-/** Makes the calls whose datatype is of objects, as other calls on their encoded bytes. */
+/** Makes the calls whose datatype is of objects or records, as other calls on their bytes. */
 public interface ObjectCalls {
   /**
    * What a blocking call has found.
@@ -10,6 +10,22 @@ public interface ObjectCalls {
    * @param bytes its length, or the position behind packed data
    */
   record Outcome(int source, int tag, long bytes) {
+    /** Makes them in place of statuses. */
+    public static final StatusFactory<Outcome> FACTORY =
+        new StatusFactory<>() {
+          @Override
+          public Outcome create(
+              int source,
+              int tag,
+              long bytes,
+              boolean cancelled,
+              int index,
+              Datatype type,
+              int count) {
+            return new Outcome(source, tag, bytes);
+          }
+        };
+
     /** Returns the outcome of a call without a message. */
     public static Outcome of(long bytes) {
       return new Outcome(Numbering.ANY_SOURCE, Numbering.ANY_TAG, bytes);

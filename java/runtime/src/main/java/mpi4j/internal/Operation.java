@@ -82,12 +82,29 @@ public enum Operation {
     return this == SEND || this == BSEND || this == SSEND || this == RECV;
   }
 
+  /** Returns whether it reads or writes a file. */
+  public boolean isOnFile() {
+    return compareTo(READ_AT) >= 0 && compareTo(WRITE_ORDERED) <= 0;
+  }
+
+  /** Returns whether all ranks of a file make it together. */
+  public boolean isCollectiveOnFile() {
+    return switch (this) {
+      case READ_AT_ALL, READ_ALL, READ_ORDERED, WRITE_AT_ALL, WRITE_ALL, WRITE_ORDERED -> true;
+      default -> false;
+    };
+  }
+
+  /** Returns whether it is one-sided. */
+  boolean isOnWindow() {
+    return compareTo(PUT) >= 0 && compareTo(COMPARE_AND_SWAP) <= 0;
+  }
+
   /** Returns whether its blocking form can tell the program what other ranks have done. */
   boolean hearsFromOthers() {
     return switch (this) {
       case SEND, BSEND, PACK, UNPACK, FILL_OPERAND, RETURN_OPERAND, FINGERPRINT -> false;
-      case PUT, GET, ACCUMULATE, GET_ACCUMULATE, COMPARE_AND_SWAP -> false;
-      default -> true;
+      default -> !isOnWindow();
     };
   }
 }

@@ -86,7 +86,7 @@ public class Request {
     failure = null;
     isAged = false;
     if (reducer != null) {
-      onComplete = reducer;
+      onComplete = onComplete == null ? reducer : OnComplete.both(reducer, onComplete);
     }
     holdsArena = holds != null;
     if (holdsArena) {

@@ -1,6 +1,7 @@
 package mpi4j.internal;
 
 import java.util.Arrays;
+import java.util.function.LongUnaryOperator;
 import mpi4j.internal.Completion.Goal;
 
 /**
@@ -27,6 +28,14 @@ public final class Requests {
   public static <R extends Request> R whenComplete(R request, OnComplete work) {
     ((Request) request).onComplete = work;
     return request;
+  }
+
+  /** As {@link #whenComplete}, after any other work. The step gets and returns the length. */
+  public static Request thenConvert(Request request, LongUnaryOperator step) {
+    OnComplete first = request.onComplete;
+    // The first may correct the length.
+    OnComplete last = bytes -> request.bytes = step.applyAsLong(bytes < 0 ? bytes : request.bytes);
+    return whenComplete(request, first == null ? last : OnComplete.both(first, last));
   }
 
   /** Returns whether a request has been started and its completion not yet reported. */

@@ -127,6 +127,26 @@ public final class Side {
     return isGiven ? type : null;
   }
 
+  /** Returns the datatype of each block, or null. */
+  public Datatype[] types() {
+    return types;
+  }
+
+  /** Returns whether it is the sending side of a collective that has one buffer. */
+  public boolean isInPlace() {
+    return buffer == Storage.IN_PLACE;
+  }
+
+  /** Returns whether {@link ObjectCalls} must convert it: for objects, records or their padding. */
+  boolean holdsObjects(Operation operation) {
+    Datatype given = type();
+    if (given == null || given.records() == null) {
+      return hasBlocks && types != null ? buffer instanceof Record[] : Datatype.isObject(given);
+    }
+    return operation.isOnFile() && given.records().inFile() != null
+        || buffer instanceof Record[] && !operation.isOnWindow();
+  }
+
   /** Returns whether each block has a count and a displacement. */
   public boolean hasBlocks() {
     return hasBlocks;

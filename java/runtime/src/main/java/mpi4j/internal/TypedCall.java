@@ -33,6 +33,9 @@ public enum TypedCall {
 
   /** Begins this as a single collective without a root, which other ranks may make by any name. */
   public Call as(Operation operation, long comm) {
+    if (Communicators.isInter(comm)) {
+      throw Errors.raise(comm, ErrorClass.COMM, "this collective needs an intracommunicator", null);
+    }
     return Call.of(operation, comm).to(0, code);
   }
 }

@@ -328,26 +328,22 @@ public final class TypedComm {
 
   /** As {@link #exchange(Collection, ToIntFunction)}, for ints. */
   public int[] exchange(int[] items, IntUnaryOperator destination) {
-    return ArrayCollectives.exchange(
-        handle(), items, destination == null ? null : i -> destination.applyAsInt(items[i]));
+    return ArrayCollectives.exchange(handle(), items, destination);
   }
 
   /** As {@link #exchange(Collection, ToIntFunction)}, for longs. */
   public long[] exchange(long[] items, LongToIntFunction destination) {
-    return ArrayCollectives.exchange(
-        handle(), items, destination == null ? null : i -> destination.applyAsInt(items[i]));
+    return ArrayCollectives.exchange(handle(), items, destination);
   }
 
   /** As {@link #exchange(Collection, ToIntFunction)}, for floats. */
   public float[] exchange(float[] items, DoubleToIntFunction destination) {
-    return ArrayCollectives.exchange(
-        handle(), items, destination == null ? null : i -> destination.applyAsInt(items[i]));
+    return ArrayCollectives.exchange(handle(), items, destination);
   }
 
   /** As {@link #exchange(Collection, ToIntFunction)}, for doubles. */
   public double[] exchange(double[] items, DoubleToIntFunction destination) {
-    return ArrayCollectives.exchange(
-        handle(), items, destination == null ? null : i -> destination.applyAsInt(items[i]));
+    return ArrayCollectives.exchange(handle(), items, destination);
   }
 
   private long handle() {

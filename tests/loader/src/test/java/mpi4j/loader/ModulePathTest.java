@@ -19,16 +19,25 @@ class ModulePathTest {
       package app;
 
       import mpi.MPI;
+      import mpi4j.typed.TypedComm;
 
       public class Main {
         record Parcel(int sender) implements java.io.Serializable {}
+
+        private enum Ink { RED, BLUE }
+
+        private record Dot(double x, Pen pen) {
+          private record Pen(Ink ink) {}
+        }
 
         public static void main(String[] args) {
           MPI.Init(args);
           int[] sums = new int[1000];
           Object[] parcels = new Object[1];
           %s
-          System.out.println(MPI.class.getModule().getName() + " " + sums[999] + " " + parcels[0]);
+          Dot dot = TypedComm.of(MPI.COMM_WORLD).broadcast(new Dot(2, new Dot.Pen(Ink.BLUE)), 0);
+          String module = MPI.class.getModule().getName();
+          System.out.println(module + " " + sums[999] + " " + parcels[0] + " " + dot);
           MPI.Finalize();
         }
       }
@@ -40,6 +49,7 @@ class ModulePathTest {
   void runsOnTheMpiJavaApi() throws IOException {
     assertRuns(
         "mpijava",
+        Suite.java(),
         """
         int[] own = new int[sums.length];
         own[999] = MPI.COMM_WORLD.Rank() + 1;
@@ -50,9 +60,10 @@ class ModulePathTest {
   }
 
   @Test
-  void runsOnOpenMpisApi() throws IOException {
+  void runsOnOpenMpisApiAndTheLatestJdk() throws IOException {
     assertRuns(
         "openmpi",
+        Suite.jdk(25).resolve("bin/java"),
         """
         sums[999] = MPI.COMM_WORLD.getRank() + 1;
         MPI.COMM_WORLD.iAllReduce(sums, sums.length, MPI.INT, MPI.SUM).waitFor();
@@ -60,7 +71,7 @@ class ModulePathTest {
         """);
   }
 
-  private void assertRuns(String api, String calls) throws IOException {
+  private void assertRuns(String api, Path java, String calls) throws IOException {
     String module = "mpi4j." + api;
     String jars = jar("runtime") + ":" + jar(api);
     Path classes = folder.resolve("classes");
@@ -72,10 +83,10 @@ class ModulePathTest {
         .assertSuccess();
 
     String access = "--enable-native-access=mpi4j.runtime";
-    Job job = Job.command(Suite.java(), access, "-p", jars + ":" + classes, "-m", "app/app.Main");
+    Job job = Job.command(java, access, "-p", jars + ":" + classes, "-m", "app/app.Main");
     Job.Result result = job.ranks(2).run().assertSuccess();
 
-    String line = module + " 3 Parcel[sender=1]";
+    String line = module + " 3 Parcel[sender=1] Dot[x=2.0, pen=Pen[ink=BLUE]]";
     assertEquals(List.of(line, line), result.sortedLines(), result::toString);
     assertFalse(result.stderr().contains("WARNING"), result::toString);
   }

@@ -33,6 +33,7 @@ import mpi.UserFunction;
 import mpi4j.support.Job;
 import mpi4j.support.Suite;
 import mpi4j.support.TwoHosts;
+import mpi4j.typed.TypedComm;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -53,6 +54,7 @@ class MixedJobTest {
       MPI.Init(args);
       int partner = rank() + size() / 2;
       exchangePrimitives(partner);
+      exchangeRecords(partner);
       exchangeLargeMessages(partner);
       refuseTooLongMessages(partner);
       for (int count : COUNTS) {
@@ -121,6 +123,25 @@ class MixedJobTest {
         new boolean[] {true}
       };
       assertArrayEquals(expected, values);
+    }
+
+    /** The partner returns the second as an electron, with its struct's size as its mass. */
+    private static void exchangeRecords(int partner) {
+      enum Kind {
+        ION,
+        ELECTRON
+      }
+      record Place(float x, float y) {}
+      record Particle(boolean isLive, double mass, Kind kind, Place at) {}
+
+      Datatype type = Datatype.of(Particle.class);
+      Particle[] two = {
+        new Particle(true, 1.5, Kind.ELECTRON, new Place(2, 3)),
+        new Particle(false, -4, Kind.ION, new Place(5, 6))
+      };
+      world().sendRecvReplace(two, 2, type, partner, 0, partner, 0);
+      assertEquals(new Particle(false, type.getExtent(), Kind.ELECTRON, new Place(5, 6)), two[0]);
+      assertEquals(0.75 * size(), TypedComm.of(world()).sum(1.0));
     }
 
     /** The partner negates them. */

@@ -21,6 +21,7 @@ import mpi.MPIException;
 import mpi.Message;
 import mpi.Status;
 import mpi4j.junit.MpiTest;
+import mpi4j.typed.TypedComm;
 
 /** Typed object messages. */
 class ObjectTest {
@@ -32,6 +33,22 @@ class ObjectTest {
 
   private static List<Task> tasks() {
     return IntStream.range(0, size()).mapToObj(ObjectTest::task).toList();
+  }
+
+  @MpiTest(ranks = 2)
+  void typedCallsMeetThoseOfTheApi() {
+    TypedComm typed = TypedComm.of(world());
+    int[] sum = {5};
+    if (rank() == 0) {
+      typed.send(List.of("there"), 1, 0);
+      assertEquals("back", typed.receive(String.class, 1, 0));
+      sum[0] = typed.sum(2);
+    } else {
+      assertEquals(List.of("there"), world().recvObject(List.class, 0, 0));
+      world().sendObject("back", 0, 0);
+      world().allReduce(sum, 1, MPI.INT, MPI.SUM);
+    }
+    assertEquals(7, sum[0]);
   }
 
   @MpiTest(ranks = {1, 2})

@@ -7,7 +7,6 @@ import static mpi4j.internal.Operation.ALLTOALL;
 import static mpi4j.internal.Operation.ALLTOALLV;
 
 import java.lang.reflect.Array;
-import java.util.function.IntUnaryOperator;
 import mpi4j.internal.Call;
 import mpi4j.internal.Datatype;
 import mpi4j.internal.ErrorClass;
@@ -24,7 +23,7 @@ public final class ArrayCollectives {
   private static final int WORDS = 3;
 
   /** From so many elements in all, the ranks make sure that each has had memory for its result. */
-  private static final int MANY = 1 << 18;
+  private static final int MANY = 1 << 22;
 
   private static final int LONGEST_ARRAY = Integer.MAX_VALUE - 8;
 
@@ -66,8 +65,13 @@ public final class ArrayCollectives {
   @SuppressWarnings("unchecked") // The result is of the given array's class.
   public static <A> A concat(long comm, A array) {
     try (ObjectExchange exchange = new ObjectExchange(comm, TypedCall.CONCAT, 0)) {
-      int[] own = exchange.attempt(() -> words(length(exchange, array), array));
-      int[] told = exchange.tell(ALLGATHER, own == null ? new int[WORDS] : own, WORDS);
+      int[] own = new int[WORDS];
+      try {
+        describe(array, length(exchange, array), own, 0);
+      } catch (RuntimeException e) {
+        exchange.fail(e);
+      }
+      int[] told = exchange.tell(ALLGATHER, own, WORDS);
       Incoming in = incoming(exchange, told, array);
       if (array instanceof Object[] references) {
         ValueCollectives.concat(exchange, references, (Object[]) in.array, in.starts);
@@ -82,29 +86,34 @@ public final class ArrayCollectives {
     }
   }
 
-  /** Sends each element to the destination of its index, and returns those that arrive. */
+  /** Sends each number to the rank that a function of its type names, and returns what arrives. */
   @SuppressWarnings("unchecked") // The result is of the given array's class.
-  public static <A> A exchange(long comm, A items, IntUnaryOperator destination) {
+  public static <A> A exchange(long comm, A items, Object destination) {
     try (ObjectExchange exchange = new ObjectExchange(comm, TypedCall.EXCHANGE, 0)) {
-      Routes routes =
-          exchange.attempt(() -> new Routes(exchange, length(exchange, items), destination));
-      Object sorted = exchange.attempt(() -> routes.sort(items));
+      Routes routes = null;
       int[] own = new int[WORDS * exchange.size];
-      for (int rank = 0; sorted != null && rank < exchange.size; rank++) {
-        System.arraycopy(words(routes.counts[rank], items), 0, own, WORDS * rank, WORDS);
+      try {
+        routes = new Routes(exchange, Errors.require(items, "items"), destination);
+        for (int rank = 0; rank < exchange.size; rank++) {
+          describe(items, routes.counts[rank], own, WORDS * rank);
+        }
+      } catch (Throwable e) {
+        exchange.fail(e);
       }
       Incoming in = incoming(exchange, exchange.tell(ALLTOALL, own, WORDS), items);
       Datatype type = datatype(items);
       Call.of(ALLTOALLV, comm)
-          .send(sorted, 0, routes.counts, routes.starts, type)
+          .send(routes.sorted, 0, routes.counts, routes.starts, type)
           .receive(in.array, 0, in.counts, in.starts, type)
           .run();
       return (A) in.array;
     }
   }
 
-  private static int[] words(int count, Object array) {
-    return new int[] {count, kind(array), Array.getLength(array)};
+  private static void describe(Object array, int count, int[] words, int at) {
+    words[at] = count;
+    words[at + 1] = kind(array);
+    words[at + 2] = Array.getLength(array);
   }
 
   /** Makes room for what the ranks have announced, or throws on all of them. */

@@ -7,13 +7,16 @@ import mpi4j.internal.Errors;
 import mpi4j.internal.ObjectCalls;
 import mpi4j.internal.Request;
 
-/** Hands each call on objects to the class that makes it. */
+/** Hands each call on objects or records to the class that makes it. */
 public final class ObjectDispatch implements ObjectCalls {
   /** For the two bindings. */
   public ObjectDispatch() {}
 
   @Override
   public Outcome run(Call call) {
+    if (isOfRecords(call)) {
+      return RecordCall.run(call);
+    }
     switch (call.operation()) {
       case RECV:
         return ObjectTransfers.receive(call);
@@ -37,6 +40,10 @@ public final class ObjectDispatch implements ObjectCalls {
 
   @Override
   public void start(Call call, Request request) {
+    if (isOfRecords(call)) {
+      RecordCall.start(call, request);
+      return;
+    }
     switch (call.operation()) {
       case RECV -> ObjectTransfers.startReceive(call, request);
       case SEND, BSEND, SSEND -> ObjectTransfers.startSend(call, request);
@@ -46,6 +53,10 @@ public final class ObjectDispatch implements ObjectCalls {
 
   @Override
   public void check(Call call) {
+    if (isOfRecords(call)) {
+      RecordCall.check(call);
+      return;
+    }
     boolean receives = Datatype.isObject(call.receiving().type());
     ObjectSlots.of(call.owner(), "buf", receives ? call.receiving() : call.sending());
     ObjectTransfers.checkEnvelope(call, call.operation());
@@ -54,6 +65,10 @@ public final class ObjectDispatch implements ObjectCalls {
   @Override
   public int count(long bytes) {
     return ObjectMessage.count(bytes);
+  }
+
+  private static boolean isOfRecords(Call call) {
+    return !Datatype.isObject(call.sending().type()) && !Datatype.isObject(call.receiving().type());
   }
 
   static RuntimeException refusal(Call call) {

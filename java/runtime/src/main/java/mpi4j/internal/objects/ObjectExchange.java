@@ -148,10 +148,15 @@ final class ObjectExchange implements AutoCloseable {
   <T> T attempt(Supplier<T> work) {
     try {
       return failure == null ? work.get() : null;
-    } catch (RuntimeException | Error e) {
-      failure = e;
+    } catch (Throwable e) {
+      fail(e);
       return null;
     }
+  }
+
+  /** Keeps a failure for the next exchange. Some languages' lambdas throw checked ones too. */
+  void fail(Throwable cause) {
+    failure = cause;
   }
 
   /** Throws on every rank if an attempt has failed on any. */
@@ -203,7 +208,9 @@ final class ObjectExchange implements AutoCloseable {
         Communicators.endObjects(comm);
       }
     }
-    borrowed.forEach(Scratch::release);
+    for (int i = 0; i < borrowed.size(); i++) {
+      Scratch.release(borrowed.get(i));
+    }
   }
 
   /** Returns a message that lasts until {@link #close}, or null as {@link #attempt} does. */

@@ -169,11 +169,13 @@ final class ObjectSlots {
     for (Object object : objects) {
       if (object != null && !element.isInstance(object)) {
         String problem =
-            name
-                + " is a "
-                + array.getClass().getSimpleName()
-                + ", which cannot hold a "
-                + object.getClass().getSimpleName();
+            "a "
+                + object.getClass().getSimpleName()
+                + " has arrived, but "
+                + name
+                + " is for a "
+                + element.getSimpleName()
+                + " and cannot hold it";
         throw Errors.raise(
             owner, ErrorClass.TYPE, problem, new ArrayStoreException(object.getClass().getName()));
       }

@@ -40,21 +40,6 @@ final class ObjectTransfers {
   private static final AtomicInteger TAGS = new AtomicInteger();
   private static volatile Request lastBody;
 
-  private static final StatusFactory<Outcome> OUTCOME =
-      new StatusFactory<>() {
-        @Override
-        public Outcome create(
-            int source,
-            int tag,
-            long bytes,
-            boolean cancelled,
-            int index,
-            Datatype type,
-            int count) {
-          return new Outcome(source, tag, bytes);
-        }
-      };
-
   private ObjectTransfers() {}
 
   static void send(Call call) {
@@ -177,7 +162,7 @@ final class ObjectTransfers {
             .to(call.destination(), call.sendTag())
             .start(Requests.create());
     try {
-      return receiving(call).run(OUTCOME);
+      return receiving(call).run(Outcome.FACTORY);
     } finally {
       Requests.await(send, StatusFactory.NONE);
     }

@@ -36,13 +36,16 @@ record RawRecords(RecordLayout layout, Shape shape, Object[] records) {
       return of(value.getClass(), Shape.SINGLE, new Object[] {value});
     } else if (value instanceof Record[] array) {
       return of(array.getClass().getComponentType(), Shape.ARRAY, array);
-    } else if (Value.isOrdinaryList(value) && !((List<?>) value).isEmpty()) {
-      List<?> list = (List<?>) value;
-      return list.get(0) instanceof Record first
-          ? of(first.getClass(), Shape.LIST, list.toArray())
-          : null;
     }
-    return null;
+    List<?> list = Value.isOrdinaryList(value) ? (List<?>) value : List.of();
+    return !list.isEmpty() && list.get(0) instanceof Record ? ofList(list.toArray()) : null;
+  }
+
+  /** The same for the elements of a list. */
+  static RawRecords ofList(Object[] elements) {
+    return elements.length > 0 && elements[0] instanceof Record first
+        ? of(first.getClass(), Shape.LIST, elements)
+        : null;
   }
 
   private static RawRecords of(Class<?> type, Shape shape, Object[] records) {
@@ -50,7 +53,7 @@ record RawRecords(RecordLayout layout, Shape shape, Object[] records) {
     return layout != null && areAll(type, records) ? new RawRecords(layout, shape, records) : null;
   }
 
-  static boolean areAll(Class<?> type, Object[] objects) {
+  private static boolean areAll(Class<?> type, Object[] objects) {
     for (Object object : objects) {
       if (object == null || object.getClass() != type) {
         return false;

@@ -1,75 +1,139 @@
 package mpi4j.internal.objects;
 
+import java.lang.reflect.Array;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.DoubleToIntFunction;
 import java.util.function.IntUnaryOperator;
+import java.util.function.LongToIntFunction;
+import java.util.function.ToIntFunction;
 import mpi4j.internal.ErrorClass;
 import mpi4j.internal.Errors;
 
-/** Where each item of an exchange goes. */
+/**
+ * The items of an exchange, by destination and then in their order. Each kind of array has loops of
+ * its own, so that the JVM can inline the program's function into them.
+ */
 final class Routes {
-  // The number of items for each rank, and the index of the first once they are sorted.
+  /** Destinations are written and read once, which takes less time than getting fresh memory. */
+  private static final AtomicReference<int[]> IDLE = new AtomicReference<>();
+
+  private static final int LEAST_WORTH_KEEPING = 1 << 8;
+  private static final int MOST_WORTH_KEEPING = 1 << 20;
+
+  // The number of items for each rank, and the index of the first.
   final int[] counts;
   final int[] starts;
 
+  /** A new array with the items. */
+  final Object sorted;
+
+  private final ObjectExchange exchange;
   private final int[] destinations;
 
-  /** Asks once for the destination of each index, in their order. */
-  Routes(ObjectExchange exchange, int items, IntUnaryOperator destination) {
-    Errors.require(destination, "destination");
-    int ranks = exchange.size;
-    int[] all = new int[items];
-    int[] each = new int[ranks];
-    for (int i = 0; i < items; i++) {
-      int rank = destination.applyAsInt(i);
-      if (rank < 0 || rank >= ranks) {
-        throw exchange.refusal(
-            ErrorClass.RANK,
-            "destination " + rank + " of item " + i + " is outside the ranks 0 to " + (ranks - 1));
-      }
-      all[i] = rank;
-      each[rank]++;
+  /** Asks the function, which must suit the array, once for each item and in their order. */
+  @SuppressWarnings("unchecked") // It takes the items of its collection.
+  Routes(ObjectExchange exchange, Object items, Object function) {
+    Errors.require(function, "destination");
+    this.exchange = exchange;
+    counts = new int[exchange.size];
+    starts = new int[exchange.size];
+    int length = Array.getLength(items);
+    boolean keeps = LEAST_WORTH_KEEPING <= length && length <= MOST_WORTH_KEEPING;
+    int[] idle = keeps ? IDLE.getAndSet(null) : null;
+    destinations = idle != null && idle.length >= length ? idle : new int[length];
+    if (items instanceof double[] doubles) {
+      sorted = sort(doubles, (DoubleToIntFunction) function);
+    } else if (items instanceof float[] floats) {
+      sorted = sort(floats, (DoubleToIntFunction) function);
+    } else if (items instanceof long[] longs) {
+      sorted = sort(longs, (LongToIntFunction) function);
+    } else if (items instanceof int[] ints) {
+      sorted = sort(ints, (IntUnaryOperator) function);
+    } else {
+      sorted = sort((Object[]) items, (ToIntFunction<Object>) function);
     }
-    destinations = all;
-    counts = each;
-    starts = new int[ranks];
-    for (int rank = 1; rank < ranks; rank++) {
-      starts[rank] = starts[rank - 1] + counts[rank - 1];
+    if (keeps) {
+      IDLE.set(destinations);
     }
   }
 
-  /** Returns a copy of an array of the items, by destination and then in their order. */
-  Object sort(Object items) {
-    int[] to = destinations;
-    int[] at = starts.clone();
-    if (items instanceof double[] given) {
-      double[] sorted = new double[to.length];
-      for (int i = 0; i < to.length; i++) {
-        sorted[at[to[i]]++] = given[i];
-      }
-      return sorted;
-    } else if (items instanceof float[] given) {
-      float[] sorted = new float[to.length];
-      for (int i = 0; i < to.length; i++) {
-        sorted[at[to[i]]++] = given[i];
-      }
-      return sorted;
-    } else if (items instanceof long[] given) {
-      long[] sorted = new long[to.length];
-      for (int i = 0; i < to.length; i++) {
-        sorted[at[to[i]]++] = given[i];
-      }
-      return sorted;
-    } else if (items instanceof int[] given) {
-      int[] sorted = new int[to.length];
-      for (int i = 0; i < to.length; i++) {
-        sorted[at[to[i]]++] = given[i];
-      }
-      return sorted;
+  private double[] sort(double[] items, DoubleToIntFunction destination) {
+    for (int i = 0; i < items.length; i++) {
+      route(i, destination.applyAsInt(items[i]));
     }
-    Object[] given = (Object[]) items;
-    Object[] sorted = new Object[to.length];
-    for (int i = 0; i < to.length; i++) {
-      sorted[at[to[i]]++] = given[i];
+    int[] next = firstPlaces();
+    double[] result = new double[items.length];
+    for (int i = 0; i < items.length; i++) {
+      result[next[destinations[i]]++] = items[i];
     }
-    return sorted;
+    return result;
+  }
+
+  private float[] sort(float[] items, DoubleToIntFunction destination) {
+    for (int i = 0; i < items.length; i++) {
+      route(i, destination.applyAsInt(items[i]));
+    }
+    int[] next = firstPlaces();
+    float[] result = new float[items.length];
+    for (int i = 0; i < items.length; i++) {
+      result[next[destinations[i]]++] = items[i];
+    }
+    return result;
+  }
+
+  private long[] sort(long[] items, LongToIntFunction destination) {
+    for (int i = 0; i < items.length; i++) {
+      route(i, destination.applyAsInt(items[i]));
+    }
+    int[] next = firstPlaces();
+    long[] result = new long[items.length];
+    for (int i = 0; i < items.length; i++) {
+      result[next[destinations[i]]++] = items[i];
+    }
+    return result;
+  }
+
+  private int[] sort(int[] items, IntUnaryOperator destination) {
+    for (int i = 0; i < items.length; i++) {
+      route(i, destination.applyAsInt(items[i]));
+    }
+    int[] next = firstPlaces();
+    int[] result = new int[items.length];
+    for (int i = 0; i < items.length; i++) {
+      result[next[destinations[i]]++] = items[i];
+    }
+    return result;
+  }
+
+  private Object[] sort(Object[] items, ToIntFunction<Object> destination) {
+    for (int i = 0; i < items.length; i++) {
+      route(i, destination.applyAsInt(items[i]));
+    }
+    int[] next = firstPlaces();
+    Object[] result = new Object[items.length];
+    for (int i = 0; i < items.length; i++) {
+      result[next[destinations[i]]++] = items[i];
+    }
+    return result;
+  }
+
+  private void route(int item, int rank) {
+    if (rank < 0 || rank >= counts.length) {
+      throw outOfRange(item, rank);
+    }
+    destinations[item] = rank;
+    counts[rank]++;
+  }
+
+  private int[] firstPlaces() {
+    for (int rank = 1; rank < starts.length; rank++) {
+      starts[rank] = starts[rank - 1] + counts[rank - 1];
+    }
+    return starts.clone();
+  }
+
+  private RuntimeException outOfRange(int item, int rank) {
+    String range = " is outside the ranks 0 to " + (counts.length - 1);
+    return exchange.refusal(ErrorClass.RANK, "destination " + rank + " of item " + item + range);
   }
 }

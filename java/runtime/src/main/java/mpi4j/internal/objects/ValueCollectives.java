@@ -90,17 +90,16 @@ public final class ValueCollectives {
   }
 
   /** Sends each item to its destination, and returns those that arrive. */
-  public static <T> List<T> exchange(
-      long comm, Collection<? extends T> items, ToIntFunction<? super T> destination) {
+  public static <T> List<T> exchange(long comm, Collection<T> items, ToIntFunction<T> destination) {
     try (ObjectExchange exchange = new ObjectExchange(comm, TypedCall.EXCHANGE, 0)) {
       Parcels parcels = exchange.attempt(() -> Parcels.of(exchange, items, destination));
       ByteBuffer[] messages = exchange.allToAll(rank -> new Object[] {parcels.toSend(rank)});
       return agreed(
           exchange,
           () -> {
-            List<List<T>> lists = decodeAll(exchange, messages, parcels.recordClass());
-            if (parcels.recordClass() != null) {
-              lists.set(exchange.rank, (List<T>) parcels.lists()[exchange.rank]);
+            List<List<T>> lists = decodeAll(exchange, messages, parcels.recordClass);
+            if (parcels.recordClass != null) {
+              lists.set(exchange.rank, (List<T>) parcels.itemsFor(exchange.rank));
             }
             return joined(lists);
           });
@@ -122,28 +121,29 @@ public final class ValueCollectives {
   }
 
   /**
-   * The items of an exchange, in a list for each rank.
+   * The items of an exchange, by destination.
    *
    * @param recordClass the class of all items, if they are plain records of one, or null
    */
-  private record Parcels(List<?>[] lists, int rank, Class<?> recordClass) {
-    static <T> Parcels of(
-        ObjectExchange exchange, Collection<? extends T> items, ToIntFunction<? super T> to) {
+  private record Parcels(Routes routes, int rank, Class<?> recordClass) {
+    static Parcels of(ObjectExchange exchange, Collection<?> items, Object destination) {
       Object[] all = Errors.require(items, "items").toArray();
-      Errors.require(to, "destination");
-      Routes routes = new Routes(exchange, all.length, i -> to.applyAsInt((T) all[i]));
-      List<Object> sorted = Arrays.asList((Object[]) routes.sort(all));
-      List<?>[] lists = new List<?>[exchange.size];
-      for (int rank = 0; rank < lists.length; rank++) {
-        int start = routes.starts[rank];
-        lists[rank] = new ArrayList<>(sorted.subList(start, start + routes.counts[rank]));
-      }
-      return new Parcels(lists, exchange.rank, RecordClasses.of(Arrays.asList(all)));
+      RawRecords raw = RawRecords.ofList(all);
+      Class<?> recordClass = raw == null ? null : raw.layout().type();
+      return new Parcels(new Routes(exchange, all, destination), exchange.rank, recordClass);
+    }
+
+    List<Object> itemsFor(int to) {
+      int start = routes.starts[to];
+      Object[] sorted = (Object[]) routes.sorted;
+      return Arrays.asList(Arrays.copyOfRange(sorted, start, start + routes.counts[to]));
     }
 
     /** Plain records cannot change, so those that stay need no copy. */
-    List<?> toSend(int to) {
-      return to == rank && recordClass != null ? List.of() : lists[to];
+    Object toSend(int to) {
+      return recordClass == null
+          ? new ArrayList<>(itemsFor(to))
+          : to == rank ? List.of() : itemsFor(to);
     }
   }
 
@@ -189,8 +189,8 @@ public final class ValueCollectives {
   /** The loader of this rank's own records, if it has any, is asked first for classes. */
   private static <T> T decode(
       ObjectExchange exchange, ByteBuffer message, Class<?> ownRecords, int source) {
-    Class<?> arrayClass = ownRecords == null ? Object[].class : ownRecords.arrayType();
-    ObjectSlots slot = ObjectSlots.operand(exchange.comm, arrayClass, 1, Datatype.OBJECT);
+    ClassLoader loader = ownRecords == null ? null : ownRecords.getClassLoader();
+    ObjectSlots slot = ObjectSlots.single(exchange.comm, loader);
     Object value = ObjectMessage.decode(message, false, slot)[0];
     RecordClasses.ensureAlike(exchange, ownRecords, value, source);
     return (T) value;

@@ -8,6 +8,7 @@ import static java.lang.invoke.MethodHandles.foldArguments;
 import static java.lang.invoke.MethodHandles.insertArguments;
 import static java.lang.invoke.MethodType.methodType;
 
+import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -43,26 +44,24 @@ public final class RecordCodec {
   /** The methods of {@link Steps}, by name. */
   private static final Map<String, MethodHandle> STEPS = steps();
 
-  private final int size;
   private final MethodHandle writer;
   private final MethodHandle reader;
+  private final Loops loops;
 
   RecordCodec(RecordLayout layout) {
-    size = layout.size();
     try {
       writer = writer(layout);
       reader = reader(layout);
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException("cannot reach the members of " + layout.type().getName(), e);
+      loops = Loops.of(writer, reader, layout.size());
+    } catch (IOException | ReflectiveOperationException e) {
+      throw new IllegalStateException("cannot make the codec of " + layout.type().getName(), e);
     }
   }
 
   /** Writes some records, none of which is null, from a byte on. Their padding is zero. */
   public void write(Object[] records, int first, int count, ByteBuffer out, int at) {
     try {
-      for (int i = 0; i < count; i++) {
-        writer.invokeExact(out, at + i * size, records[first + i]);
-      }
+      loops.write(records, first, count, out, at);
     } catch (Throwable e) {
       throw Errors.rethrow(e);
     }
@@ -71,9 +70,7 @@ public final class RecordCodec {
   /** The reverse of {@link #write}. It throws what a constructor throws. */
   public void read(Object[] records, int first, int count, ByteBuffer in, int at) {
     try {
-      for (int i = 0; i < count; i++) {
-        records[first + i] = (Object) reader.invokeExact(in, at + i * size);
-      }
+      loops.read(records, first, count, in, at);
     } catch (Throwable e) {
       throw Errors.rethrow(e);
     }
