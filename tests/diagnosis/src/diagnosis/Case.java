@@ -11,7 +11,7 @@ import java.util.stream.Stream;
  */
 record Case(Method method) {
   /** Those whose programs are the same in both APIs. */
-  static final List<Class<?>> SHARED_TABLES = List.of(Pools.class);
+  static final List<Class<?>> SHARED_TABLES = List.of(Pools.class, TypedCalls.class);
 
   static Stream<Case> all() {
     return Stream.concat(Api.tables().stream(), SHARED_TABLES.stream())
