@@ -197,13 +197,37 @@ class WholeJobTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"Halo", "SharedTable", "MatrixFile"})
+  @ValueSource(strings = {"Halo", "SharedTable", "MatrixFile", "SampleSort"})
   void anExampleChecksItsOwnResult(String name) {
+    assertCorrect(2, name);
+  }
+
+  @Test
+  void particlesRestartOnOtherRanksFromACheckpointThatNumpyReads() {
+    assertCorrect(2, "Particles", "checkpoint");
+    assertCorrect(1, "Particles", "checkpoint", "restart");
+
+    Path python = Suite.root().resolve(".toolchain/python/bin/python");
+    assumeTrue(Files.isExecutable(python), python + " is absent: run tools/setup test");
+    String script =
+        """
+        import numpy as np
+        struct = np.dtype([("x", "f8"), ("v", "f8"), ("id", "i4")], align=True)
+        all = np.fromfile("checkpoint", struct)
+        print(sorted(all["id"]) == list(range(20000)))
+        print(list((all["x"] * 2).astype(int)[[0, -1]]) == [0, 1], 0.01 < all["v"].std() < 0.04)
+        """;
+    Job.Result read = Job.command(python, "-c", script).folder(folder).run().assertSuccess();
+    assertEquals("True\nTrue True\n", read.stdout());
+  }
+
+  private void assertCorrect(int ranks, String example, String... arguments) {
     String classPath =
         Suite.dist().resolve("lib/openmpi/mpi.jar")
             + ":"
             + System.getProperty("mpi4j.test.examples");
-    Job.Result result = Job.of(name).classPath(classPath).folder(folder).ranks(2).run();
+    Job job = Job.of(example, arguments).classPath(classPath).folder(folder);
+    Job.Result result = job.ranks(ranks).run();
     assertTrue(result.assertSuccess().stdout().contains("correct"), result::toString);
   }
 }
