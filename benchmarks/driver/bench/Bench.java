@@ -18,6 +18,7 @@ public final class Bench {
     STOCK,
     START_UP,
     SCALING,
+    TYPED,
     DIAGNOSIS,
     GRID
   }
@@ -91,6 +92,13 @@ public final class Bench {
     boolean canStep = System.getProperty("os.arch").equals("amd64");
     if (sections.contains(Section.SCALING) && mpis.contains(Mpi.OPENMPI) && canStep) {
       text += Scaling.measure(jobs, jdks.get(0));
+    }
+    if (sections.contains(Section.TYPED)) {
+      for (Mpi mpi : mpis) {
+        for (Jdk jdk : jdksFor(mpi, Threads.ONE)) {
+          text += TypedCalls.measure(jobs, mpi, jdk);
+        }
+      }
     }
     if (sections.contains(Section.DIAGNOSIS)) {
       text += Diagnosis.alwaysOn(jobs);
