@@ -48,11 +48,15 @@ class ProgramsTest {
   @ParameterizedTest
   @MethodSource("programs")
   void programCompiles(Program program) throws IOException {
+    // It may use the other programs of its page.
+    for (Program other : programsOf(program.page).toList()) {
+      write(other);
+    }
     Path source = write(program);
     ByteArrayOutputStream errors = new ByteArrayOutputStream();
     for (String api : APIS) {
       String[] options = {
-        "--release", "17", "-proc:none", "-cp", classPath(api), source.toString()
+        "--release", "17", "-proc:none", "-cp", classPath(api) + ":" + folder, source.toString()
       };
       if (ToolProvider.getSystemJavaCompiler().run(null, errors, errors, options) == 0) {
         return;
