@@ -50,7 +50,7 @@ routines! {
     TYPED_ALL "all", TYPED_PREFIX_SUM "prefixSum", TYPED_BROADCAST "broadcast",
     TYPED_SCATTER "scatter", TYPED_GATHER "gather", TYPED_ALL_GATHER "allGather",
     TYPED_ALL_TO_ALL "allToAll", TYPED_REDUCE "reduce", TYPED_ALL_REDUCE "allReduce",
-    TYPED_SCAN "scan", TYPED_CONCAT "concat", TYPED_EXCHANGE "exchange",
+    TYPED_SCAN "scan", TYPED_CONCAT "concat", TYPED_RUN "run", TYPED_EXCHANGE "exchange",
     WIN_CREATE "new Win", WIN_ALLOCATE "Win.allocate", WIN_CREATE_DYNAMIC "new dynamic Win",
     FENCE "fence", WIN_FREE "free",
     OPEN "new File", CLOSE "close", SET_SIZE "setSize", PREALLOCATE "preallocate",

@@ -8,8 +8,9 @@ function activitiesOf(rank) {
 }
 
 function showOverview() {
-  document.title = `${summary.program}: mpi4j profile`;
-  byId('program').textContent = summary.program;
+  const program = summary.program.split('/').pop();
+  document.title = `${program}: mpi4j profile`;
+  byId('program').textContent = program;
   const figures = {
     Ranks: count(size),
     Time: time(summary.seconds),

@@ -42,7 +42,7 @@ function showTables() {
     { title: 'Communicator', of: it => it.communicator },
     calls,
     seconds,
-    { title: 'Share', of: it => it.seconds, show: bar },
+    { title: 'Waiting and moving', of: it => it.seconds, show: bar },
     { title: 'Waiting', of: it => it.waitSeconds, show: orBlank(time) },
     { title: 'Most for', of: it => it.lateRank ?? -1, show: rank => (rank < 0 ? '' : `rank ${rank}`) },
     sent,

@@ -12,19 +12,20 @@ use super::{
     clock::Clock,
     part::{Call, Channel, Line, Need, Part},
     recorder::{Choice, Recorder, Room},
+    transfer::{Sending, Transfer},
 };
 use crate::{
     Rank, Result, Tag,
     biased_lock::{self, BiasedLock},
     caller,
     communicator::{self, Comm, HIDDEN},
-    datatype::Datatype,
     dialect::Dialect,
     facts::{self, Fact},
     file::File,
-    frame::{Envelope, Form, Frame, Role, flag},
+    frame::{Envelope, Form, Frame, flag},
     handle::{self, Handle, Kind, Object},
     job,
+    numbering::UNDEFINED,
     routine::{self, Routine},
     window::Window,
 };
@@ -45,24 +46,11 @@ struct Open {
     name: Option<usize>,
     owner: Handle,
     call: Call,
-    needs: usize,
     /// Whether its last part has found nothing.
     is_poll: bool,
 }
 
 impl Open {
-    /// The first parts of a call and the last requests of a wait are those that take the time.
-    #[inline(always)]
-    fn need(&mut self, need: Need) {
-        self.call.needs[if self.needs < 4 { self.needs } else { 2 + self.needs % 2 }] = Some(need);
-        self.needs += 1;
-    }
-
-    #[inline(always)]
-    fn send(&mut self, bytes: u64) {
-        *self.call.bytes.get_or_insert(0) += bytes;
-    }
-
     #[inline(always)]
     fn concern(&mut self, owner: Handle) {
         if self.owner == handle::NULL {
@@ -79,7 +67,7 @@ struct State {
     others: FxHashMap<i64, Open>,
     /// Those that follow the dispatched ones.
     names: Vec<String>,
-    world_ranks: FxHashMap<(Handle, Rank), Option<Rank>>,
+    world_ranks: FxHashMap<(Handle, Rank), Rank>,
 }
 
 static STATE: BiasedLock<Option<State>> = BiasedLock::new(None);
@@ -114,8 +102,10 @@ impl State {
             return (if owner == handle::NULL { open.call.began } else { clock.now() }, false);
         }
         let began = clock.now();
-        let call = Call { began, thread, ..Call::default() };
-        *open = Open { depth: 1, name, owner, call, needs: 0, is_poll: false };
+        (open.depth, open.name, open.owner, open.is_poll) = (1, name, owner, false);
+        open.call.needs.clear();
+        (open.call.began, open.call.thread) = (began, thread);
+        (open.call.bytes, open.call.peer) = (None, None);
         if name.is_some() {
             recorder.enter(began);
         }
@@ -134,7 +124,7 @@ impl State {
             #[inline(always)]
             |name| {
                 open.call.ended = clock.now();
-                recorder.count(name, &open.call, open.is_poll && open.needs == 0)
+                recorder.count(name, &open.call, open.is_poll && open.call.needs.kept().is_empty())
             },
         );
         if choice.is_none() && thread != 0 {
@@ -207,7 +197,10 @@ pub fn enter(thread: i64, name: Option<usize>) -> bool {
         let is_part = with(|state| state.open(thread).0.depth > 0);
         (!is_part).then(|| number(caller::current().call()))
     });
-    with(|state| state.enter(thread, handle::NULL, name).1)
+    with(
+        #[inline(always)]
+        |state| state.enter(thread, handle::NULL, name).1,
+    )
 }
 
 /// The same for a span that stands for a dispatched call.
@@ -222,10 +215,13 @@ pub fn leave(thread: i64) {
     facts::take(|fact| {
         // The rest may need MPI, and is taken by the dispatched call that notes it.
         if matches!(fact, Fact::Joined { .. }) {
-            Step { thread, began: with(|state| state.open(thread).0.call.began) }.note(fact);
+            note(thread, with(|state| state.open(thread).0.call.began), fact);
         }
     });
-    if let Some(choice) = with(|state| state.leave(thread)) {
+    if let Some(choice) = with(
+        #[inline(always)]
+        |state| state.leave(thread),
+    ) {
         keep(thread, choice, caller::current().site());
     }
 }
@@ -268,18 +264,38 @@ fn keep(thread: i64, choice: Choice, site: &str) {
 /// Makes a dispatched call, and records it as a call of the program or as a part of one.
 #[inline(always)]
 pub fn record(frame: &Frame, call: impl FnOnce() -> Result<()>) -> Result<()> {
-    let (thread, owner) = (frame.thread, frame.owner);
-    let name = dispatched_name(frame.routine(), frame.form(), owner, frame.to.tag);
-    let step = Step { thread, began: with(|state| state.enter(thread, owner, name).0) };
+    let (routine, thread, owner) = (frame.routine(), frame.thread, frame.owner);
+    let name = dispatched_name(routine, frame.form(), owner, frame.to.tag);
+    let began = with(
+        #[inline(always)]
+        |state| state.enter(thread, owner, name).0,
+    );
     let outcome = call();
-    if outcome.is_ok() {
-        step.read(frame);
+    if routine >= Routine::WAITSOME {
+        facts::take(
+            #[inline(always)]
+            |fact| note(thread, began, fact),
+        );
     }
-    facts::take(|fact| step.note(fact));
-    let choice = with(|state| {
-        state.open(thread).0.is_poll = frame.result.get() & flag::PENDING != 0;
-        state.leave(thread)
-    });
+    let transfer = if outcome.is_ok() {
+        Transfer::of(
+            frame,
+            routine,
+            #[inline(always)]
+            |peer| in_world(owner, peer),
+        )
+    } else {
+        Transfer::NONE
+    };
+    let choice = with(
+        #[inline(always)]
+        |state| {
+            let (open, recorder, _) = state.open(thread);
+            transfer.add_to(&mut open.call, recorder, began);
+            open.is_poll = frame.result.get() & flag::PENDING != 0;
+            state.leave(thread)
+        },
+    );
     if let Some(choice) = choice {
         keep(
             thread,
@@ -290,135 +306,61 @@ pub fn record(frame: &Frame, call: impl FnOnce() -> Result<()>) -> Result<()> {
     outcome
 }
 
-/// A call or a part that has been made.
-#[derive(Clone, Copy)]
-struct Step {
-    thread: i64,
-    began: Nanos,
-}
-
-impl Step {
-    #[inline(always)]
-    fn change(self, work: impl FnOnce(&mut Open, &mut Recorder)) {
-        with(
-            #[inline(always)]
-            |state| {
-                let (open, recorder, _) = state.open(self.thread);
-                work(open, recorder);
-            },
-        );
-    }
-
-    /// Notes what the frame shows.
-    #[inline(always)]
-    fn read(self, frame: &Frame) {
-        use Routine as R;
-        let (routine, owner, result) = (frame.routine(), frame.owner, frame.result.get());
-        let (has_request, from) = (result & flag::HANDLE != 0, Envelope::of(frame.matched.get()));
-        let bytes = || {
-            let side = &frame.sides[Role::Send as usize];
-            let size = frame.find::<Datatype>(side.datatype).map_or(0, Datatype::size);
-            side.count.saturating_mul(size).unsigned_abs() as u64
-        };
-        let target = || world_rank(owner, frame.to.rank);
-        match routine {
-            _ if frame.form() == Form::Persistent => {}
-            R::SEND | R::BSEND | R::SSEND | R::SENDRECV if frame.to.rank >= 0 => {
-                let (bytes, peer, class) = (bytes(), target(), Channel::class_of(frame.to.tag));
-                self.change(|open, recorder| {
-                    open.send(bytes);
-                    open.call.peer = peer;
-                    let to = peer.map(|peer| Channel::To(peer, class));
-                    let need = to.map(|to| recorder.contact(to, None, self.began, bytes));
-                    need.filter(|_| !has_request).into_iter().for_each(|need| open.need(need));
-                });
-            }
-            R::PUT | R::ACCUMULATE | R::GET_ACCUMULATE | R::COMPARE_AND_SWAP => {
-                if let Some((peer, bytes)) = target().map(|peer| (peer, bytes())) {
-                    self.change(|open, recorder| {
-                        open.send(bytes);
-                        open.call.peer = Some(peer);
-                        recorder.put(peer, bytes);
-                    });
-                }
-            }
-            R::GET => {
-                if let Some(peer) = target() {
-                    self.change(|open, _| open.call.peer = Some(peer));
-                }
-            }
-            R::PROBE => {
-                if let Some(peer) = world_rank(owner, from.rank) {
-                    let channel = Channel::From(peer, Channel::class_of(from.tag));
-                    self.change(|open, recorder| open.need(recorder.need(channel, 1)));
-                }
-            }
-            R::MPROBE => self.note(Fact::Received { owner, from }),
-            _ if (R::WRITE_AT..=R::WRITE_ORDERED).contains(&routine) => {
-                let bytes = bytes();
-                self.change(|open, _| open.send(bytes));
-            }
-            _ => {}
-        }
-        if matches!(routine, R::RECV | R::SENDRECV) && !has_request {
-            self.note(Fact::Received { owner, from });
-        }
-    }
-
-    #[inline(always)]
-    fn note(self, fact: Fact) {
-        match fact {
-            Fact::Gave(bytes) => self.change(|open, _| open.send(bytes.unsigned_abs() as u64)),
-            Fact::Joined { id, number } => self.change(|open, recorder| {
-                open.need(recorder.contact(Channel::Collectives(id), Some(number), self.began, 0));
-            }),
-            Fact::Completed { owner, number } => {
-                let Some(id) = Comm::inspect(owner, |it| it.history.member.id) else { return };
-                self.change(|open, _| {
-                    open.concern(owner);
-                    open.need(Need { channel: Channel::Collectives(id), number });
-                });
-            }
-            Fact::Sent { owner, to } => {
-                let Some(peer) = world_rank(owner, to.rank) else { return };
-                self.change(|open, recorder| {
-                    open.concern(owner);
-                    open.need(recorder.need(Channel::To(peer, Channel::class_of(to.tag)), 0));
-                });
-            }
-            Fact::Received { owner, from } => {
-                let Some(peer) = world_rank(owner, from.rank) else { return };
-                self.change(|open, recorder| {
-                    let channel = Channel::From(peer, Channel::class_of(from.tag));
-                    open.concern(owner);
-                    open.call.peer.get_or_insert(peer);
-                    open.need(recorder.contact(channel, None, self.began, 0));
-                });
-            }
-        }
-    }
-}
-
-/// The rank in the world of a communicator's or a window's rank, if it has one.
+/// Adds a fact to the thread's open call, of which a part has begun at a time.
 #[inline(always)]
-fn world_rank(owner: Handle, rank: Rank) -> Option<Rank> {
-    if rank < 0 {
-        None
-    } else if owner == Kind::Communicator.predefined(0) || owner == HIDDEN {
-        Some(rank)
-    } else {
-        let known = with(|state| state.world_ranks.get(&(owner, rank)).copied());
-        known.unwrap_or_else(|| find_world_rank(owner, rank))
+fn note(thread: i64, began: Nanos, fact: Fact) {
+    let mut transfer = Transfer::NONE;
+    let (mut need, mut object) = (None, handle::NULL);
+    match fact {
+        Fact::Gave(bytes) => transfer.bytes = Some(bytes.unsigned_abs() as u64),
+        Fact::Joined { id, number } => {
+            need = Some(Need { channel: Channel::collectives(id), number })
+        }
+        Fact::Completed { owner, number } => {
+            let channel = Comm::inspect(owner, |it| Channel::collectives(it.history.member.id));
+            (need, object) = (channel.map(|channel| Need { channel, number }), owner);
+        }
+        Fact::Sent { owner, to } => {
+            (transfer.to, transfer.sending, object) = (in_world(owner, to), Sending::Ended, owner);
+        }
+        Fact::Received { owner, from } => (transfer.from, object) = (in_world(owner, from), owner),
     }
+    with(
+        #[inline(always)]
+        |state| {
+            let (open, recorder, _) = state.open(thread);
+            open.concern(object);
+            transfer.add_to(&mut open.call, recorder, began);
+            if let Some(need) = need {
+                if matches!(fact, Fact::Joined { .. }) {
+                    recorder.contact(need.channel, Some(need.number), began, 0);
+                }
+                open.call.needs.add(need);
+            }
+        },
+    );
+}
+
+/// An envelope of a communicator or a window, with its rank in the world. That is negative if it has none.
+#[inline(always)]
+fn in_world(owner: Handle, Envelope { rank, tag }: Envelope) -> Envelope {
+    if rank < 0 || owner == Kind::Communicator.predefined(0) || owner == HIDDEN {
+        return Envelope { rank, tag };
+    }
+    let known = with(
+        #[inline(always)]
+        |state| state.world_ranks.get(&(owner, rank)).copied(),
+    );
+    Envelope { rank: known.unwrap_or_else(|| find_world_rank(owner, rank)), tag }
 }
 
 #[cold]
-fn find_world_rank(owner: Handle, rank: Rank) -> Option<Rank> {
+fn find_world_rank(owner: Handle, rank: Rank) -> Rank {
     let found = match Kind::Window.includes(owner) {
         true => Window::find(owner).and_then(|it| communicator::in_world(&it.group()?, rank)),
         false => Comm::find(owner).and_then(|it| it.world_rank(rank)),
     };
-    let found = found.ok().filter(|&it| it >= 0);
+    let found = found.unwrap_or(UNDEFINED);
     with(|State { world_ranks, .. }| {
         if world_ranks.len() >= MOST_WORLD_RANKS {
             world_ranks.clear();

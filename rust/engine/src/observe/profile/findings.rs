@@ -14,7 +14,10 @@ const COSTLIEST_LINES: usize = 3;
 
 /// Messages are tiny up to so many bytes, and many from so many on.
 const TINY_BYTES: u64 = 256;
-const MANY_MESSAGES: u64 = 10_000;
+const MANY_MESSAGES: u64 = 5000;
+
+/// Messages that come less often than this do not hold a job up, however many they are in the end.
+const BETWEEN_MESSAGES: Nanos = 1_000_000;
 
 /// A call that waits for less than this waits for the network, and not for a late rank.
 const LATENCY: Nanos = 20_000;
@@ -89,17 +92,17 @@ impl Profile<'_> {
         let waiters = waiters.iter().filter(|it| is_share(*it.1, OF_LINE, longest)).map(|it| *it.0);
         let (waiters, late_ranks): (Vec<_>, Vec<_>) =
             (waiters.collect(), late.iter().map(|it| *it.0).collect());
-        let mut words = match waiters == late_ranks {
-            true => format!("{} waited for each other in turn", ranks(waiters)),
-            false => format!("{} waited for {}", ranks(waiters), ranks(late_ranks.clone())),
+        let others: Vec<_> = waiters.into_iter().filter(|it| !late_ranks.contains(it)).collect();
+        let mut words = match (others.is_empty(), late.len()) {
+            (true, 1) => format!("other ranks waited for {}", ranks(late_ranks)),
+            (true, _) => format!("{} waited for each other in turn", ranks(late_ranks)),
+            _ => format!("{} waited for {}", ranks(others), ranks(late_ranks)),
         };
-        let (all, paused) =
-            late.iter().fold((0, 0), |sum, (_, it)| (sum.0 + it.nanos, sum.1 + it.paused));
-        if is_share(paused, OF_LINE, all) {
-            let parts = self.parts.iter().filter(|it| late_ranks.binary_search(&it.rank).is_ok());
-            let mean = parts.map(|it| it.pauses.strip.total()).sum::<Nanos>() / late.len() as u64;
-            let subject = if late.len() == 1 { ", which" } else { ", and each of those" };
-            let _ = write!(words, "{subject} spent {} in collections", time(mean));
+        let collects = late.iter().filter(|(_, it)| is_share(it.paused, OF_LINE, it.nanos));
+        if let Some(&(&rank, _)) = collects.max_by_key(|(_, it)| it.paused) {
+            let paused = self.parts.iter().find(|it| it.rank == rank)?.pauses.strip.total();
+            let subject = if late.len() == 1 { "which".into() } else { format!("and rank {rank}") };
+            let _ = write!(words, ", {subject} spent {} in collections", time(paused));
         }
         Some(words)
     }
@@ -109,15 +112,18 @@ impl Profile<'_> {
         let Totals { count, nanos, bytes } = line.totals;
         let is_quick = count >= MANY_MESSAGES && nanos / count < LATENCY;
         let waits = !is_quick && is_share(line.waited(), OF_LINE, nanos);
-        match self.who_waited(&line.blame).filter(|_| waits) {
-            Some(words) => words,
-            None if is_quick && (1..=TINY_BYTES * count).contains(&bytes) => {
-                tiny_messages(line.totals)
+        if let Some(words) = self.who_waited(&line.blame).filter(|_| waits) {
+            return words;
+        }
+        let about = if line.is_estimated { "about " } else { "" };
+        match (count, bytes) {
+            _ if is_quick && (1..=TINY_BYTES * count).contains(&bytes) => {
+                format!("{about}{}", tiny_messages(line.totals))
             }
-            None => {
-                let calls = if count == 1 { "1 call".into() } else { format!("{count} calls") };
-                if bytes > 0 { format!("{calls}, sending {bytes} bytes") } else { calls }
-            }
+            (1, 0) => "1 call".into(),
+            (1, _) => format!("1 call, sending {bytes} bytes"),
+            (_, 0) => format!("{about}{count} calls"),
+            _ => format!("{about}{count} calls, sending {bytes} bytes"),
         }
     }
 
@@ -145,7 +151,7 @@ impl Profile<'_> {
         let mut tiny = Totals::default();
         self.sizes().into_iter().take(TINY_BYTES.ilog2() as usize + 1).for_each(|it| tiny += it);
         let is_costly = tiny.count >= MANY_MESSAGES
-            && tiny.nanos / tiny.count < LATENCY
+            && all / tiny.count < BETWEEN_MESSAGES
             && self.mpi_share() >= OF_JOB;
         let tiny = is_costly.then(|| {
             format!(

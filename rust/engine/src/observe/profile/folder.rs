@@ -45,12 +45,12 @@ impl Folder {
         Self { parts: path.join(format!(".parts-{}", job.id)), path, template, job }
     }
 
-    /// Makes room for the parts. Of the ranks that see the same folder, this returns true on one.
+    /// Makes room for the job. Of the ranks that see the same folder, this returns true on one.
     pub fn open(&self) -> io::Result<bool> {
         fs::create_dir_all(&self.path)?;
         match fs::create_dir(&self.parts) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
-            outcome => outcome.map(|()| true),
+            outcome => outcome.and_then(|()| self.set_earlier_aside()).map(|()| true),
         }
     }
 
@@ -96,8 +96,9 @@ impl Folder {
     /// Writes the three files. Returns the findings for the terminal.
     pub fn write(&self, parts: &[Part], is_complete: bool) -> io::Result<(String, String)> {
         let profile = Profile::new(&self.job, parts, is_complete);
-        self.open()?;
-        self.set_earlier_aside()?;
+        if !self.open()? && self.has_other_job() {
+            self.set_earlier_aside()?;
+        }
         self.replace(&self.path.join(SUMMARY), |out| {
             Ok(serde_json::to_writer_pretty(out, &Summary::of(&profile))?)
         })?;
@@ -120,15 +121,19 @@ impl Folder {
         fs::rename(draft, file)
     }
 
+    /// Whether a job that runs at the same time has written its files.
+    fn has_other_job(&self) -> bool {
+        let mut head = Vec::new();
+        let read =
+            File::open(self.path.join(SUMMARY)).and_then(|it| it.take(128).read_to_end(&mut head));
+        read.is_ok() && !String::from_utf8_lossy(&head).contains(&self.job.id)
+    }
+
     /// Moves the files of another job to a folder of their own, and says so.
     fn set_earlier_aside(&self) -> io::Result<()> {
-        let mut head = Vec::new();
-        drop(
-            File::open(self.path.join(SUMMARY)).and_then(|it| it.take(128).read_to_end(&mut head)),
-        );
         let mut earlier = vec![SUMMARY, REPORT, TRACE];
         earlier.retain(|name| self.path.join(name).exists());
-        if earlier.is_empty() || String::from_utf8_lossy(&head).contains(&self.job.id) {
+        if earlier.is_empty() {
             return Ok(());
         }
         let names = (1..).map(|number| self.path.join(format!("earlier-{number}")));

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::{
     Nanos,
     part::{Line, Part, Totals},
+    recorder::FIRST_CALLS,
     waits::{self, Charges, Waits},
 };
 use crate::Rank;
@@ -37,6 +38,8 @@ impl Blame {
 pub struct JobLine {
     pub line: Line,
     pub totals: Totals,
+    /// Whether a rank has shared its calls among several lines by a sample.
+    pub is_estimated: bool,
     /// The time of the rank that has spent most here.
     pub longest: Nanos,
     pub blame: Blame,
@@ -76,6 +79,8 @@ impl<'p> Profile<'p> {
             for (line, totals) in &part.lines {
                 let all = lines.entry(line).or_default();
                 all.totals += *totals;
+                let calls = part.totals.get(&line.call).map_or(0, |it| it.count);
+                all.is_estimated |= calls > FIRST_CALLS && totals.count != calls;
                 all.longest = all.longest.max(totals.nanos);
             }
             for (call, charges) in part.calls.iter().zip(&waits.calls).filter(|it| it.1.total() > 0)

@@ -20,6 +20,7 @@ mod summary;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod transfer;
 mod waits;
 
 pub(super) use calls::record;

@@ -17,30 +17,93 @@ pub fn covers_instant(from: Nanos, to: Nanos, shift: u32) -> bool {
     from >> shift != to >> shift
 }
 
-/// Events that a rank and its partners count alike. Ranks are those of the world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Channel {
-    /// Messages with one class of tags.
-    To(Rank, u8),
-    From(Rank, u8),
-    /// The collective calls on the object with an identity.
-    Collectives(u64),
+/// Events that a rank and its partners count alike, in one word, since each call looks one up.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Channel(u64);
+
+/// Whom a channel's events concern. Ranks are those of the world.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Partner {
+    Receiver(Rank),
+    Sender(Rank),
+    /// All that have a communicator, a window or a file.
+    Members,
 }
 
 impl Channel {
+    const RECEIVES: u64 = 1;
+    const COLLECTIVES: u64 = 2;
+
     /// Messages with different tags may be received out of order, but a channel for each tag would
     /// need room without bound.
+    const CLASSES_OF_TAGS: u32 = 7;
+
     #[inline(always)]
-    pub fn class_of(tag: Tag) -> u8 {
-        (tag.unsigned_abs() % 7) as u8
+    pub fn to(receiver: Rank, tag: Tag) -> Self {
+        let class = tag.unsigned_abs() % Self::CLASSES_OF_TAGS;
+        Self(u64::from(receiver.unsigned_abs()) << 32 | u64::from(class) << 2)
+    }
+
+    #[inline(always)]
+    pub fn from(sender: Rank, tag: Tag) -> Self {
+        Self(Self::to(sender, tag).0 | Self::RECEIVES)
+    }
+
+    /// The collective calls on the object with an identity.
+    #[inline(always)]
+    pub fn collectives(id: u64) -> Self {
+        Self(id << 2 | Self::COLLECTIVES)
+    }
+
+    #[allow(clippy::cast_possible_truncation)] // Unpacking bit fields.
+    pub fn partner(self) -> Partner {
+        match self.0 & 3 {
+            Self::COLLECTIVES => Partner::Members,
+            Self::RECEIVES => Partner::Sender((self.0 >> 32) as Rank),
+            _ => Partner::Receiver((self.0 >> 32) as Rank),
+        }
+    }
+
+    /// This channel of a rank, as its partners know it.
+    pub fn other_end(self, rank: Rank) -> Self {
+        match self.partner() {
+            Partner::Members => self,
+            _ => Self(Self::to(rank, 0).0 | (self.0 & u64::from(u32::MAX)) ^ Self::RECEIVES),
+        }
     }
 }
 
 /// What a call could not finish without: the partners' event with a number, from 1 on.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Need {
     pub channel: Channel,
     pub number: u64,
+}
+
+/// Some of a call's needs: the first and the last, since the first parts of a call and the last requests
+/// of a wait are those that take the time.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Needs {
+    count: usize,
+    kept: [Need; 4],
+}
+
+impl Needs {
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.count = 0;
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, need: Need) {
+        self.kept[if self.count < 4 { self.count } else { 2 + self.count % 2 }] = need;
+        self.count += 1;
+    }
+
+    #[inline(always)]
+    pub fn kept(&self) -> &[Need] {
+        &self.kept[..self.count.min(4)]
+    }
 }
 
 /// The first event of a channel since an instant.
@@ -63,7 +126,7 @@ pub struct Call {
     /// What it has sent, if it is a call that sends.
     pub bytes: Option<u64>,
     pub peer: Option<Rank>,
-    pub needs: [Option<Need>; 4],
+    pub needs: Needs,
     /// When they were met. A test that has found nothing has the needs of a later call.
     pub met: Nanos,
 }

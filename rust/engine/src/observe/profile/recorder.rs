@@ -6,17 +6,20 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Nanos,
-    part::{Call, Channel, Contact, Line, Need, Part, Totals, covers_instant},
+    part::{Call, Channel, Contact, Line, Need, Part, Partner, Totals, covers_instant},
     strip::Strip,
 };
 use crate::Rank;
 
 /// Finding a call's line takes about a microsecond. It is done for the first calls of each name, and then
 /// at random: always for a call of [`CERTAIN`] weight, and else in proportion to the weight.
-const FIRST_CALLS: u64 = 1000;
-const CERTAIN: u64 = 1 << 19;
+pub const FIRST_CALLS: u64 = 1000;
+const CERTAIN: u64 = 1 << 20;
 const WEIGHT_OF_CALL: u64 = 256;
 const BYTES_PER_WEIGHT: u64 = 8;
+
+/// Each time that a job's age doubles, about half of the sampled calls are replaced, and need their lines.
+const MOST_SAMPLED: usize = 2048;
 
 /// Further lines count as one for each name.
 const MOST_LINES: usize = 4096;
@@ -147,7 +150,7 @@ impl Recorder {
         time: Nanos,
         bytes: u64,
     ) -> Need {
-        let is_collective = |channel: &Channel| matches!(channel, Channel::Collectives(_));
+        let is_collective = |channel: &Channel| channel.partner() == Partner::Members;
         let mut latest = self.began;
         if is_collective(&channel) {
             if self.objects.0 == MOST_OBJECTS {
@@ -170,7 +173,7 @@ impl Recorder {
     /// Counts bytes that no message carries.
     pub fn put(&mut self, target: Rank, bytes: u64) {
         let fresh = Counter { events: 0, latest: self.began, bytes: 0 };
-        self.counters.entry(Channel::To(target, 0)).or_insert(fresh).bytes += bytes;
+        self.counters.entry(Channel::to(target, 0)).or_insert(fresh).bytes += bytes;
     }
 
     /// Counts a call that has ended. If this returns a choice, [`Self::keep`] must follow.
@@ -188,7 +191,7 @@ impl Recorder {
         if let Some(bytes) = call.bytes {
             self.sizes[(u64::BITS - bytes.saturating_sub(1).leading_zeros()) as usize] += own;
         }
-        if !self.pollers.is_empty() && call.needs[0].is_some() {
+        if !self.pollers.is_empty() && !call.needs.kept().is_empty() {
             self.explain_polls(call);
         }
         let weight = match self.totals[name].count <= FIRST_CALLS {
@@ -253,10 +256,12 @@ impl Recorder {
 
     fn make_room(&mut self) {
         let most_contacts = self.room.contacts + 2 * self.counters.len();
-        if self.calls.len() <= self.room.calls && self.contacts.len() <= most_contacts {
+        let most_calls =
+            |shift| if shift == 0 { self.room.calls } else { self.room.calls.min(MOST_SAMPLED) };
+        if self.calls.len() <= most_calls(self.shift) && self.contacts.len() <= most_contacts {
             return;
         }
-        while self.calls.len() > self.room.calls * 7 / 8
+        while self.calls.len() > most_calls(self.shift) * 7 / 8
             || self.contacts.len() > most_contacts * 7 / 8
         {
             self.shift += 1;
@@ -289,7 +294,7 @@ impl Recorder {
             *part.totals.entry(name_of(name)).or_default() += totals;
         }
         for (channel, Counter { bytes, .. }) in self.counters {
-            if let (Channel::To(rank, _), 1..) = (channel, bytes) {
+            if let (Partner::Receiver(rank), 1..) = (channel.partner(), bytes) {
                 *part.bytes_to.entry(rank).or_default() += bytes;
             }
         }

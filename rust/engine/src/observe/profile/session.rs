@@ -90,6 +90,10 @@ pub fn start(program: &str) -> Result<()> {
     let job = Job { id: format!("{id:016x}"), program: program.into(), size: job::size() };
     let folder = Folder::new(path, template, job);
     let is_keeper = folder.open().map_err(|error| refusal(&folder.path, &error))?;
+    if let Some(hidden) = Comm::find_predefined(HIDDEN) {
+        // Else the ranks that were served first would seem to wait for the others' work.
+        progress::finish(query!(MPI_Ibarrier(hidden.raw()))?)?;
+    }
     let (host, stage) = (library::processor_name()?, Mutex::new(Stage::Running));
     pauses::start(calls::restart(), Room::of(job::size()).calls / 2);
     let session = SESSION.get_or_init(|| Session {

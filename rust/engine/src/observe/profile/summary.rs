@@ -17,7 +17,7 @@ const VERSION: u32 = 1;
 #[serde(rename_all = "camelCase")]
 pub struct Summary<'p> {
     version: u32,
-    /// It stands near the top, where the next job looks for it.
+    /// It stands near the top, where a job looks for it.
     job: &'p str,
     program: &'p str,
     complete: bool,

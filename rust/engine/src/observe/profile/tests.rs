@@ -42,8 +42,8 @@ impl Simulated {
     }
 
     fn call(&mut self, (name, site): (usize, &str), need: Need, bytes: Option<u64>, ended: Nanos) {
-        let needs = [Some(need), None, None, None];
-        let call = Call { began: self.now, ended, bytes, needs, ..Call::default() };
+        let mut call = Call { began: self.now, ended, bytes, ..Call::default() };
+        call.needs.add(need);
         self.recorder.enter(self.now);
         if let Some(choice) = self.recorder.count(name, &call, false) {
             let line = Line { site: site.into(), object: "COMM_WORLD".into(), ..Line::default() };
@@ -56,13 +56,13 @@ impl Simulated {
 
     /// Returns when the message is there.
     fn send(&mut self, site: &str, to: Rank, bytes: u64) -> Nanos {
-        let need = self.recorder.contact(Channel::To(to, 0), None, self.now, bytes);
+        let need = self.recorder.contact(Channel::to(to, 0), None, self.now, bytes);
         self.call((0, site), need, Some(bytes), self.now + MICRO + bytes / 4);
         self.now
     }
 
     fn receive(&mut self, from: Rank, arrival: Nanos) {
-        let need = self.recorder.contact(Channel::From(from, 0), None, self.now, 0);
+        let need = self.recorder.contact(Channel::from(from, 0), None, self.now, 0);
         self.call((1, "Solver.java:61"), need, None, self.now.max(arrival) + MICRO);
     }
 }
@@ -70,7 +70,7 @@ impl Simulated {
 fn all_reduce(ranks: &mut [Simulated], number: u64) {
     let ended = ranks.iter().map(|it| it.now).max().unwrap() + 20 * MICRO;
     for rank in ranks {
-        let need = rank.recorder.contact(Channel::Collectives(1), Some(number), rank.now, 0);
+        let need = rank.recorder.contact(Channel::collectives(1), Some(number), rank.now, 0);
         rank.call((2, "Solver.java:88"), need, Some(8), ended);
     }
 }

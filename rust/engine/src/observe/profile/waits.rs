@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Nanos,
-    part::{Call, Channel, Contact, Need, Part},
+    part::{Call, Channel, Contact, Need, Part, Partner},
     strip::Strip,
 };
 use crate::Rank;
@@ -72,11 +72,11 @@ impl Contacts {
 
     /// The partners that have not met a rank's need by an instant, in the order in which they come.
     fn absent(&self, rank: Rank, Need { channel, number }: Need, instant: Nanos) -> Vec<Arrival> {
-        let (theirs, partners) = match channel {
-            Channel::To(peer, class) => (Channel::From(rank, class), peer..=peer),
-            Channel::From(peer, class) => (Channel::To(rank, class), peer..=peer),
-            Channel::Collectives(_) => (channel, 0..=Rank::MAX),
+        let partners = match channel.partner() {
+            Partner::Receiver(peer) | Partner::Sender(peer) => peer..=peer,
+            Partner::Members => 0..=Rank::MAX,
         };
+        let theirs = channel.other_end(rank);
         let partners = self.0.get(&theirs).into_iter().flat_map(|it| it.range(partners.clone()));
         let mut absent: Vec<_> = partners
             .filter_map(|(&partner, own)| Some((Self::arrival(own, number, instant)?, partner)))
@@ -105,16 +105,16 @@ impl Moment<'_> {
         };
         let awaited = |&need: &Need| {
             let absent = || self.contacts.absent(rank, need, self.instant);
-            match need.channel {
-                Channel::From(..) => last(&absent(), Nanos::MAX),
-                Channel::To(..) => last(&absent(), limit),
-                Channel::Collectives(_) => last(
+            match need.channel.partner() {
+                Partner::Sender(_) => last(&absent(), Nanos::MAX),
+                Partner::Receiver(_) => last(&absent(), limit),
+                Partner::Members => last(
                     self.absent.entry((need.channel, need.number)).or_insert_with(absent),
                     limit,
                 ),
             }
         };
-        call.needs.iter().flatten().filter_map(awaited).max().map(|(_, partner)| partner)
+        call.needs.kept().iter().filter_map(awaited).max().map(|(_, partner)| partner)
     }
 }
 
@@ -140,7 +140,7 @@ pub fn find(parts: &[Part], (began, ended): (Nanos, Nanos)) -> Vec<Waits> {
     let call = |&(part, index): &(usize, usize)| &parts[part].calls[index];
     let mut coming: Vec<_> = (0..parts.len())
         .flat_map(|part| (0..parts[part].calls.len()).map(move |index| (part, index)))
-        .filter(|it| call(it).needs[0].is_some())
+        .filter(|it| !call(it).needs.kept().is_empty())
         .collect();
     coming.sort_unstable_by_key(|it| call(it).began);
     let (mut coming, mut current) = (coming.into_iter().peekable(), Vec::new());

@@ -3,12 +3,14 @@ package planted;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import jdk.jfr.Recording;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.Request;
+import mpi4j.pool.MpiExecutor;
 
 /** A job whose first rank comes late to three barriers. The argument says how it goes on. */
 public final class Courses {
@@ -38,6 +40,7 @@ public final class Courses {
       }
       case "polls" -> late(world, () -> poll(world));
       case "virtual" -> late(world, () -> receiveOnVirtualThread(world));
+      case "pools" -> MpiExecutor.run(world, pool -> pool.map(List.of(1, 2, 3), it -> it * it));
       case "records" -> record(world);
       case "repeats" -> repeat(world);
       default -> throw new IllegalArgumentException(args[0]);

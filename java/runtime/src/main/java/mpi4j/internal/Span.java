@@ -8,13 +8,16 @@ import jdk.jfr.FlightRecorder;
  *
  * <pre>try (Span span = Span.of("sum")) { ... }</pre>
  *
- * <p>While neither runs, every span is null.
+ * <p>While neither runs, every span is null. So may be one that is within another.
  */
 public final class Span implements AutoCloseable {
   static final boolean PROFILES = Settings.profile() != null;
 
   private static final boolean HAS_FLIGHT_RECORDER = hasFlightRecorder();
   private static final Span WITHOUT_EVENT = new Span(null);
+
+  /** Whether the thread that called Init is in a span, which spares it opening those within. */
+  private static boolean isOpen;
 
   /** The {@link CallEvent}, whose class must not be loaded before the recorder has been. */
   private final Object event;
@@ -49,7 +52,7 @@ public final class Span implements AutoCloseable {
   }
 
   static boolean areWanted() {
-    return PROFILES || makesEvents();
+    return (PROFILES || makesEvents()) && !(isOpen && Lifecycle.isInitThread());
   }
 
   /** Returns whether a flight recording may be running. */
@@ -58,6 +61,9 @@ public final class Span implements AutoCloseable {
   }
 
   private static Span begun(boolean isOutermost) {
+    if (Lifecycle.isInitThread()) {
+      isOpen = true;
+    }
     return isOutermost && makesEvents() ? new Span(CallEvent.start()) : WITHOUT_EVENT;
   }
 
@@ -77,6 +83,9 @@ public final class Span implements AutoCloseable {
         ((CallEvent) event).finish();
       }
     } finally {
+      if (Lifecycle.isInitThread()) {
+        isOpen = false;
+      }
       Profile.leave(Frame.thread());
     }
   }
