@@ -46,7 +46,9 @@ final class Data {
       buffer = doubles;
     } else if (storage == Storage.SEGMENT) {
       buffer = allocateSegment();
-      direct = ((ByteBuffer) call(buffer, "MemorySegment", "asByteBuffer")).order(ByteOrder.nativeOrder());
+      direct =
+          ((ByteBuffer) call(buffer, "MemorySegment", "asByteBuffer"))
+              .order(ByteOrder.nativeOrder());
       doubles = direct.asDoubleBuffer();
     } else {
       direct = null;
@@ -77,14 +79,17 @@ final class Data {
 
   /** Its arena is never closed, as the other storages live to the end too. */
   private Object allocateSegment() {
-    return call(call(null, "Arena", "ofConfined"), "Arena", "allocate", (long) length * element.bytes, 16L);
+    return call(
+        call(null, "Arena", "ofConfined"), "Arena", "allocate", (long) length * element.bytes, 16L);
   }
 
   /** Calls a method of a type that JDK 17 lacks. */
   private static Object call(Object receiver, String type, String method, Object... longs) {
     Class<?>[] parameters = Collections.nCopies(longs.length, long.class).toArray(new Class<?>[0]);
     try {
-      return Class.forName("java.lang.foreign." + type).getMethod(method, parameters).invoke(receiver, longs);
+      return Class.forName("java.lang.foreign." + type)
+          .getMethod(method, parameters)
+          .invoke(receiver, longs);
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException(e);
     }

@@ -125,7 +125,9 @@ public final class Bench {
       for (Jdk jdk : jdksFor(mpi, threads)) {
         for (Api api : apis) {
           List<Case> cases =
-              options.cases(api, jdk.version()).stream().filter(one -> one.row().threads == threads).toList();
+              options.cases(api, jdk.version()).stream()
+                  .filter(one -> one.row().threads == threads)
+                  .toList();
           if (!cases.isEmpty()) {
             String column =
                 Jobs.jar(api).getFileName() + ", JDK " + jdk.version() + ", " + mpi.title;

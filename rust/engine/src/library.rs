@@ -220,7 +220,7 @@ pub(crate) fn crashes_swapping_longs() -> bool {
     has(Quirk::CrashesSwappingLongs) && *TRANSPORT
 }
 
-/// Whether one rank may pass `MPI_IN_PLACE` to an allreduce or an allgather while others do not. MPI
+/// Whether one rank may pass `MPI_IN_PLACE` to a blocking allreduce or allgather while others do not. MPI
 /// asks for it on all or none, but Open MPI and MPICH only skip a local copy for it. Their descendants,
 /// and the libraries to which they can hand collectives, are not known to.
 pub(crate) fn allows_in_place_alone() -> bool {

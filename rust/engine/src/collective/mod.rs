@@ -95,8 +95,8 @@ trait Checked: Copy {
     /// This for one byte from or to each rank, if it has a root and one count for all ranks.
     fn padded(self) -> Option<(Self, Part)>;
 
-    /// This in place, and the block which that spares the library, if this rank is free to choose.
-    /// It takes the bytes of the two sides.
+    /// This in place, and the block which that spares the library, if this rank is free to choose
+    /// in a blocking call. It takes the bytes of the two sides.
     fn in_place(self, comm: &Comm, sent: isize, got: isize) -> Option<(Self, OwnBlock)>;
 
     /// Whether the library may have several receives under way at once, for so many `bytes`.
@@ -132,14 +132,14 @@ fn run<'f, M: Memory>(
         // ranks'. But a transfer that runs into the fence is made again by a protocol without the fault.
         receive.stage_before_fence();
     }
-    let mut in_place = None;
-    if send.is_long_run() && receive.is_long_run() && !comm.is_inter() {
-        in_place = collective.in_place(comm, send.bytes(), receive.bytes());
-        if let Some((merged, _)) = in_place.take_if(|it| it.1.merge(&mut send, &mut receive)) {
-            collective = merged;
-        }
-    }
     if frame.form() != Form::Nonblocking {
+        let mut in_place = None;
+        if send.is_long_run() && receive.is_long_run() && !comm.is_inter() {
+            in_place = collective.in_place(comm, send.bytes(), receive.bytes());
+            if let Some((merged, _)) = in_place.take_if(|it| it.1.merge(&mut send, &mut receive)) {
+                collective = merged;
+            }
+        }
         let bytes = receive.bytes();
         return lend(
             send,

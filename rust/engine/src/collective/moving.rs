@@ -102,7 +102,9 @@ impl Checked for Moving<'_> {
             }
             _ => return None,
         };
-        Some((Self { keeps_own_block: true, ..self }, block))
+        // In place, Open MPI's allgather goes by the send count and the receive type.
+        let sent = if gathers { self.got } else { self.sent };
+        Some((Self { keeps_own_block: true, sent, ..self }, block))
     }
 
     fn overlaps_receives(self, comm: &Comm, bytes: isize) -> bool {

@@ -48,9 +48,9 @@ impl Checked for Reducing<'_> {
     fn in_place(self, _: &Comm, bytes: isize, _: isize) -> Option<(Self, OwnBlock)> {
         let is_free = match self.reduction {
             Reduction::Reduce => self.part.root == 0 || !library::has(Quirk::CannotReduceInPlace),
-            Reduction::Scan | Reduction::Exscan => true,
+            Reduction::Scan => true,
             Reduction::Allreduce => library::allows_in_place_alone(),
-            Reduction::ReduceScatter | Reduction::ReduceScatterBlock | Reduction::Local => false,
+            _ => false,
         };
         let block = OwnBlock { from: 0, to: 0, bytes, is_all_received: false };
         is_free.then_some((Self { in_place: true, ..self }, block))

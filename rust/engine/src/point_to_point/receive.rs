@@ -158,20 +158,14 @@ impl Origin {
     /// Waits for the message without a pin, so that one is needed only while the data move. Also
     /// returns whether it may be taken. Only our own senders move data without a further call.
     #[inline(never)]
-    fn match_first(
-        self,
-        frame: &Frame,
-        scope: impl FnOnce() -> Result<Option<PinScope>>,
-    ) -> Result<(Self, bool)> {
+    fn match_first(self, frame: &Frame) -> Result<(Self, bool)> {
         let Self::Envelope { comm, from, mailbox, .. } = self else { return Ok((self, false)) };
         if !frame.find::<Comm>(frame.owner)?.is_ours() {
             return Ok((self, false));
         }
         let (_, message) =
             look(frame, Probe::Match, comm, from)?.expect("such a wait ends only with a result");
-        // Other threads may have woken meanwhile.
-        let undisturbed = (scope()? != Some(PinScope::Never)).then(Undisturbed::begin).flatten();
-        let may_pin = undisturbed.map(|it| frame.held().keep(it)).is_some();
+        let may_pin = Undisturbed::begin().map(|it| frame.held().keep(it)).is_some();
         Ok((Self::Matched(message, mailbox), may_pin))
     }
 
@@ -275,7 +269,7 @@ pub fn receive<A: Lent>(call: &Call<'_, A>) -> Result<()> {
             let spec = origin.prepare(frame, &mut buffer)?;
             let (origin, may_pin) = match buffer.pin_scope()? {
                 Some(PinScope::WhileMoving) => {
-                    let matched = origin.match_first(frame, move || buffer.pin_scope())?;
+                    let matched = origin.match_first(frame)?;
                     (matched.0, Some(matched.1))
                 }
                 scope => (origin, scope.map(|it| it == PinScope::WhileWaiting)),

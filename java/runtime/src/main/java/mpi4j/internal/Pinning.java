@@ -5,6 +5,7 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.ConcurrentModificationException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,8 +20,8 @@ import java.util.concurrent.locks.LockSupport;
  * that needs a collection waits for the pin, and may be the one that the other rank waits for, or
  * one that saves a checkpoint when the job is told to end.
  *
- * <p>A pin that lasts only while data move cannot deadlock. But a busy thread that meets such pins
- * again and again is refused memory, so they are for a rank whose other threads are at rest.
+ * <p>A pin that lasts only while data move waits for no thread. But a busy thread that meets such
+ * pins again and again is refused memory, so they are for a rank whose other threads are at rest.
  */
 public final class Pinning {
   private static final Set<Thread> BYSTANDERS =
@@ -69,9 +70,12 @@ public final class Pinning {
       }
     }
 
-    /** Call on the only application thread, since any other could change the tables. */
     static boolean mayRunProgram() {
-      return HOOKS == null || hasHandler() || !HOOKS.isEmpty() && anyIsTheProgram(HOOKS.keySet());
+      try {
+        return HOOKS == null || hasHandler() || !HOOKS.isEmpty() && anyIsTheProgram(HOOKS.keySet());
+      } catch (ConcurrentModificationException byAnotherThread) {
+        return true;
+      }
     }
 
     static boolean hasHandler() {
@@ -157,22 +161,24 @@ public final class Pinning {
 
   private static int scopeBeside(Census known) {
     boolean isAlone = true;
-    boolean hasWorkers = false;
+    boolean hasOthers = false;
     for (Thread thread : known.threads) {
       Thread.State state = thread == Thread.currentThread() ? null : thread.getState();
       if (state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING) {
         isAlone &= isIdleWorker(thread);
-        hasWorkers = true;
+        hasOthers = true;
       } else if (state != null && state != Thread.State.TERMINATED) {
         return Scope.NEVER;
       }
     }
-    if (known.finalizer != null && known.finalizer.getState() != Thread.State.WAITING) {
+    // A hook must be able to run also when a sender has died in the middle of a message.
+    if (known.finalizer != null && known.finalizer.getState() != Thread.State.WAITING
+        || Signals.mayRunProgram()) {
       return Scope.NEVER;
     }
     // A worker that has just been given a task still looks idle, but its pool does not.
-    isAlone = isAlone && (!hasWorkers || ForkJoinPool.commonPool().isQuiescent());
-    return isAlone && !Signals.mayRunProgram() ? Scope.WHILE_WAITING : Scope.WHILE_MOVING;
+    isAlone = isAlone && (!hasOthers || ForkJoinPool.commonPool().isQuiescent());
+    return isAlone ? Scope.WHILE_WAITING : Scope.WHILE_MOVING;
   }
 
   /** Parallel streams leave such workers behind. Only a running thread can give them a task. */

@@ -177,8 +177,7 @@ class ThreeBillionBytesTest {
     WORLD.allReduce(own(), COUNT, BYTE, MPI.SUM);
     Pattern.reduced(Integer::sum).assertIn(DATA, 0, COUNT);
     WORLD.iReduce(own(), COUNT, BYTE, MPI.BXOR, 0).waitFor();
-    (RANK == 0 ? Pattern.reduced((a, b) -> a ^ b) : Pattern.of(1))
-        .assertIn(DATA, 0, COUNT);
+    (RANK == 0 ? Pattern.reduced((a, b) -> a ^ b) : Pattern.of(1)).assertIn(DATA, 0, COUNT);
   }
 
   @MpiTest(timeoutSeconds = SECONDS)

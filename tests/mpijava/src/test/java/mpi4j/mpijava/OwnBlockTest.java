@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import java.util.Arrays;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
+import mpi.Datatype;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi4j.junit.MpiTest;
@@ -59,6 +60,18 @@ class OwnBlockTest {
               array, from - rank * COUNT, COUNT, MPI.INT, array, to, COUNT, MPI.INT, root);
           assertHolds(array, to, 1, i -> rank * COUNT + i);
         });
+  }
+
+  /** A library that picks its algorithm by one rank's counts would pick two. */
+  @MpiTest(ranks = 4)
+  void oneRankMayGatherInPlaceIntoItemsOfAnotherSize() {
+    Datatype block = Datatype.Contiguous(COUNT, MPI.INT);
+    block.Commit();
+    int[] array = new int[5 * COUNT];
+    int from = WORLD.Rank() == 0 ? 0 : 4 * COUNT;
+    fill(array, from, WORLD.Rank(), 1);
+    WORLD.Allgather(array, from, COUNT, MPI.INT, array, 0, 1, block);
+    assertHolds(array, 0, 4, i -> i);
   }
 
   private static void onAllDistances(Check check) {
