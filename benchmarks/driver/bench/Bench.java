@@ -19,6 +19,7 @@ public final class Bench {
     START_UP,
     SCALING,
     TYPED,
+    POOL,
     DIAGNOSIS,
     GRID
   }
@@ -99,6 +100,9 @@ public final class Bench {
           text += TypedCalls.measure(jobs, mpi, jdk);
         }
       }
+    }
+    if (sections.contains(Section.POOL)) {
+      text += Pool.measure(jobs, mpis, jdks.get(0));
     }
     if (sections.contains(Section.DIAGNOSIS)) {
       text += Diagnosis.alwaysOn(jobs);
