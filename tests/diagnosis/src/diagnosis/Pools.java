@@ -54,7 +54,10 @@ final class Pools extends Api {
 
   @Program(
       is = REFUSED,
-      says = {"rank 0 at {A}: *run: the ranks disagree*at {A}, but rank 1 *at {B}"})
+      says = {
+        "rank 0 at {A}: *run: the ranks disagree*but rank 1 calls barrier() at {B}",
+        "rank 1 at {B}: *but rank 0 calls run() at {A}"
+      })
   static void aRankCallsAnotherCollective() {
     if (rank == 0) {
       MpiExecutor.run(world, pool -> {}); // A

@@ -18,6 +18,8 @@ public enum TypedCall {
   ALL_REDUCE,
   SCAN,
   CONCAT,
+  /** That of {@code MpiExecutor}. */
+  RUN,
   EXCHANGE;
 
   private final int code = Constants.small("routine.TYPED_" + name());

@@ -12,6 +12,7 @@ import mpi4j.internal.Diagnosis;
 import mpi4j.internal.Environment;
 import mpi4j.internal.Lifecycle;
 import mpi4j.internal.Pinning;
+import mpi4j.internal.TypedCall;
 import mpi4j.internal.objects.Bundle;
 
 /** What each rank of a pool has while that runs: the pool's own communicator, and its threads. */
@@ -36,6 +37,10 @@ final class Team implements AutoCloseable {
   /** Collective. */
   Team(long parent, ClassLoader loader) {
     this.loader = loader;
+    // A rank that is in another collective then hears of run, and not of a duplicate.
+    if (Communicators.beginObjects(parent, TypedCall.RUN, -1)) {
+      Communicators.endObjects(parent);
+    }
     comm = Communicators.duplicate(parent);
     rank = Communicators.rank(comm);
     size = Communicators.size(comm);
