@@ -79,6 +79,8 @@ class PoolFailuresTest {
           assertInstanceOf(
               OutOfMemoryError.class,
               assertThrows(CompletionException.class, error::join).getCause());
+          Exception ofTheJvm = assertThrows(CompletionException.class, error::join);
+          assertTrue(workers().contains(MpiExecutor.rankOf(ofTheJvm)));
           Future<?> onlyThrows =
               pool.submit(
                   () -> {

@@ -28,6 +28,10 @@ final class RandomLoad {
       return new Work(number, millis, random.nextInt(20) == 0 ? random.nextInt(100_000) : 1);
     }
 
+    int[] perform(int[] ballast) throws InterruptedException {
+      return perform();
+    }
+
     int[] perform() throws InterruptedException {
       Thread.sleep(millis);
       return result();
@@ -65,7 +69,10 @@ final class RandomLoad {
       List<Work> all = range(0, TASKS).stream().map(i -> Work.of(i, random)).toList();
       List<Future<int[]>> futures = new ArrayList<>();
       for (Work work : all) {
-        futures.add(round % 2 == 0 ? pool.submit(work::perform) : pool.supply(work::perform));
+        // Long messages in both directions wait for their receivers.
+        int[] ballast = new int[random.nextInt(10) == 0 ? 50_000 : 0];
+        MpiExecutor.Task<int[]> task = () -> work.perform(ballast);
+        futures.add(round % 2 == 0 ? pool.submit(task) : pool.supply(task));
       }
       for (int i = 0; i < TASKS; i++) {
         Future<int[]> future = futures.get(i);
@@ -73,7 +80,7 @@ final class RandomLoad {
           assertArrayEquals(all.get(i).result(), future.get());
         }
       }
-      List<int[]> results = pool.map(all, Work::perform);
+      List<int[]> results = pool.map(all, work -> work.perform());
       range(0, TASKS).forEach(i -> assertArrayEquals(all.get(i).result(), results.get(i)));
     }
     return round;

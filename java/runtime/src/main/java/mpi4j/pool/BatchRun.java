@@ -16,6 +16,12 @@ final class BatchRun {
   private final SharedFunction function;
   private final Bundle inputs;
 
+  /**
+   * Keeps the replies in order. A send may wait for rank 0, and that for the thread which obeys an
+   * interrupt, so no send is made under this object's own lock.
+   */
+  private final Object sending = new Object();
+
   private long began;
   private int begun;
   private int kept;
@@ -45,6 +51,9 @@ final class BatchRun {
       began = System.nanoTime();
       while (beginTask()) {
         runTask();
+        if (isFullWithMoreToCome()) {
+          report(Protocol.UNFINISHED);
+        }
       }
       long micros = TimeUnit.NANOSECONDS.toMicros(System.nanoTime() - began);
       report((int) Math.min(micros, Integer.MAX_VALUE));
@@ -60,12 +69,13 @@ final class BatchRun {
     if (begun == kept) {
       return false;
     }
-    if (reply != null && reply.length() >= Protocol.FULL_BYTES) {
-      report(Protocol.UNFINISHED);
-    }
     begun++;
     runner = Thread.currentThread();
     return true;
+  }
+
+  private synchronized boolean isFullWithMoreToCome() {
+    return begun < kept && reply != null && reply.length() >= Protocol.FULL_BYTES;
   }
 
   private void runTask() {
@@ -104,15 +114,26 @@ final class BatchRun {
   }
 
   /** For the watching thread. Returns whether a task is running in a batch that is late. */
-  synchronized boolean reportIfLate() {
-    if (runner == null || !isLate()) {
+  boolean reportIfLate() {
+    if (!runsLate()) {
       return false;
     }
-    kept = begun;
-    if (reply != null || kept != reported) {
-      report(Protocol.UNFINISHED);
+    synchronized (sending) {
+      if (handBack()) {
+        report(Protocol.UNFINISHED);
+      }
     }
     return true;
+  }
+
+  private synchronized boolean runsLate() {
+    return runner != null && isLate();
+  }
+
+  /** Gives up the tasks that have not begun, and returns whether there is anything to report. */
+  private synchronized boolean handBack() {
+    kept = begun;
+    return runner != null && (reply != null || kept != reported);
   }
 
   /** Obeys {@link Protocol#INTERRUPT}. Rank 0 drops the cancelled among the tasks handed back. */
@@ -139,10 +160,16 @@ final class BatchRun {
     return reply;
   }
 
-  private synchronized void report(int micros) {
+  private void report(int micros) {
+    synchronized (sending) {
+      link.send(takeReply(micros));
+    }
+  }
+
+  private synchronized Bundle takeReply(int micros) {
     Bundle message = reply().setInts(number, kept, micros);
     reply = null;
     reported = kept;
-    link.send(message);
+    return message;
   }
 }

@@ -112,6 +112,7 @@ final class Dispatcher implements AutoCloseable {
   }
 
   private void putBack(List<TaskFuture<?>> tasks) {
+    tasks.forEach(task -> task.place = null);
     if (!tasks.isEmpty() && !schedule.putBack(tasks)) {
       tasks.forEach(task -> complete(task, () -> task.cancel(false)));
     }

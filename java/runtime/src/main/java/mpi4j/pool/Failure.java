@@ -81,7 +81,21 @@ final class Failure {
 
   private static CompletionException withReason(Step step, int rank, Throwable reason) {
     reason.addSuppressed(new Origin(rank));
-    return new CompletionException(step.text + " on rank " + rank + ": " + textOf(reason), reason);
+    CompletionException failure =
+        new CompletionException(step.text + " on rank " + rank + ": " + textOf(reason), reason);
+    if (reason.getSuppressed().length == 0) {
+      // It takes none, as those that the JVM makes without a constructor.
+      failure.addSuppressed(new Origin(rank));
+    }
+    return failure;
+  }
+
+  /** Returns an exception that replaces another around a cause, with the rank that that has. */
+  static <E extends Exception> E inPlaceOf(Exception wrapper, E other) {
+    for (Throwable origin : wrapper.getSuppressed()) {
+      other.addSuppressed(origin);
+    }
+    return other;
   }
 
   /** Puts an outcome: the step, the exception, and a stand-in in case that cannot be read. */

@@ -230,8 +230,8 @@ public final class MpiExecutor extends AbstractExecutorService {
       }
       return results;
     } catch (ExecutionException e) {
-      throw new CompletionException(
-          "input " + results.size() + ": " + e.getMessage(), e.getCause());
+      String message = "input " + results.size() + ": " + e.getMessage();
+      throw Failure.inPlaceOf(e, new CompletionException(message, e.getCause()));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CompletionException(e);

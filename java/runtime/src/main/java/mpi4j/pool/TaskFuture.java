@@ -94,7 +94,7 @@ final class TaskFuture<T> extends CompletableFuture<T> implements RunnableFuture
   private ExecutionException withRank(ExecutionException plain) {
     CompletionException own = failure;
     return own != null && own.getCause() == plain.getCause()
-        ? new ExecutionException(own.getMessage(), own.getCause())
+        ? Failure.inPlaceOf(own, new ExecutionException(own.getMessage(), own.getCause()))
         : plain;
   }
 }
