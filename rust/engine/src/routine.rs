@@ -75,12 +75,11 @@ impl Routine {
     /// routine there.
     #[inline(always)]
     pub fn alias(self, tag: i32) -> Self {
-        let named = Self::from_ordinal(tag.to_le_bytes()[0]);
-        if named.is_typed() && (Self::BARRIER..=Self::EXSCAN).contains(&self) {
-            named
-        } else {
-            self
+        if tag == 0 || !(Self::BARRIER..=Self::EXSCAN).contains(&self) {
+            return self;
         }
+        let named = Self::from_ordinal(tag.to_le_bytes()[0]);
+        if named.is_typed() { named } else { self }
     }
 
     /// Its name in the program's API, or that of its non-blocking form.

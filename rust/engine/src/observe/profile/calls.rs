@@ -83,11 +83,22 @@ fn with<R>(work: impl FnOnce(&mut State) -> R) -> R {
     )
 }
 
+#[cold]
+#[inline(never)]
+fn find_open(others: &mut FxHashMap<i64, Open>, thread: i64) -> &mut Open {
+    others.entry(thread).or_default()
+}
+
+#[cold]
+#[inline(never)]
+fn forget_open(others: &mut FxHashMap<i64, Open>, thread: i64) -> Open {
+    others.remove(&thread).unwrap_or_default()
+}
+
 impl State {
     #[inline(always)]
     fn open(&mut self, thread: i64) -> (&mut Open, &mut Recorder, &mut Clock) {
-        let open =
-            if thread == 0 { &mut self.first } else { self.others.entry(thread).or_default() };
+        let open = if thread == 0 { &mut self.first } else { find_open(&mut self.others, thread) };
         (open, &mut self.recorder, &mut self.clock)
     }
 
@@ -128,7 +139,7 @@ impl State {
             },
         );
         if choice.is_none() && thread != 0 {
-            self.others.remove(&thread);
+            forget_open(&mut self.others, thread);
         }
         choice
     }
@@ -251,7 +262,7 @@ fn name_of_object(owner: Handle) -> String {
 fn keep(thread: i64, choice: Choice, site: &str) {
     let open = with(|state| match thread {
         0 => mem::take(&mut state.first),
-        _ => state.others.remove(&thread).unwrap_or_default(),
+        _ => forget_open(&mut state.others, thread),
     });
     let Open { name: Some(name), owner, call, .. } = open else { return };
     let line = Line { site: site.into(), object: name_of_object(owner), ..Line::default() };
@@ -355,6 +366,7 @@ fn in_world(owner: Handle, Envelope { rank, tag }: Envelope) -> Envelope {
 }
 
 #[cold]
+#[inline(never)]
 fn find_world_rank(owner: Handle, rank: Rank) -> Rank {
     let found = match Kind::Window.includes(owner) {
         true => Window::find(owner).and_then(|it| communicator::in_world(&it.group()?, rank)),

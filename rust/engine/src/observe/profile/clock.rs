@@ -57,6 +57,7 @@ impl Clock {
     }
 
     #[cold]
+    #[inline(never)]
     #[allow(clippy::cast_possible_truncation)] // A tick lasts less than 2^32 ns.
     fn adjust(&mut self) -> Nanos {
         const LONGEST_REACH: u64 = 1_000_000 << 32;

@@ -8,7 +8,10 @@ use super::{
     part::{Part, Totals},
     seconds,
 };
-use crate::observe::report::{plain, ranks};
+use crate::{
+    Rank,
+    observe::report::{plain, ranks},
+};
 
 const COSTLIEST_LINES: usize = 3;
 
@@ -40,6 +43,26 @@ fn time(nanos: Nanos) -> String {
 
 fn percent(share: f64) -> String {
     format!("{:.0}%", 100.0 * share)
+}
+
+fn amount(bytes: u64) -> String {
+    match bytes.max(1).ilog2() / 10 {
+        0 => format!("{bytes} bytes"),
+        power => {
+            let (power, units) = (power.min(4), ["KiB", "MiB", "GiB", "TiB"]);
+            format!(
+                "{:.1} {}",
+                bytes as f64 / (1_u64 << (10 * power)) as f64,
+                units[power as usize - 1]
+            )
+        }
+    }
+}
+
+/// Names ranks, or only counts them if they are scattered.
+fn briefly(some: Vec<Rank>) -> String {
+    let gaps = some.windows(2).filter(|pair| pair[0] + 1 < pair[1]).count();
+    if gaps < 3 { ranks(some) } else { format!("{} ranks", some.len()) }
 }
 
 fn sentence(words: &str) -> String {
@@ -78,10 +101,14 @@ impl Profile<'_> {
 
     fn balance(&self) -> Option<String> {
         let (busiest, excess) = self.imbalance()?;
-        let (own, mean) = (time(busiest.busy()), time(self.mean(self.sum(Part::busy))));
-        let (rank, excess) = (busiest.rank, percent(excess));
+        let (most, mean) = (busiest.busy(), self.mean(self.sum(Part::busy)));
+        let alike =
+            self.parts.iter().filter(|it| most - it.busy() <= most.saturating_sub(mean) / 10);
+        let alike: Vec<_> = alike.map(|it| it.rank).collect();
+        let up_to = if alike.len() > 1 { "up to " } else { "" };
+        let (excess, who, most, mean) = (percent(excess), ranks(alike), time(most), time(mean));
         Some(format!(
-            "imbalance {excess}: rank {rank} spent {own} outside MPI, and the mean is {mean}"
+            "imbalance {excess}: {who} spent {up_to}{most} outside MPI, and the mean is {mean}"
         ))
     }
 
@@ -96,9 +123,11 @@ impl Profile<'_> {
         let mut words = match (others.is_empty(), late.len()) {
             (true, 1) => format!("other ranks waited for {}", ranks(late_ranks)),
             (true, _) => format!("{} waited for each other in turn", ranks(late_ranks)),
-            _ => format!("{} waited for {}", ranks(others), ranks(late_ranks)),
+            _ => format!("{} waited for {}", briefly(others), ranks(late_ranks)),
         };
         let collects = late.iter().filter(|(_, it)| is_share(it.paused, OF_LINE, it.nanos));
+        let all = late.iter().map(|(_, it)| it.nanos).sum();
+        let collects = collects.filter(|(_, it)| is_share(it.paused, OF_JOB, all));
         if let Some(&(&rank, _)) = collects.max_by_key(|(_, it)| it.paused) {
             let paused = self.parts.iter().find(|it| it.rank == rank)?.pauses.strip.total();
             let subject = if late.len() == 1 { "which".into() } else { format!("and rank {rank}") };
@@ -121,9 +150,9 @@ impl Profile<'_> {
                 format!("{about}{}", tiny_messages(line.totals))
             }
             (1, 0) => "1 call".into(),
-            (1, _) => format!("1 call, sending {bytes} bytes"),
+            (1, _) => format!("1 call, sending {}", amount(bytes)),
             (_, 0) => format!("{about}{count} calls"),
-            _ => format!("{about}{count} calls, sending {bytes} bytes"),
+            _ => format!("{about}{count} calls, sending {}", amount(bytes)),
         }
     }
 

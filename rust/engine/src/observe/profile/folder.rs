@@ -18,7 +18,7 @@ use crate::{
     observe::report::{plain, say},
 };
 
-pub const REPORT: &str = "report.html";
+const REPORT: &str = "report.html";
 const SUMMARY: &str = "summary.json";
 const TRACE: &str = "trace.json";
 

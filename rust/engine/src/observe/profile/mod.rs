@@ -7,6 +7,7 @@
 
 mod calls;
 mod clock;
+mod counters;
 mod findings;
 mod folder;
 mod lines;

@@ -55,6 +55,12 @@ impl Channel {
         Self(id << 2 | Self::COLLECTIVES)
     }
 
+    #[inline(always)]
+    #[allow(clippy::cast_possible_truncation)] // It has only so many bits.
+    pub fn hash_of(self, bits: u32) -> usize {
+        (self.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - bits)) as usize
+    }
+
     #[allow(clippy::cast_possible_truncation)] // Unpacking bit fields.
     pub fn partner(self) -> Partner {
         match self.0 & 3 {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Nanos,
+    counters::{Counter, Counters},
     part::{Call, Channel, Contact, Line, Need, Part, Partner, Totals, covers_instant},
     strip::Strip,
 };
@@ -24,9 +25,6 @@ const MOST_SAMPLED: usize = 2048;
 /// Further lines count as one for each name.
 const MOST_LINES: usize = 4096;
 
-/// A program may make communicators without end.
-const MOST_OBJECTS: usize = 256;
-
 /// How much a rank keeps. One rank will hold that of all, so it is less in a larger job.
 #[derive(Clone, Copy)]
 pub struct Room {
@@ -39,13 +37,6 @@ impl Room {
         let calls = ((256 << 10) / ranks.unsigned_abs().max(1) as usize).clamp(128, 4096);
         Self { calls, contacts: 8 * calls }
     }
-}
-
-#[derive(Clone, Copy)]
-struct Counter {
-    events: u64,
-    latest: Nanos,
-    bytes: u64,
 }
 
 /// The calls of a line that were certain to be looked at, and what the others stand for.
@@ -78,9 +69,7 @@ pub struct Recorder {
     random: u64,
     lines: Vec<LineSample>,
     line_numbers: FxHashMap<(usize, Line), usize>,
-    counters: FxHashMap<Channel, Counter>,
-    /// How many counters are of collectives, and when those were last forgotten.
-    objects: (usize, Nanos),
+    counters: Counters,
     shift: u32,
     calls: Vec<Call>,
     contacts: Vec<Contact>,
@@ -101,8 +90,7 @@ impl Recorder {
             random: began | 1,
             lines: Vec::new(),
             line_numbers: FxHashMap::default(),
-            counters: FxHashMap::default(),
-            objects: (0, began),
+            counters: Counters::new(began),
             shift: 0,
             calls: Vec::new(),
             contacts: Vec::new(),
@@ -128,52 +116,34 @@ impl Recorder {
         time: Nanos,
         bytes: u64,
     ) -> Need {
-        let Some(counter) = self.counters.get_mut(&channel) else {
-            return self.first_contact(channel, number, time, bytes);
-        };
-        let (before, number) = (*counter, number.unwrap_or(counter.events + 1));
-        let time = time.max(before.latest);
-        *counter = Counter { events: number, latest: time, bytes: before.bytes + bytes };
-        if covers_instant(before.latest, time, self.shift) {
-            self.contacts.push(Contact { channel, time, before: (number - 1, before.latest) });
-            self.make_room();
+        let counter = self.counters.of(channel, time);
+        let (before, number) = (counter.latest, number.unwrap_or(counter.events + 1));
+        let time = time.max(before);
+        (counter.events, counter.latest) = (number, time);
+        counter.bytes += bytes;
+        if covers_instant(before, time, self.shift) {
+            self.keep_contact(channel, time, (number - 1, before));
         }
         Need { channel, number }
     }
 
     #[cold]
     #[inline(never)]
-    fn first_contact(
-        &mut self,
-        channel: Channel,
-        number: Option<u64>,
-        time: Nanos,
-        bytes: u64,
-    ) -> Need {
-        let is_collective = |channel: &Channel| channel.partner() == Partner::Members;
-        let mut latest = self.began;
-        if is_collective(&channel) {
-            if self.objects.0 == MOST_OBJECTS {
-                self.counters.retain(|channel, _| !is_collective(channel));
-                self.objects = (0, time);
-            }
-            self.objects.0 += 1;
-            latest = self.objects.1;
-        }
-        self.counters.insert(channel, Counter { events: 0, latest, bytes: 0 });
-        self.contact(channel, number, time, bytes)
+    fn keep_contact(&mut self, channel: Channel, time: Nanos, before: (u64, Nanos)) {
+        self.contacts.push(Contact { channel, time, before });
+        self.make_room();
     }
 
-    /// The need for the channel's latest event, or for one so many after it.
+    /// The need for the channel's latest message, or for one so many after it.
     #[inline(always)]
-    pub fn need(&self, channel: Channel, ahead: u64) -> Need {
-        Need { channel, number: self.counters.get(&channel).map_or(0, |it| it.events) + ahead }
+    pub fn need(&mut self, channel: Channel, ahead: u64) -> Need {
+        Need { channel, number: self.counters.of(channel, self.began).events + ahead }
     }
 
     /// Counts bytes that no message carries.
+    #[inline(always)]
     pub fn put(&mut self, target: Rank, bytes: u64) {
-        let fresh = Counter { events: 0, latest: self.began, bytes: 0 };
-        self.counters.entry(Channel::to(target, 0)).or_insert(fresh).bytes += bytes;
+        self.counters.of(Channel::to(target, 0), self.began).bytes += bytes;
     }
 
     /// Counts a call that has ended. If this returns a choice, [`Self::keep`] must follow.
@@ -184,17 +154,18 @@ impl Recorder {
             self.inside.add(self.entered.1, call.ended);
         }
         if name >= self.totals.len() {
-            self.totals.resize(name + 1, Totals::default());
+            self.add_names(name);
         }
-        let own = call.totals();
-        self.totals[name] += own;
+        let (own, totals) = (call.totals(), &mut self.totals[name]);
+        *totals += own;
+        let is_early = totals.count <= FIRST_CALLS;
         if let Some(bytes) = call.bytes {
             self.sizes[(u64::BITS - bytes.saturating_sub(1).leading_zeros()) as usize] += own;
         }
         if !self.pollers.is_empty() && !call.needs.kept().is_empty() {
             self.explain_polls(call);
         }
-        let weight = match self.totals[name].count <= FIRST_CALLS {
+        let weight = match is_early {
             true => CERTAIN,
             false => (WEIGHT_OF_CALL + own.nanos + own.bytes / BYTES_PER_WEIGHT).min(CERTAIN),
         };
@@ -207,8 +178,15 @@ impl Recorder {
             .then_some(Choice { stands_for: 0.0, is_poll })
     }
 
+    #[cold]
+    #[inline(never)]
+    fn add_names(&mut self, last: usize) {
+        self.totals.resize(last + 1, Totals::default());
+    }
+
     /// A thread that polls waits for what it gets in the end.
     #[cold]
+    #[inline(never)]
     fn explain_polls(&mut self, call: &Call) {
         let Some(at) = self.pollers.iter().position(|&it| it == call.thread) else { return };
         self.pollers.swap_remove(at);
@@ -255,7 +233,7 @@ impl Recorder {
     }
 
     fn make_room(&mut self) {
-        let most_contacts = self.room.contacts + 2 * self.counters.len();
+        let most_contacts = self.room.contacts + 2 * self.counters.all.len();
         let most_calls =
             |shift| if shift == 0 { self.room.calls } else { self.room.calls.min(MOST_SAMPLED) };
         if self.calls.len() <= most_calls(self.shift) && self.contacts.len() <= most_contacts {
@@ -293,7 +271,7 @@ impl Recorder {
         for (name, totals) in self.totals.into_iter().enumerate().filter(|it| it.1.count > 0) {
             *part.totals.entry(name_of(name)).or_default() += totals;
         }
-        for (channel, Counter { bytes, .. }) in self.counters {
+        for Counter { channel, bytes, .. } in self.counters.all {
             if let (Partner::Receiver(rank), 1..) = (channel.partner(), bytes) {
                 *part.bytes_to.entry(rank).or_default() += bytes;
             }

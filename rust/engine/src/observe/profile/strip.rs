@@ -20,7 +20,7 @@ impl Strip {
         Self { start, shift: 10, cells: Vec::new() }
     }
 
-    #[inline]
+    #[inline(always)]
     #[allow(clippy::cast_possible_truncation)] // An index has 64 bits.
     pub fn add(&mut self, began: Nanos, ended: Nanos) {
         let (from, to) = (began.saturating_sub(self.start), ended.saturating_sub(self.start));
@@ -31,6 +31,7 @@ impl Strip {
     }
 
     #[cold]
+    #[inline(never)]
     #[allow(clippy::cast_possible_truncation)] // As above.
     fn spread(&mut self, from: Nanos, to: Nanos) {
         while to >> self.shift >= MOST_CELLS {
@@ -54,9 +55,9 @@ impl Strip {
         let (from, to) = (began.saturating_sub(self.start), ended.saturating_sub(self.start));
         let share = |cell: u64| {
             let overlap = to.min((cell + 1) << self.shift) - from.max(cell << self.shift);
-            let nanos = self.cells.get(cell as usize).copied().unwrap_or(0);
+            let nanos = self.cells[cell as usize];
             nanos as f64 * overlap as f64 / (1_u64 << self.shift) as f64
         };
-        (from >> self.shift..=to >> self.shift).map(share).sum()
+        (from >> self.shift..((to >> self.shift) + 1).min(self.cells.len() as u64)).map(share).sum()
     }
 }

@@ -4,7 +4,7 @@ use std::{env, fs, path::PathBuf};
 
 use super::{
     Nanos,
-    folder::{Folder, REPORT},
+    folder::Folder,
     lines::{Job, Profile},
     part::{Call, Channel, Line, Need, Part, Pauses},
     recorder::{Recorder, Room},
@@ -104,6 +104,11 @@ fn a_strip_keeps_its_total_and_its_shape_as_it_grows() {
 }
 
 #[test]
+fn an_empty_strip_answers_at_once_for_any_time() {
+    assert_eq!(Strip::new(START).between(START, 1 << 62), 0.0);
+}
+
+#[test]
 fn a_long_job_keeps_exact_totals_and_finds_short_waits_and_one_long_pause() {
     const STEPS: u64 = 200_000;
     let mut ranks = Simulated::job(3);
@@ -166,28 +171,31 @@ fn sampled_lines_share_their_calls_in_proportion() {
     assert_near(large.bytes, 300_000 * 4096, 0.01);
 }
 
-/// The test of the page gives this a template and a folder, and then opens what it has written.
+/// The test of the page gives this a template and a folder, and then opens what it has written. Only then
+/// does it take the time for 1,000 ranks.
 #[test]
-fn the_page_of_a_thousand_ranks_stays_small() {
-    const SIZE: Rank = 1000;
-    let mut ranks = Simulated::job(SIZE);
-    let index = |rank: Rank| rank.rem_euclid(SIZE).unsigned_abs() as usize;
+fn a_slow_host_is_found_among_many_ranks() {
+    let given = env::var_os("PROFILE_FOLDER").map(PathBuf::from);
+    let size = if given.is_some() { 1000 } else { 100 };
+    let slow = size * 60 / 100..size * 64 / 100;
+    let mut ranks = Simulated::job(size);
+    let index = |rank: Rank| rank.rem_euclid(size).unsigned_abs() as usize;
     for step in 1..=150 {
         for (rank, it) in (0..).zip(&mut ranks) {
-            let is_slow = (600..640).contains(&rank) && step > 50;
+            let is_slow = slow.contains(&rank.try_into().unwrap()) && step > 50;
             it.now += if is_slow { 60 * MILLI } else { 30 * MILLI } + mix(step, rank) % (4 * MILLI);
-            if mix(rank, step) % 4000 == 0 {
+            if (mix(mix(rank, 1), step) >> 32) % 4000 == 0 {
                 it.collect(80 * MILLI);
             }
         }
         for (distance, site, bytes) in
-            [(1, "Solver.java:60", 1 << 15), (100, "Solver.java:72", 1 << 22)]
+            [(1, "Solver.java:60", 1 << 15), (size / 10, "Solver.java:72", 1 << 22)]
         {
-            let arrivals: Vec<_> = (0..SIZE)
-                .map(|rank| ranks[index(rank)].send(site, (rank + distance) % SIZE, bytes))
+            let arrivals: Vec<_> = (0..size)
+                .map(|rank| ranks[index(rank)].send(site, (rank + distance) % size, bytes))
                 .collect();
-            for rank in 0..SIZE {
-                let from = (rank - distance).rem_euclid(SIZE);
+            for rank in 0..size {
+                let from = (rank - distance).rem_euclid(size);
                 ranks[index(rank)].receive(from, arrivals[index(from)]);
             }
         }
@@ -196,14 +204,13 @@ fn the_page_of_a_thousand_ranks_stays_small() {
         }
     }
     let (job, parts) = parts(ranks);
-    let given = env::var_os("PROFILE_FOLDER").map(PathBuf::from);
+    let latest = Profile::new(&job, &parts, true).blame.late.latest().unwrap();
     let own = env::temp_dir().join(format!("mpi4j-profile-{}", std::process::id()));
     let template = given.as_ref().map(|it| fs::read_to_string(it.join("template.html")).unwrap());
     let folder =
         Folder::new(given.unwrap_or(own.clone()), template.unwrap_or("@PROFILE@".into()), job);
     let (_, rows) = folder.write(&parts, true).unwrap();
-    let bytes = fs::metadata(folder.path.join(REPORT)).unwrap().len();
     drop(fs::remove_dir_all(own));
-    assert!(bytes < 19_000_000, "{bytes}");
-    assert!(rows.contains("waited for ranks 600-639"), "{rows}");
+    assert!(slow.contains(&latest), "{latest}");
+    assert!(rows.contains(&format!("ranks {}-{} spent up to", slow.start, slow.end - 1)), "{rows}");
 }

@@ -61,7 +61,10 @@ impl Transfer {
         let mut transfer = Self { only_looks: routine == R::PROBE, ..Self::NONE };
         if sends {
             let side = &frame.sides[Role::Send as usize];
-            let size = frame.find::<Datatype>(side.datatype).map_or(0, Datatype::size);
+            let size = match frame.find::<Datatype>(side.datatype) {
+                Ok(datatype) => datatype.size(),
+                Err(_) => 0,
+            };
             transfer.bytes = Some(side.count.wrapping_mul(size).unsigned_abs() as u64);
         }
         if let Some(sending) = sending {

@@ -13,6 +13,7 @@ import java.util.function.Supplier;
 import mpi4j.Communicator;
 import mpi4j.grid.GridException.Reason;
 import mpi4j.internal.Communicators;
+import mpi4j.internal.Span;
 import mpi4j.internal.Window;
 import mpi4j.topology.CommTopology;
 import mpi4j.typed.TypedComm;
@@ -172,8 +173,11 @@ final class Ranks implements Team {
   }
 
   @Override
+  @SuppressWarnings("try") // A span is only closed.
   public void close() {
-    exposed.forEach(Window::close);
+    try (Span span = Span.ofCaller()) {
+      exposed.forEach(Window::close);
+    }
     if (bytesHeld >= BYTES_WORTH_COLLECTING) {
       System.gc();
     }

@@ -10,6 +10,7 @@ import mpi4j.internal.ErrorClass;
 import mpi4j.internal.Errors;
 import mpi4j.internal.Handles;
 import mpi4j.internal.Numbering;
+import mpi4j.internal.Span;
 import mpi4j.typed.TypedComm;
 
 /**
@@ -19,6 +20,7 @@ import mpi4j.typed.TypedComm;
  * <p>A topology never changes. What it says of CPUs is a snapshot of the thread that discovered it,
  * and is -1 where Linux does not tell.
  */
+@SuppressWarnings("try") // A span is only closed.
 public final class CommTopology implements AutoCloseable {
   private final Placement placement = Placement.read(Path.of("/"));
   private final String hostName = Environment.processorName();
@@ -33,17 +35,19 @@ public final class CommTopology implements AutoCloseable {
   private boolean closed;
 
   private CommTopology(long comm) {
-    rank = Communicators.rank(comm);
-    node = Communicators.splitShared(comm, true, rank, null);
-    rankInNode = Communicators.rank(node);
-    leaders = Communicators.split(comm, rankInNode == 0 ? 0 : Numbering.UNDEFINED, rank);
-    nodeComm = Api.current().intracommunicator(node);
-    leaderComm = Api.current().intracommunicator(leaders);
-    int index = TypedComm.of(nodeComm).max(rankInNode == 0 ? Communicators.rank(leaders) : 0);
-    nodeOfRank = TypedComm.of(() -> comm).concat(new int[] {index});
-    ranksPerNode = new int[max(nodeOfRank) + 1];
-    for (int each : nodeOfRank) {
-      ranksPerNode[each]++;
+    try (Span span = Span.ofCaller()) {
+      rank = Communicators.rank(comm);
+      node = Communicators.splitShared(comm, true, rank, null);
+      rankInNode = Communicators.rank(node);
+      leaders = Communicators.split(comm, rankInNode == 0 ? 0 : Numbering.UNDEFINED, rank);
+      nodeComm = Api.current().intracommunicator(node);
+      leaderComm = Api.current().intracommunicator(leaders);
+      int index = TypedComm.of(nodeComm).max(rankInNode == 0 ? Communicators.rank(leaders) : 0);
+      nodeOfRank = TypedComm.of(() -> comm).concat(new int[] {index});
+      ranksPerNode = new int[max(nodeOfRank) + 1];
+      for (int each : nodeOfRank) {
+        ranksPerNode[each]++;
+      }
     }
   }
 

@@ -46,7 +46,7 @@ class PageTest {
   void aThousandRanksFitIn20Megabytes() throws IOException {
     Files.writeString(
         folder.resolve("template.html"), resource("/mpi4j/internal/profile/report.html"));
-    Job.command(Suite.root().resolve("tools/test-engine"), "a_thousand_ranks")
+    Job.command(Suite.root().resolve("tools/test-engine"), "a_slow_host")
         .environment("PROFILE_FOLDER", folder.toString())
         .timeoutSeconds(600)
         .run()
