@@ -29,6 +29,11 @@ final class WarmUp {
    * and size, as in a program that makes many kinds of call.
    */
   static void run(World world, List<Operands> cases) {
+    repeat(world, () -> cases.forEach(operands -> stretch(world, operands)));
+  }
+
+  /** Repeats a pass over all that is to be measured until the compiler is done. */
+  static void repeat(World world, Runnable pass) {
     CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
     long start = System.nanoTime();
     int passes = 0;
@@ -37,7 +42,7 @@ final class WarmUp {
       long phase = System.nanoTime();
       long millis = compiler.getTotalCompilationTime();
       do {
-        cases.forEach(operands -> stretch(world, operands));
+        pass.run();
         passes++;
       } while (since(world, phase) < PHASE_NANOS);
       double busyNanos = world.max(compiler.getTotalCompilationTime() - millis) * 1e6;

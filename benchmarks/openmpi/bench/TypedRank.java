@@ -14,8 +14,6 @@ import mpi4j.typed.TypedComm;
  * rounds, and the number of records to exchange. It prints a name and a {@link Figure} for each.
  */
 public final class TypedRank {
-  private static final double WARM_UP_NANOS = 3e9;
-
   private record Particle(double x, double y, double z, long id) {}
 
   /** Both ways return the same number, which depends on what has arrived. */
@@ -36,15 +34,7 @@ public final class TypedRank {
     int rank = job.init(args, Threads.ONE);
     Stopwatch watch = new Stopwatch(job, Integer.parseInt(args[0]));
     List<Pair> pairs = new TypedRank().pairs(Integer.parseInt(args[1]));
-    for (long start = System.nanoTime(); job.max(System.nanoTime() - start) < WARM_UP_NANOS; ) {
-      for (Pair pair : pairs) {
-        if (pair.typed.getAsDouble() != pair.byHand.getAsDouble()) {
-          throw new IllegalStateException("the two ways differ in " + pair.name);
-        }
-        watch.turnsInSample(loop(pair.typed));
-        watch.turnsInSample(loop(pair.byHand));
-      }
-    }
+    WarmUp.repeat(job, () -> pairs.forEach(pair -> warmUp(watch, pair)));
     for (Pair pair : pairs) {
       Figure figure = watch.compare(loop(pair.typed), loop(pair.byHand), 1);
       if (rank == 0) {
@@ -52,6 +42,15 @@ public final class TypedRank {
       }
     }
     job.finish();
+  }
+
+  private static void warmUp(Stopwatch watch, Pair pair) {
+    if (pair.typed.getAsDouble() != pair.byHand.getAsDouble()) {
+      throw new IllegalStateException("the two ways differ in " + pair.name);
+    }
+    for (Loop loop : List.of(loop(pair.typed), loop(pair.byHand))) {
+      loop.run(watch.turnsInSample(loop));
+    }
   }
 
   private static Loop loop(DoubleSupplier call) {

@@ -107,6 +107,7 @@ class NumbersTest extends Base {
         world.exchange(new double[] {rank}, x -> 1));
     assertArrayEquals(
         sentHere(200_000), world.exchange(randomLongs(rank, 200_000), n -> Math.floorMod(n, size)));
+    assertArrayEquals(sentHere(1000), world.exchange(randomLongs(rank, 1000), n -> Math.floorMod(n, size)));
     byte[] many = new byte[5 << 20];
     new Random(0).nextBytes(many);
     int half = many.length / 2;

@@ -106,6 +106,7 @@ public final class ArrayCollectives {
           .send(routes.sorted, 0, routes.counts, routes.starts, type)
           .receive(in.array, 0, in.counts, in.starts, type)
           .run();
+      routes.recycle();
       return (A) in.array;
     }
   }

@@ -1,7 +1,6 @@
 package mpi4j.internal.objects;
 
 import java.lang.reflect.Array;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.DoubleToIntFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.function.LongToIntFunction;
@@ -14,17 +13,14 @@ import mpi4j.internal.Errors;
  * its own, so that the JVM can inline the program's function into them.
  */
 final class Routes {
-  /** Destinations are written and read once, which takes less time than getting fresh memory. */
-  private static final AtomicReference<int[]> IDLE = new AtomicReference<>();
-
-  private static final int LEAST_WORTH_KEEPING = 1 << 8;
-  private static final int MOST_WORTH_KEEPING = 1 << 20;
+  private static final Spare DESTINATIONS = new Spare();
+  private static final Spare NUMBERS = new Spare();
 
   // The number of items for each rank, and the index of the first.
   final int[] counts;
   final int[] starts;
 
-  /** A new array with the items. */
+  /** Another array, which starts with the items. */
   final Object sorted;
 
   private final ObjectExchange exchange;
@@ -37,10 +33,7 @@ final class Routes {
     this.exchange = exchange;
     counts = new int[exchange.size];
     starts = new int[exchange.size];
-    int length = Array.getLength(items);
-    boolean keeps = LEAST_WORTH_KEEPING <= length && length <= MOST_WORTH_KEEPING;
-    int[] idle = keeps ? IDLE.getAndSet(null) : null;
-    destinations = idle != null && idle.length >= length ? idle : new int[length];
+    destinations = DESTINATIONS.take(int[].class, Array.getLength(items));
     if (items instanceof double[] doubles) {
       sorted = sort(doubles, (DoubleToIntFunction) function);
     } else if (items instanceof float[] floats) {
@@ -52,9 +45,12 @@ final class Routes {
     } else {
       sorted = sort((Object[]) items, (ToIntFunction<Object>) function);
     }
-    if (keeps) {
-      IDLE.set(destinations);
-    }
+    DESTINATIONS.keep(destinations);
+  }
+
+  /** Call once sorted numbers have been sent. */
+  void recycle() {
+    NUMBERS.keep(sorted);
   }
 
   private double[] sort(double[] items, DoubleToIntFunction destination) {
@@ -62,7 +58,7 @@ final class Routes {
       route(i, destination.applyAsInt(items[i]));
     }
     int[] next = firstPlaces();
-    double[] result = new double[items.length];
+    double[] result = NUMBERS.take(double[].class, items.length);
     for (int i = 0; i < items.length; i++) {
       result[next[destinations[i]]++] = items[i];
     }
@@ -74,7 +70,7 @@ final class Routes {
       route(i, destination.applyAsInt(items[i]));
     }
     int[] next = firstPlaces();
-    float[] result = new float[items.length];
+    float[] result = NUMBERS.take(float[].class, items.length);
     for (int i = 0; i < items.length; i++) {
       result[next[destinations[i]]++] = items[i];
     }
@@ -86,7 +82,7 @@ final class Routes {
       route(i, destination.applyAsInt(items[i]));
     }
     int[] next = firstPlaces();
-    long[] result = new long[items.length];
+    long[] result = NUMBERS.take(long[].class, items.length);
     for (int i = 0; i < items.length; i++) {
       result[next[destinations[i]]++] = items[i];
     }
@@ -98,7 +94,7 @@ final class Routes {
       route(i, destination.applyAsInt(items[i]));
     }
     int[] next = firstPlaces();
-    int[] result = new int[items.length];
+    int[] result = NUMBERS.take(int[].class, items.length);
     for (int i = 0; i < items.length; i++) {
       result[next[destinations[i]]++] = items[i];
     }
