@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Random;
 import java.util.function.BinaryOperator;
 import mpi.MPIException;
 import mpi4j.junit.MpiTest;
@@ -64,6 +65,16 @@ class CollectivesTest extends Base {
     assertEquals(list(rank + 1, i -> i), world.scan(own, append));
     assertEquals(rank == last ? list(size, i -> i) : null, world.reduce(own, append, last));
     assertEquals(List.of(rank), own);
+  }
+
+  @MpiTest(ranks = 2)
+  void valuesOfMegabytesNeedNoCounts() {
+    long[] many = new Random(0).longs(200_000).toArray();
+
+    assertArrayEquals(many, world.broadcast(rank == 0 ? many : null, 0));
+    assertArrayEquals(many, world.scatter(List.of(many, many), 1));
+    assertArrayEquals(
+        list(rank == 0 ? 2 : 0, i -> many).toArray(), world.gather(many, 0).toArray());
   }
 
   @MpiTest(ranks = 4)

@@ -27,6 +27,8 @@ class MessagesTest extends Base {
     world.send(list(3, Particle::number), next, 3);
 
     assertEquals(list(3, Particle::number), world.receiveList(Particle.class, previous, 3));
+    world.send(List.of(rank), next, 4);
+    assertEquals(List.of(previous), world.receiveList(int.class, previous, 4));
     assertEquals(previous, world.receive(int.class, previous, 2));
     assertEquals(Particle.number(previous), world.receive(Particle.class, previous, 1));
   }

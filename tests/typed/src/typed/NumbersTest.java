@@ -49,6 +49,15 @@ class NumbersTest extends Base {
   }
 
   @MpiTest(ranks = 2)
+  void theLeastAndTheGreatestRealsAreJavas() {
+    for (int odd = 0; odd < size; odd++) {
+      assertEquals(Double.NaN, world.max(rank == odd ? Double.NaN : 1));
+      assertEquals(Double.NaN, world.min(rank == odd ? Double.NaN : 1));
+      assertEquals(-0.0, world.min(rank == odd ? -0.0 : 0.0));
+    }
+  }
+
+  @MpiTest(ranks = 2)
   void eachReductionTakesEachKindOfArray() {
     assertArrayEquals(new long[] {1L << 41}, world.sum(new long[] {1L << 40}));
     assertArrayEquals(new float[] {1}, world.sum(new float[] {0.5f}));
@@ -107,7 +116,14 @@ class NumbersTest extends Base {
         world.exchange(new double[] {rank}, x -> 1));
     assertArrayEquals(
         sentHere(200_000), world.exchange(randomLongs(rank, 200_000), n -> Math.floorMod(n, size)));
-    assertArrayEquals(sentHere(1000), world.exchange(randomLongs(rank, 1000), n -> Math.floorMod(n, size)));
+    assertArrayEquals(
+        sentHere(1000), world.exchange(randomLongs(rank, 1000), n -> Math.floorMod(n, size)));
+    assertArrayEquals(
+        new short[] {(short) previous}, world.exchange(new short[] {(short) rank}, n -> next));
+    assertArrayEquals(
+        new byte[] {(byte) previous}, world.exchange(new byte[] {(byte) rank}, n -> next));
+    Particle[] got = world.exchange(new Particle[] {Particle.number(rank)}, it -> next);
+    assertArrayEquals(new Particle[] {Particle.number(previous)}, got);
     byte[] many = new byte[5 << 20];
     new Random(0).nextBytes(many);
     int half = many.length / 2;

@@ -129,6 +129,7 @@ class ValuesTest extends Base {
     assertTakes(1000 * 40, particles.toArray(new Particle[0]));
     assertTakes(1000 * 8, list(1000, i -> new Optional(i, Kind.ION)));
     assertTakes(1000 * 8, new double[1000]);
+    assertTakes(1000 * (8 + 8), list(1000, i -> new boolean[8]));
     assertTakes(1000 * (8 + 8), list(1000, i -> new double[1]));
   }
 

@@ -1,5 +1,7 @@
 package mpi4j.internal;
 
+import java.util.Objects;
+
 /** The one place where a failure becomes the API's exception, or the end of the job. */
 public final class Errors {
   /** The cause of the exception with which another thread's Finalize ends a wait. */
@@ -59,6 +61,15 @@ public final class Errors {
     throw failure instanceof RuntimeException exception
         ? exception
         : raise(Handles.NULL, ErrorClass.OTHER, failure.toString(), failure);
+  }
+
+  /** Returns a failure's text, or its class's name if the program's code gives none. */
+  public static String textOf(Throwable failure) {
+    try {
+      return Objects.requireNonNull(failure.toString());
+    } catch (RuntimeException | Error e) {
+      return failure.getClass().getName();
+    }
   }
 
   /** Finds the API method that the program called. Looking it up on failure keeps calls free. */

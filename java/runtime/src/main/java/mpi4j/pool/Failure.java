@@ -4,6 +4,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
+import mpi4j.internal.Errors;
 import mpi4j.internal.objects.Bundle;
 
 /** How a task's exception travels, and what rank 0 makes of it. */
@@ -56,7 +57,7 @@ final class Failure {
 
     StandIn(Throwable original, int causes) {
       super(
-          textOf(original),
+          Errors.textOf(original),
           causes == 0 || original.getCause() == null
               ? null
               : new StandIn(original.getCause(), causes - 1));
@@ -82,7 +83,8 @@ final class Failure {
   private static CompletionException withReason(Step step, int rank, Throwable reason) {
     reason.addSuppressed(new Origin(rank));
     CompletionException failure =
-        new CompletionException(step.text + " on rank " + rank + ": " + textOf(reason), reason);
+        new CompletionException(
+            step.text + " on rank " + rank + ": " + Errors.textOf(reason), reason);
     if (reason.getSuppressed().length == 0) {
       // It takes none, as those that the JVM makes without a constructor.
       failure.addSuppressed(new Origin(rank));
@@ -131,14 +133,6 @@ final class Failure {
       return (Throwable) outcomes.getValue(loader);
     } catch (RuntimeException | Error e) {
       return null;
-    }
-  }
-
-  private static String textOf(Throwable exception) {
-    try {
-      return exception.toString();
-    } catch (RuntimeException unprintable) {
-      return exception.getClass().getName();
     }
   }
 

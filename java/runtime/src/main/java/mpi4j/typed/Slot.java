@@ -18,9 +18,13 @@ final class Slot<T> implements StatusFactory<Received<T>> {
   @SuppressWarnings("unchecked") // A primitive's class is a Class of its wrapper.
   Slot(Api api, Class<T> type) {
     this.api = api;
+    array = (T[]) Array.newInstance(wrapped(type), 1);
+  }
+
+  /** Returns the class of a type's objects. */
+  static Class<?> wrapped(Class<?> type) {
     boolean isPrimitive = Errors.require(type, "type").isPrimitive();
-    Class<?> element = isPrimitive ? MethodType.methodType(type).wrap().returnType() : type;
-    array = (T[]) Array.newInstance(element, 1);
+    return isPrimitive ? MethodType.methodType(type).wrap().returnType() : type;
   }
 
   /** Makes this a call's receiving side. The source and the tag are in the API's numbering. */

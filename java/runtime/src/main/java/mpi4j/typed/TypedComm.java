@@ -7,6 +7,7 @@ import static mpi4j.internal.Operation.RECV;
 import static mpi4j.internal.Operation.SEND;
 import static mpi4j.internal.Operation.SENDRECV;
 
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.BinaryOperator;
@@ -230,10 +231,10 @@ public final class TypedComm {
   /** As {@link #receive}, for a list whose elements must be of a type. */
   @SuppressWarnings("unchecked") // Each element is checked.
   public <T> List<T> receiveList(Class<T> type, int source, int tag) {
-    Errors.require(type, "type");
+    Class<?> expected = Slot.wrapped(type);
     List<?> list = receive(List.class, source, tag);
     for (Object element : list == null ? List.of() : list) {
-      if (element != null && !type.isInstance(element)) {
+      if (element != null && !expected.isInstance(element)) {
         String got = element.getClass().getSimpleName();
         String problem = "the list holds a " + got + ", which is no " + type.getSimpleName();
         throw Errors.raise(handle(), ErrorClass.TYPE, problem, null);
@@ -324,6 +325,22 @@ public final class TypedComm {
    */
   public <T> List<T> exchange(Collection<T> items, ToIntFunction<T> destination) {
     return ValueCollectives.exchange(handle(), items, destination);
+  }
+
+  /** As {@link #exchange(Collection, ToIntFunction)}, for an array of values. */
+  public <T> T[] exchange(T[] items, ToIntFunction<T> destination) {
+    List<T> arrived = exchange(items == null ? null : Arrays.asList(items), destination);
+    return arrived.toArray(Arrays.copyOf(items, 0));
+  }
+
+  /** As {@link #exchange(Collection, ToIntFunction)}, for bytes. */
+  public byte[] exchange(byte[] items, IntUnaryOperator destination) {
+    return ArrayCollectives.exchange(handle(), items, destination);
+  }
+
+  /** As {@link #exchange(Collection, ToIntFunction)}, for shorts. */
+  public short[] exchange(short[] items, IntUnaryOperator destination) {
+    return ArrayCollectives.exchange(handle(), items, destination);
   }
 
   /** As {@link #exchange(Collection, ToIntFunction)}, for ints. */

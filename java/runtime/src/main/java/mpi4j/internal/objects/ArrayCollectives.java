@@ -22,9 +22,6 @@ public final class ArrayCollectives {
   /** A rank tells another its count for that rank, its kind of element, and its whole length. */
   private static final int WORDS = 3;
 
-  /** From so many elements in all, the ranks make sure that each has had memory for its result. */
-  private static final int MANY = 1 << 22;
-
   private static final int LONGEST_ARRAY = Integer.MAX_VALUE - 8;
 
   /** The blocks that a rank receives, and the array for them. */
@@ -132,7 +129,7 @@ public final class ArrayCollectives {
       arriving += counts[rank];
       everywhere += told[WORDS * rank + 2];
     }
-    if (everywhere < MANY) {
+    if (everywhere < ObjectExchange.MUCH) {
       return new Incoming(counts, starts, like(own, (int) arriving));
     }
     long length = arriving;

@@ -35,6 +35,9 @@ import mpi4j.internal.TypedCall;
 final class ObjectExchange implements AutoCloseable {
   private static final int FAILED = -1;
 
+  /** From so many bytes or elements in all, the ranks make sure that each has found memory. */
+  static final int MUCH = 1 << 20;
+
   /** So much of a failure's text goes to the other ranks. */
   private static final int REASON_CHARS = 500;
 
@@ -88,7 +91,8 @@ final class ObjectExchange implements AutoCloseable {
     int[] length = {length(own)};
     Call.of(BCAST, comm).receive(length, 0, 1, Datatype.INT).root(root).run();
     ensureSucceeded(length, root);
-    ByteBuffer message = rank == root ? own : borrow(length[0]);
+    ByteBuffer room = borrowOnAll(rank != root, length[0], length[0]);
+    ByteBuffer message = rank == root ? own : room;
     Call.of(BCAST, comm).receive(message, 0, length[0], Datatype.BYTE).root(root).run();
     return message;
   }
@@ -98,7 +102,7 @@ final class ObjectExchange implements AutoCloseable {
     ByteBuffer own = encode(objects);
     int[] lengths = tell(ALLGATHER, new int[] {length(own)}, 1);
     int[] starts = starts(lengths);
-    ByteBuffer all = toAll || rank == root ? borrow(starts[size]) : null;
+    ByteBuffer all = borrowOnAll(toAll || rank == root, starts[size], starts[size]);
     Call.of(toAll ? ALLGATHERV : GATHERV, comm)
         .send(own, 0, own.limit(), Datatype.BYTE)
         .receive(all, 0, lengths, starts, Datatype.BYTE)
@@ -113,8 +117,8 @@ final class ObjectExchange implements AutoCloseable {
     ByteBuffer all = rank == root ? encodeEach(objects, lengths) : null;
     Call.of(BCAST, comm).receive(lengths, 0, size, Datatype.INT).root(root).run();
     ensureSucceeded(lengths, root);
-    ByteBuffer own = borrow(lengths[rank]);
     int[] starts = starts(lengths);
+    ByteBuffer own = borrowOnAll(true, lengths[rank], starts[size]);
     Call.of(SCATTERV, comm)
         .send(all, 0, lengths, starts, Datatype.BYTE)
         .receive(own, 0, lengths[rank], Datatype.BYTE)
@@ -248,6 +252,19 @@ final class ObjectExchange implements AutoCloseable {
     return memory;
   }
 
+  /**
+   * As {@link #borrow} on the ranks that need it, and else null. If the call moves much in all, a
+   * rank that lacks the memory makes every rank throw.
+   */
+  private ByteBuffer borrowOnAll(boolean isNeeded, int bytes, int inAll) {
+    if (inAll < MUCH) {
+      return isNeeded ? borrow(bytes) : null;
+    }
+    ByteBuffer memory = isNeeded ? attempt(() -> borrow(bytes)) : null;
+    agree();
+    return memory;
+  }
+
   private static int length(ByteBuffer message) {
     return message == null ? FAILED : message.limit();
   }
@@ -284,7 +301,7 @@ final class ObjectExchange implements AutoCloseable {
   private RuntimeException failureOf(int culprit) {
     char[] reason = new char[REASON_CHARS];
     if (rank == culprit) {
-      String text = failure.toString();
+      String text = Errors.textOf(failure);
       text.getChars(0, Math.min(text.length(), reason.length), reason, 0);
     }
     Call.of(BCAST, comm).receive(reason, 0, reason.length, Datatype.CHAR).root(culprit).run();

@@ -42,6 +42,10 @@ final class Routes {
       sorted = sort(longs, (LongToIntFunction) function);
     } else if (items instanceof int[] ints) {
       sorted = sort(ints, (IntUnaryOperator) function);
+    } else if (items instanceof short[] shorts) {
+      sorted = sort(shorts, (IntUnaryOperator) function);
+    } else if (items instanceof byte[] bytes) {
+      sorted = sort(bytes, (IntUnaryOperator) function);
     } else {
       sorted = sort((Object[]) items, (ToIntFunction<Object>) function);
     }
@@ -95,6 +99,30 @@ final class Routes {
     }
     int[] next = firstPlaces();
     int[] result = NUMBERS.take(int[].class, items.length);
+    for (int i = 0; i < items.length; i++) {
+      result[next[destinations[i]]++] = items[i];
+    }
+    return result;
+  }
+
+  private short[] sort(short[] items, IntUnaryOperator destination) {
+    for (int i = 0; i < items.length; i++) {
+      route(i, destination.applyAsInt(items[i]));
+    }
+    int[] next = firstPlaces();
+    short[] result = NUMBERS.take(short[].class, items.length);
+    for (int i = 0; i < items.length; i++) {
+      result[next[destinations[i]]++] = items[i];
+    }
+    return result;
+  }
+
+  private byte[] sort(byte[] items, IntUnaryOperator destination) {
+    for (int i = 0; i < items.length; i++) {
+      route(i, destination.applyAsInt(items[i]));
+    }
+    int[] next = firstPlaces();
+    byte[] result = NUMBERS.take(byte[].class, items.length);
     for (int i = 0; i < items.length; i++) {
       result[next[destinations[i]]++] = items[i];
     }

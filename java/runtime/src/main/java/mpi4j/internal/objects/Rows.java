@@ -12,7 +12,7 @@ import java.util.Map;
 import mpi4j.internal.objects.Serialization.Candidate;
 
 /**
- * Arrays of numbers, of any number of dimensions, as raw memory: that is how programs send
+ * Arrays of primitives, of any number of dimensions, as raw memory: that is how programs send
  * matrices. Each array has a kind and a length, then its rows, or its data up to a multiple of
  * eight bytes. A kind is the index of the number type, plus eight for each further dimension.
  */
@@ -25,8 +25,9 @@ final class Rows {
           float[].class,
           short[].class,
           char[].class,
-          byte[].class);
-  private static final int[] SIZES = {8, 8, 4, 4, 2, 2, 1};
+          byte[].class,
+          boolean[].class);
+  private static final int[] SIZES = {8, 8, 4, 4, 2, 2, 1, 1};
   private static final int DIMENSION = 8;
   private static final int NULL = -1;
 
@@ -90,7 +91,12 @@ final class Rows {
       case 3 -> out.asFloatBuffer().put((float[]) row);
       case 4 -> out.asShortBuffer().put((short[]) row);
       case 5 -> out.asCharBuffer().put((char[]) row);
-      default -> out.put((byte[]) row);
+      case 6 -> out.put((byte[]) row);
+      default -> {
+        for (boolean flag : (boolean[]) row) {
+          out.put((byte) (flag ? 1 : 0));
+        }
+      }
     }
     out.position(end);
   }
@@ -138,7 +144,13 @@ final class Rows {
       case 3 -> in.asFloatBuffer().get((float[]) row);
       case 4 -> in.asShortBuffer().get((short[]) row);
       case 5 -> in.asCharBuffer().get((char[]) row);
-      default -> in.get((byte[]) row);
+      case 6 -> in.get((byte[]) row);
+      default -> {
+        boolean[] flags = (boolean[]) row;
+        for (int i = 0; i < flags.length; i++) {
+          flags[i] = in.get() != 0;
+        }
+      }
     }
     in.position(end);
   }
