@@ -123,6 +123,9 @@ quirks! { |library|
     SaturatesNarrowSums: library.is_open_mpi(),
     /// Their windows accumulate pairs as if they had no padding, and lose part of them.
     IgnoresPadding: library.is_open_mpi(),
+    /// Their non-blocking reduce and broadcast of 64 KiB or more can move in steps of a few KiB, one a
+    /// poll. Such a poll is too short to tell from an empty one.
+    MovesInSmallSteps: library.is_open_mpi(),
     /// They never finish a non-blocking read that meets the end of the file.
     HangsReadingPastTheEnd: library.is_open_mpi(),
     /// They wait for a peer on any string that they are given as a port.

@@ -33,7 +33,9 @@ use crate::{
     numbering::{PROC_NULL, ROOT},
     op::flagged::Flagged,
     overrun,
+    progress::Service,
     request::{self, Purpose},
+    routine::Routine,
     signature::Signature,
     sys::{self, ffi},
 };
@@ -170,6 +172,10 @@ fn run<'f, M: Memory>(
         false => collective.start(frame, comm, from, to)?,
     };
     frame.weigh(bytes);
+    let may_be_stepped = matches!(frame.routine(), Routine::REDUCE | Routine::BCAST);
+    if bytes >= 64 << 10 && may_be_stepped && library::has(Quirk::MovesInSmallSteps) {
+        frame.held().keep(Service::begin());
+    }
     let purpose = Purpose::Collective(flagged.map(NonNull::from));
     let entry = (comm.history.calls(), ManuallyDrop::into_inner(pending));
     frame.report_handle(frame.start_collective(request, (purpose, delivery), entry));

@@ -222,6 +222,21 @@ class SegmentTest {
     refused("native segment", () -> new Win(heapInts(1, 2), 8, 1, INFO_NULL, WORLD));
   }
 
+  @MpiTest(ranks = {1, 2})
+  @SuppressWarnings("restricted")
+  void aSegmentOverAnAllocatedWindowOutlivesIt() {
+    int bytes = 1 << 20;
+    MemorySegment theirs;
+    try (Win win = Win.allocateShared(bytes, 1, INFO_NULL, WORLD)) {
+      win.getBuffer().putInt(bytes - 4, RANK + 1);
+      win.fence(0);
+      theirs = MemorySegment.ofBuffer(win.getBuffer(NEXT, 0, 1)).reinterpret(win.getSize(NEXT));
+    }
+    System.gc();
+    WORLD.barrier();
+    assertEquals(NEXT + 1, theirs.get(JAVA_INT, bytes - 4));
+  }
+
   @MpiTest(ranks = {1, 2, 3, 4})
   void filesAreWrittenAndRead() {
     int count = 30_000;
