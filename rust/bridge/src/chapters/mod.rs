@@ -34,7 +34,7 @@ pub fn natives(class: &str) -> Vec<Native> {
         "Processes" => process::natives(),
         "Profile" => profile::natives(),
         "Requests" => request::natives(),
-        "Scratch" => scratch::natives(),
+        "NativeMemory" => scratch::natives(),
         "Topology" => topology::natives(),
         "WholeLines" => output::natives(),
         "Windows" => window::natives(),

@@ -1,4 +1,4 @@
-//! `Scratch`.
+//! `NativeMemory`.
 
 use engine::{Result, buffer::scratch};
 

@@ -1,4 +1,4 @@
-//! Native memory that the caller's runtime borrows for encoded objects.
+//! Native memory that the caller's runtime borrows, as for encoded objects.
 
 use std::{collections::BTreeMap, sync::Mutex};
 

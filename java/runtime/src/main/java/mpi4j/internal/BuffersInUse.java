@@ -25,7 +25,9 @@ final class BuffersInUse {
       return;
     }
     ArenaHold arena = held instanceof ArenaHold hold ? hold : null;
-    if (target < 0 || isRecent(target, held, arena)) {
+    if (target < 0 && held instanceof StandIn standIn) {
+      standIn.free();
+    } else if (target < 0 || isRecent(target, held, arena)) {
       ArenaHold.release(arena);
     } else {
       ArenaHold.keep(arena);

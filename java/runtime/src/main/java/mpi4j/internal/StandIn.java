@@ -1,6 +1,8 @@
 package mpi4j.internal;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Native copies that stand in for the heap segments of a one-sided call. MPI uses its buffers until
@@ -10,20 +12,29 @@ final class StandIn implements OnComplete {
   /** The call on the copies. */
   final Call call;
 
-  /** The program's side for what the call fetches, and the copy of that, or null. */
+  /** The program's side for what the call fetches. */
   private final Side result = new Side();
 
-  private final ByteBuffer fetched;
+  private final List<ByteBuffer> copies = new ArrayList<>();
+
+  /** The copy of {@link #result}, or null. */
+  private ByteBuffer fetched;
 
   private StandIn(Call call) {
     this.call = call;
     result.copy(call.receiving());
-    replace(call.sending());
-    replace(call.target());
-    fetched = replace(call.receiving());
-    if (fetched != null) {
-      // The program may free its datatype before the data arrive.
-      result.retain();
+    try {
+      replace(call.sending());
+      replace(call.target());
+      ByteBuffer copy = replace(call.receiving());
+      if (copy != null) {
+        // The program may free its datatype before the data arrive.
+        result.retain();
+        fetched = copy;
+      }
+    } catch (RuntimeException | Error e) {
+      free();
+      throw e;
     }
   }
 
@@ -51,9 +62,9 @@ final class StandIn implements OnComplete {
       String reason = "a one-sided call takes less than 2 GiB of a heap segment: use a native one";
       throw Errors.raise(call.owner(), ErrorClass.COUNT, reason, null);
     }
-    byte[] data = pack(segment, side);
-    ByteBuffer copy = ByteBuffer.allocateDirect(type.roomFor(side.count(), 1).length());
-    unpack(data, copy, side);
+    ByteBuffer copy = NativeMemory.allocate(type.roomFor(side.count(), 1).length());
+    copies.add(copy);
+    move(segment, copy, side);
     side.set(Segments.isReadOnly(segment) ? copy.asReadOnlyBuffer() : copy, 0, side.count(), type);
     return copy;
   }
@@ -61,25 +72,39 @@ final class StandIn implements OnComplete {
   /** Stores what has been fetched. Call when the operation has finished. */
   @Override
   public void run(long bytes) {
-    if (fetched != null) {
-      unpack(pack(fetched, result), result.buffer(), result);
-      result.free();
+    try {
+      if (fetched != null) {
+        move(fetched, result.buffer(), result);
+      }
+    } finally {
+      free();
     }
   }
 
-  private static byte[] pack(Object buf, Side items) {
-    byte[] data = new byte[(int) (items.count() * items.type().size())];
-    Call.of(Operation.PACK, Handles.SELF)
-        .send(buf, 0, items.count(), items.type())
-        .receive(data, 0, 0, null)
-        .run();
-    return data;
+  /** Gives back the copies, which MPI must not be using. */
+  void free() {
+    copies.forEach(copy -> NativeMemory.release(copy, 0));
+    copies.clear();
+    if (fetched != null) {
+      result.free();
+      fetched = null;
+    }
   }
 
-  private static void unpack(byte[] data, Object buf, Side items) {
-    Call.of(Operation.UNPACK, Handles.SELF)
-        .send(data, 0, 0, null)
-        .receive(buf, 0, items.count(), items.type())
-        .run();
+  /** Copies the bytes of some items, and none between them. */
+  private static void move(Object from, Object to, Side items) {
+    ByteBuffer packed = NativeMemory.allocate((int) (items.count() * items.type().size()));
+    try {
+      Call.of(Operation.PACK, Handles.SELF)
+          .send(from, 0, items.count(), items.type())
+          .receive(packed, 0, 0, null)
+          .run();
+      Call.of(Operation.UNPACK, Handles.SELF)
+          .send(packed, 0, 0, null)
+          .receive(to, 0, items.count(), items.type())
+          .run();
+    } finally {
+      NativeMemory.release(packed, 0);
+    }
   }
 }

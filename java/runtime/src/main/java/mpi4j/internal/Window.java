@@ -229,6 +229,9 @@ public final class Window implements AutoCloseable {
       for (Object unused : new Object[] {origin, result, compared}) {
         ArenaHold.release(unused instanceof ArenaHold hold ? hold : null);
       }
+      if (standIn != null) {
+        standIn.free();
+      }
       throw e;
     }
     inUse.hold(target, origin);
@@ -246,9 +249,15 @@ public final class Window implements AutoCloseable {
   /** Starts a one-sided call whose request finishes it locally. */
   public <R extends Request> R start(Call call, R request) {
     StandIn standIn = StandIn.of(call);
-    return standIn == null
-        ? call.start(request)
-        : standIn.call.start(Requests.whenComplete(request, standIn));
+    if (standIn == null) {
+      return call.start(request);
+    }
+    try {
+      return standIn.call.start(Requests.whenComplete(request, standIn));
+    } catch (RuntimeException | Error e) {
+      standIn.free();
+      throw e;
+    }
   }
 
   /** {@code MPI_Win_fence}. */

@@ -3,17 +3,13 @@ package mpi4j.internal.objects;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.concurrent.atomic.AtomicReference;
-import mpi4j.internal.Bridge;
+import mpi4j.internal.NativeMemory;
 
 /**
  * Native memory for encoded objects. Its buffers never leave the runtime, which releases each at
  * most once, when MPI is done with it.
  */
 final class Scratch {
-  static {
-    Bridge.bind(Scratch.class);
-  }
-
   /** All shorter buffers have this capacity. */
   static final int SMALL = 1024;
 
@@ -25,13 +21,13 @@ final class Scratch {
   /** Returns a buffer with this limit. */
   static ByteBuffer allocate(int bytes) {
     ByteBuffer idle = bytes <= SMALL ? IDLE_SMALL.getAndSet(null) : null;
-    ByteBuffer memory = idle != null ? idle.clear() : allocate0(Math.max(bytes, SMALL));
+    ByteBuffer memory = idle != null ? idle.clear() : NativeMemory.allocate(Math.max(bytes, SMALL));
     return memory.limit(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 
   /** Returns room for the longest message. It costs memory only where one is written. */
   static ByteBuffer reserve() {
-    return reserve0(ObjectMessage.LONGEST);
+    return NativeMemory.reserve(ObjectMessage.LONGEST);
   }
 
   static void release(ByteBuffer memory) {
@@ -40,13 +36,7 @@ final class Scratch {
 
   static void release(ByteBuffer memory, long used) {
     if (memory.capacity() != SMALL || !IDLE_SMALL.compareAndSet(null, memory)) {
-      release0(memory, used);
+      NativeMemory.release(memory, used);
     }
   }
-
-  private static native ByteBuffer allocate0(int bytes);
-
-  private static native ByteBuffer reserve0(int bytes);
-
-  private static native void release0(Object memory, long used);
 }
