@@ -362,8 +362,12 @@ impl<'f, M: Memory> Buffer<'f, M> {
         if let Some(distance) =
             self.distance_to(receive).filter(|_| receive.access != Access::Discard)
         {
-            self.must_stage |=
-                ours.start < theirs.end + distance && theirs.start + distance < ours.end;
+            // Open MPI takes a non-blocking call with two equal addresses to be in place.
+            let is_alias = self.layout.origin == receive.layout.origin + distance
+                && self.bytes() > 0
+                && receive.bytes() > 0;
+            self.must_stage |= is_alias
+                || ours.start < theirs.end + distance && theirs.start + distance < ours.end;
         }
     }
 }

@@ -117,6 +117,26 @@ pub fn communicate<A: Lent>(
     collective: Collective,
     counts: Counts,
 ) -> Result<()> {
+    communicate_as::<A, false>(call, collective, counts)
+}
+
+/// A large call starts anew here, so that the compiler knows the buffers of all others.
+#[cold]
+#[inline(never)]
+fn communicate_large<A: Lent>(
+    call: &Call<'_, A>,
+    collective: Collective,
+    counts: Counts,
+) -> Result<()> {
+    communicate_as::<A, true>(call, collective, counts)
+}
+
+#[inline(always)]
+fn communicate_as<A: Lent, const IS_LARGE: bool>(
+    call: &Call<'_, A>,
+    collective: Collective,
+    counts: Counts,
+) -> Result<()> {
     use Collective::{Allgather, Alltoall, Bcast, Gather, NeighborAlltoall, Scatter};
     let (frame, comm): (_, &Comm) = (call.frame, call.frame.find(call.frame.owner)?);
     let in_place = matches!(collective, Gather | Scatter | Allgather) && call.is_in_place();
@@ -177,6 +197,9 @@ pub fn communicate<A: Lent>(
         .saturating_mul(sent.0.datatype().size())
         .max(got.1.saturating_mul(got.0.datatype().size()));
     let bytes = block.saturating_mul(blocks as isize);
+    if !IS_LARGE && (bytes > large::MOST || sent.0.has_large_blocks() || got.0.has_large_blocks()) {
+        return communicate_large(call, collective, counts);
+    }
     let mut moving = Moving {
         held: frame.held(),
         comm,
@@ -190,10 +213,10 @@ pub fn communicate<A: Lent>(
         part,
         sent: sent.1,
         got: got.1,
-        is_large: bytes > large::MOST || sent.0.has_large_blocks() || got.0.has_large_blocks(),
+        is_large: IS_LARGE,
     };
     let (mut outgoing, mut incoming) = (sent.0, got.0);
-    if moving.is_large {
+    if IS_LARGE {
         let sides = [(send, gives, Access::Read), (receive, gets, access)];
         (moving, [outgoing, incoming]) = for_large(moving, bytes, sides, [outgoing, incoming])?;
     }

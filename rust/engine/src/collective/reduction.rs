@@ -26,6 +26,21 @@ use crate::{
 /// Runs or starts a reduction. Its count or counts and its datatype are those of the receiving side.
 #[inline(always)]
 pub fn reduce<A: Lent>(call: &Call<'_, A>, reduction: Reduction) -> Result<()> {
+    reduce_as::<A, false>(call, reduction)
+}
+
+/// A reduction of 2 GiB or more starts anew here, so that all others compile to the shortest way.
+#[cold]
+#[inline(never)]
+fn reduce_large<A: Lent>(call: &Call<'_, A>, reduction: Reduction) -> Result<()> {
+    reduce_as::<A, true>(call, reduction)
+}
+
+#[inline(always)]
+fn reduce_as<A: Lent, const IS_LARGE: bool>(
+    call: &Call<'_, A>,
+    reduction: Reduction,
+) -> Result<()> {
     use Reduction::{Exscan, Local, Reduce, ReduceScatter, ReduceScatterBlock, Scan};
     let (frame, one_buffer) = (call.frame, call.is_in_place());
     let (comm, op): (&Comm, _) = (frame.find(frame.owner)?, Op::from_ordinal(frame.order.op));
@@ -75,10 +90,13 @@ pub fn reduce<A: Lent>(call: &Call<'_, A>, reduction: Reduction) -> Result<()> {
     // Rank 0 of an exclusive scan gets no result, but libraries may use its buffer.
     let discards = reduction == Exscan && comm.rank() == 0;
     let size = given.saturating_mul(datatype.size());
-    let (bytes, is_large) = (size as i64, size > MOST);
+    if !IS_LARGE && size > MOST {
+        return reduce_large(call, reduction);
+    }
+    let bytes = size as i64;
     let copies = match reduction {
         // One piece's result could overwrite another's operand.
-        ReduceScatter | ReduceScatterBlock if is_large => true,
+        ReduceScatter | ReduceScatterBlock if IS_LARGE => true,
         ReduceScatter => library::has(Quirk::CannotReduceInPlace),
         _ => reduction == Reduce && part.root != 0 && library::has(Quirk::CannotReduceInPlace),
     };
@@ -117,13 +135,13 @@ pub fn reduce<A: Lent>(call: &Call<'_, A>, reduction: Reduction) -> Result<()> {
         ReduceScatter => {
             &*frame.held().array(counts.len(), |rank| Ok(combination.in_units(counts[rank])))?
         }
-        ReduceScatterBlock if is_large => {
+        ReduceScatterBlock if IS_LARGE => {
             frame.held().array(usize::try_from(comm.size())?, |_| Ok(combination.in_units(got)))?
         }
         _ => &[],
     };
     let (mut width, mut pieces) = (Width::Int, None);
-    if is_large {
+    if IS_LARGE {
         let whole = Pieces { held: frame.held(), all: combination.in_units(given), shares, rank };
         (width, pieces) = whole.choose((comm, frame.form()), (reduction, op, size), combination)?;
     }

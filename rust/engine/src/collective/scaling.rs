@@ -199,14 +199,17 @@ fn all_to_all(
     let (given, count) =
         if moving.keeps_own_block { block(receive, own, 0)? } else { (send, moving.sent) };
     let moves = |rank: usize| isize::from(rank != own || !moving.keeps_own_block);
+    // Open MPI takes a non-blocking call with two equal addresses to be in place.
+    let shift = isize::from(given.address == receive.address);
     let send = RawBuffer {
+        address: given.address.wrapping_byte_offset(shift),
         counts: held.array(ranks, |rank| Ok(count * moves(rank)))?,
-        displacements: held.array(ranks, |_| Ok(0))?,
+        displacements: held.array(ranks, |_| Ok(-shift))?,
         ..given
     };
     let counts = held.array(ranks, |rank| Ok(receive.counts[rank] * moves(rank)))?;
     let extent = large::bounds(receive.datatype)?.1;
-    Ok([typed(held, send, 0)?, typed(held, RawBuffer { counts, ..receive }, extent)?])
+    Ok([typed(held, send, 1)?, typed(held, RawBuffer { counts, ..receive }, extent)?])
 }
 
 fn copy_own_block(

@@ -178,6 +178,14 @@ class CollectiveTest {
         Arrays.copyOf(buf, shares[RANK]));
   }
 
+  @MpiTest(ranks = 2)
+  void anExchangeMayUseTwoPartsOfOneSegment() {
+    MemorySegment both = nativeInts(10 * RANK, 10 * RANK + 1, -1, -1);
+    int[] ones = {1, 1};
+    WORLD.iAllToAllv(both, ones, wide(0, 1), INT, both, ones, wide(2, 3), INT).waitFor();
+    assertArrayEquals(new int[] {10 * RANK, 10 * RANK + 1, RANK, 10 + RANK}, ints(both));
+  }
+
   @MpiTest(ranks = {1, 2, 3})
   void amongNeighbours() {
     int[] pair = {2, 2};
