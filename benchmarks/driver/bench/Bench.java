@@ -21,6 +21,7 @@ public final class Bench {
     TYPED,
     POOL,
     DIAGNOSIS,
+    PROFILE,
     GRID
   }
 
@@ -108,6 +109,11 @@ public final class Bench {
       text += Diagnosis.alwaysOn(jobs);
       for (Mpi mpi : mpis) {
         text += Diagnosis.check(jobs, mpi, jdks.get(0));
+      }
+    }
+    if (sections.contains(Section.PROFILE)) {
+      for (Mpi mpi : mpis) {
+        text += Profiles.cost(jobs, mpi, jdks.get(0));
       }
     }
     Files.writeString(Jobs.OUTPUT.resolve("results.md"), text);

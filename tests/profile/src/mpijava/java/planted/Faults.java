@@ -1,7 +1,5 @@
 package planted;
 
-import java.util.LinkedList;
-import java.util.List;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.Prequest;
@@ -30,7 +28,7 @@ public final class Faults {
       reversed.Allreduce(two, 0, new double[2], 0, 2, MPI.DOUBLE, MPI.SUM); // slow rank
     }
     if (rank == 1) {
-      collect();
+      Habits.collect();
     }
     world.Barrier(); // collector
     if (rank == 0) {
@@ -45,35 +43,15 @@ public final class Faults {
     MPI.Finalize();
   }
 
-  private static void collect() {
-    List<Integer> live = new LinkedList<>();
-    for (int i = 0; i < 100_000; i++) {
-      live.add(i);
-    }
-    for (long end = System.nanoTime() + 200_000_000; System.nanoTime() < end; ) {
-      System.gc();
-    }
-    live.clear();
-  }
-
   private static void others(Intracomm world, int next, int before) throws InterruptedException {
-    Thread[] threads = new Thread[2];
-    for (int i = 0; i < threads.length; i++) {
-      int tag = 10 + i;
-      threads[i] =
-          new Thread(
-              () -> {
-                for (int round = 0; round < 5; round++) {
-                  Request got = world.Irecv(new int[3], 0, 3, MPI.INT, before, tag);
-                  Request sent = world.Isend(new int[3], 0, 3, MPI.INT, next, tag);
-                  Request.Waitall(new Request[] {got, sent});
-                }
-              });
-      threads[i].start();
-    }
-    for (Thread thread : threads) {
-      thread.join();
-    }
+    Habits.onTwoThreads(
+        tag -> {
+          for (int round = 0; round < 5; round++) {
+            Request got = world.Irecv(new int[3], 0, 3, MPI.INT, before, tag);
+            Request sent = world.Isend(new int[3], 0, 3, MPI.INT, next, tag);
+            Request.Waitall(new Request[] {got, sent});
+          }
+        });
 
     Prequest again = world.Send_init(new byte[5], 0, 5, MPI.BYTE, next, 2);
     again.Start();

@@ -1,7 +1,6 @@
 package planted;
 
 import java.nio.IntBuffer;
-import java.util.LinkedList;
 import java.util.List;
 import mpi.Intracomm;
 import mpi.MPI;
@@ -36,7 +35,7 @@ public final class Faults {
       reversed.allReduce(two, 2, MPI.DOUBLE, MPI.SUM); // slow rank
     }
     if (rank == 1) {
-      collect();
+      Habits.collect();
     }
     world.barrier(); // collector
     if (rank == 0) {
@@ -51,35 +50,15 @@ public final class Faults {
     MPI.Finalize();
   }
 
-  private static void collect() {
-    List<Integer> live = new LinkedList<>();
-    for (int i = 0; i < 100_000; i++) {
-      live.add(i);
-    }
-    for (long end = System.nanoTime() + 200_000_000; System.nanoTime() < end; ) {
-      System.gc();
-    }
-    live.clear();
-  }
-
   private static void others(Intracomm world, int next, int before) throws InterruptedException {
-    Thread[] threads = new Thread[2];
-    for (int i = 0; i < threads.length; i++) {
-      int tag = 10 + i;
-      threads[i] =
-          new Thread(
-              () -> {
-                for (int round = 0; round < 5; round++) {
-                  Request got = world.iRecv(new int[3], 3, MPI.INT, before, tag);
-                  Request sent = world.iSend(new int[3], 3, MPI.INT, next, tag);
-                  Request.waitAll(new Request[] {got, sent});
-                }
-              });
-      threads[i].start();
-    }
-    for (Thread thread : threads) {
-      thread.join();
-    }
+    Habits.onTwoThreads(
+        tag -> {
+          for (int round = 0; round < 5; round++) {
+            Request got = world.iRecv(new int[3], 3, MPI.INT, before, tag);
+            Request sent = world.iSend(new int[3], 3, MPI.INT, next, tag);
+            Request.waitAll(new Request[] {got, sent});
+          }
+        });
 
     Prequest again = world.sendInit(new byte[5], 5, MPI.BYTE, next, 2);
     again.start();
