@@ -67,7 +67,7 @@ struct State {
     others: FxHashMap<i64, Open>,
     /// Those that follow the dispatched ones.
     names: Vec<String>,
-    world_ranks: FxHashMap<(Handle, Rank), Rank>,
+    world_ranks: FxHashMap<(Handle, Rank), (Rank, u64)>,
 }
 
 static STATE: BiasedLock<Option<State>> = BiasedLock::new(None);
@@ -352,27 +352,36 @@ fn note(thread: i64, began: Nanos, fact: Fact) {
     );
 }
 
-/// An envelope of a communicator or a window, with its rank in the world. That is negative if it has none.
+/// An envelope of a communicator or a window, with its rank in the world, which is negative if it has
+/// none, and with its class for a tag.
 #[inline(always)]
 fn in_world(owner: Handle, Envelope { rank, tag }: Envelope) -> Envelope {
     if rank < 0 || owner == Kind::Communicator.predefined(0) || owner == HIDDEN {
-        return Envelope { rank, tag };
+        return Envelope { rank, tag: Channel::class((owner == HIDDEN).into(), tag) };
     }
     let known = with(
         #[inline(always)]
         |state| state.world_ranks.get(&(owner, rank)).copied(),
     );
-    Envelope { rank: known.unwrap_or_else(|| find_world_rank(owner, rank)), tag }
+    let (rank, id) = known.unwrap_or_else(|| find_world_rank(owner, rank));
+    Envelope { rank, tag: Channel::class(id, tag) }
 }
 
+/// Also returns a number for the communicator, on which its ranks agree.
 #[cold]
 #[inline(never)]
-fn find_world_rank(owner: Handle, rank: Rank) -> Rank {
+fn find_world_rank(owner: Handle, rank: Rank) -> (Rank, u64) {
     let found = match Kind::Window.includes(owner) {
-        true => Window::find(owner).and_then(|it| communicator::in_world(&it.group()?, rank)),
-        false => Comm::find(owner).and_then(|it| it.world_rank(rank)),
+        true => {
+            Window::find(owner).and_then(|it| Ok((communicator::in_world(&it.group()?, rank)?, 0)))
+        }
+        false => Comm::find(owner).and_then(|it| {
+            // The identity 1 is the world's, under another handle.
+            let id = it.history.member.id;
+            Ok((it.world_rank(rank)?, if id == 1 { 0 } else { 2 + id % 59 }))
+        }),
     };
-    let found = found.unwrap_or(UNDEFINED);
+    let found = found.unwrap_or((UNDEFINED, 0));
     with(|State { world_ranks, .. }| {
         if world_ranks.len() >= MOST_WORLD_RANKS {
             world_ranks.clear();
@@ -397,7 +406,7 @@ pub(super) fn so_far(ended: Option<Nanos>) -> Part {
             continue;
         };
         if let Some(choice) = recorder.count(name, &call, false) {
-            let line = Line { site: "a call that had not returned".into(), ..Line::default() };
+            let line = Line { site: Line::UNRETURNED.into(), ..Line::default() };
             recorder.keep(name, line, call, choice);
         }
     }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::{
     Nanos,
     lines::{Blame, JobLine, Profile},
-    part::{Part, Totals},
+    part::{Call, Line, Part, Totals},
     seconds,
 };
 use crate::{
@@ -72,6 +72,7 @@ fn sentence(words: &str) -> String {
 fn title(line: &JobLine) -> String {
     match &*line.line.site {
         "" => line.line.call.clone(),
+        Line::UNRETURNED => format!("{} {}", line.line.call, Line::UNRETURNED),
         site => format!("{} at {site}", line.line.call),
     }
 }
@@ -94,13 +95,13 @@ impl Profile<'_> {
         let unfinished = "the job has not come to its end, so this is what it had done";
         let gaps = [
             (!self.is_complete).then(|| unfinished.into()),
-            (!missing.is_empty()).then(|| format!("nothing is known of {}", ranks(missing))),
+            (!missing.is_empty()).then(|| format!("nothing is known of {}: a failed or mixed job needs a folder that all hosts share", ranks(missing))),
         ];
         gaps.into_iter().flatten().collect()
     }
 
     fn balance(&self) -> Option<String> {
-        let (busiest, excess) = self.imbalance()?;
+        let (busiest, excess) = self.imbalance().filter(|_| self.parts.len() > 1)?;
         let (most, mean) = (busiest.busy(), self.mean(self.sum(Part::busy)));
         let alike =
             self.parts.iter().filter(|it| most - it.busy() <= most.saturating_sub(mean) / 10);
@@ -156,6 +157,32 @@ impl Profile<'_> {
         }
     }
 
+    /// The waits that no call has told of: those in Finalize, or in calls that had not returned.
+    fn last_waits(&self) -> Option<String> {
+        let wait = |part: &Part| match self.is_complete {
+            true => self.ended - part.ended,
+            false => {
+                let is_open = |it: &&Call| part.lines[it.line].0.site == Line::UNRETURNED;
+                part.calls.iter().filter(is_open).map(|it| it.ended - it.began).max().unwrap_or(0)
+            }
+        };
+        let waits: Vec<_> = self.parts.iter().map(|it| (it.rank, wait(it))).collect();
+        let longest = waits.iter().map(|it| it.1).max()?;
+        let those = |are: &dyn Fn(Nanos) -> bool| {
+            waits.iter().filter(|it| are(it.1)).map(|it| it.0).collect::<Vec<_>>()
+        };
+        let (early, late) = (those(&|it| it > longest / 4), those(&|it| it <= longest / 20));
+        let place = if self.is_complete { "in Finalize" } else { "in the last call" };
+        (is_share(longest, 2.0 * OF_JOB, self.ended - self.began) && !late.is_empty()).then(|| {
+            format!(
+                "{place}, {} waited up to {} for {}",
+                briefly(early),
+                time(longest),
+                ranks(late)
+            )
+        })
+    }
+
     /// The findings that are not of one line.
     fn habits(&self) -> Vec<String> {
         let all = self.sum(Part::nanos);
@@ -188,7 +215,7 @@ impl Profile<'_> {
                 tiny_messages(tiny)
             )
         });
-        [waits, pauses, tiny].into_iter().flatten().collect()
+        [self.last_waits(), waits, pauses, tiny].into_iter().flatten().collect()
     }
 
     /// All findings, as sentences.

@@ -49,8 +49,27 @@ impl Folder {
     pub fn open(&self) -> io::Result<bool> {
         fs::create_dir_all(&self.path)?;
         match fs::create_dir(&self.parts) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => self.clear_remains(),
             outcome => outcome.and_then(|()| self.set_earlier_aside()).map(|()| true),
+        }
+    }
+
+    /// A job that was killed may have had the same name. If so, this rank finds a part of its own.
+    fn clear_remains(&self) -> io::Result<bool> {
+        let remove = |stage| fs::remove_file(self.part(job::rank(), stage)).is_ok();
+        if !(remove(Stage::Running) | remove(Stage::Last)) || job::rank() > 0 {
+            return Ok(false);
+        }
+        drop(fs::remove_file(self.parts.join(END)));
+        self.set_earlier_aside().map(|()| true)
+    }
+
+    /// Removes the files that were written while the job ran.
+    pub fn withdraw(&self) {
+        if !self.has_other_job() {
+            [SUMMARY, REPORT, TRACE]
+                .iter()
+                .for_each(|it| drop(fs::remove_file(self.path.join(it))));
         }
     }
 
@@ -60,7 +79,9 @@ impl Folder {
 
     /// Removes the parts, and the folder itself on a host that has no more than those.
     pub fn close(&self) {
-        drop(fs::remove_dir_all(&self.parts));
+        // They go in one step, or a late rank could announce the end anew.
+        let closed = self.parts.with_extension("closed");
+        drop(fs::rename(&self.parts, &closed).and_then(|()| fs::remove_dir_all(closed)));
         drop(fs::remove_dir(&self.path));
     }
 
@@ -96,7 +117,7 @@ impl Folder {
     /// Writes the three files. Returns the findings for the terminal.
     pub fn write(&self, parts: &[Part], is_complete: bool) -> io::Result<(String, String)> {
         let profile = Profile::new(&self.job, parts, is_complete);
-        if !self.open()? && self.has_other_job() {
+        if self.has_other_job() {
             self.set_earlier_aside()?;
         }
         self.replace(&self.path.join(SUMMARY), |out| {

@@ -34,19 +34,21 @@ impl Channel {
     const RECEIVES: u64 = 1;
     const COLLECTIVES: u64 = 2;
 
-    /// Messages with different tags may be received out of order, but a channel for each tag would
-    /// need room without bound.
-    const CLASSES_OF_TAGS: u32 = 7;
-
+    /// Messages with different tags or communicators may be received out of order, but a channel for
+    /// each would need room without bound. So those of one class share one.
     #[inline(always)]
-    pub fn to(receiver: Rank, tag: Tag) -> Self {
-        let class = tag.unsigned_abs() % Self::CLASSES_OF_TAGS;
-        Self(u64::from(receiver.unsigned_abs()) << 32 | u64::from(class) << 2)
+    pub fn class(communicator: u64, tag: Tag) -> Tag {
+        (communicator % 61) as Tag * 32 + (tag.unsigned_abs() % 31).try_into().unwrap_or(0)
     }
 
     #[inline(always)]
-    pub fn from(sender: Rank, tag: Tag) -> Self {
-        Self(Self::to(sender, tag).0 | Self::RECEIVES)
+    pub fn to(receiver: Rank, class: Tag) -> Self {
+        Self(u64::from(receiver.unsigned_abs()) << 32 | u64::from(class.unsigned_abs()) << 2)
+    }
+
+    #[inline(always)]
+    pub fn from(sender: Rank, class: Tag) -> Self {
+        Self(Self::to(sender, class).0 | Self::RECEIVES)
     }
 
     /// The collective calls on the object with an identity.
@@ -168,6 +170,11 @@ pub struct Line {
     pub object: String,
 }
 
+impl Line {
+    /// In place of the site of a call that was under way when the part was taken.
+    pub const UNRETURNED: &str = "(had not returned)";
+}
+
 /// The pauses of the collector.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Pauses {
@@ -186,6 +193,9 @@ pub struct Part {
     pub drift: i64,
     /// The time in which any thread was in a call.
     pub inside: Strip,
+    /// That of the thread that called Init, if it has made a good share of the calls. The others, such
+    /// as a listener, then do not hold the rank up.
+    pub leader_inside: Option<Nanos>,
     pub pauses: Pauses,
     pub totals: BTreeMap<String, Totals>,
     /// The totals of these are estimates, unless [`Self::has_exact_lines`].
@@ -208,7 +218,7 @@ impl Part {
 
     /// The time outside MPI, with that of the collector.
     pub fn busy(&self) -> Nanos {
-        self.nanos().saturating_sub(self.inside.total())
+        self.nanos().saturating_sub(self.leader_inside.unwrap_or_else(|| self.inside.total()))
     }
 
     /// Microseconds from `start` to a time of this rank, corrected for the drift of its clock.

@@ -22,6 +22,8 @@ const BYTES_PER_WEIGHT: u64 = 8;
 /// Each time that a job's age doubles, about half of the sampled calls are replaced, and need their lines.
 const MOST_SAMPLED: usize = 2048;
 
+const FEWEST_INSTANTS: u64 = 64;
+
 /// Further lines count as one for each name.
 const MOST_LINES: usize = 4096;
 
@@ -63,6 +65,8 @@ pub struct Recorder {
     /// How many threads are in calls, and since when any is.
     entered: (usize, Nanos),
     inside: Strip,
+    /// The calls of the thread that called Init.
+    of_first: Totals,
     /// By the number of the call's name.
     totals: Vec<Totals>,
     sizes: [Totals; 65],
@@ -85,6 +89,7 @@ impl Recorder {
             room,
             entered: (0, began),
             inside: Strip::new(began),
+            of_first: Totals::default(),
             totals: Vec::new(),
             sizes: [Totals::default(); 65],
             random: began | 1,
@@ -158,6 +163,9 @@ impl Recorder {
         }
         let (own, totals) = (call.totals(), &mut self.totals[name]);
         *totals += own;
+        if call.thread == 0 {
+            self.of_first += own;
+        }
         let is_early = totals.count <= FIRST_CALLS;
         if let Some(bytes) = call.bytes {
             self.sizes[(u64::BITS - bytes.saturating_sub(1).leading_zeros()) as usize] += own;
@@ -242,6 +250,12 @@ impl Recorder {
         while self.calls.len() > most_calls(self.shift) * 7 / 8
             || self.contacts.len() > most_contacts * 7 / 8
         {
+            let age = self.calls.last().map_or(0, |it| it.ended - self.began);
+            if age >> self.shift < FEWEST_INSTANTS && self.contacts.len() <= most_contacts * 7 / 8 {
+                // Calls of many threads overlap, so fewer instants would not keep fewer until none is left.
+                self.calls = self.calls.iter().rev().step_by(2).rev().copied().collect();
+                continue;
+            }
             self.shift += 1;
             self.calls.retain(|it| covers_instant(it.began, it.ended, self.shift));
             self.contacts.retain(|it| covers_instant(it.before.1, it.time, self.shift));
@@ -254,13 +268,14 @@ impl Recorder {
 
     /// What has been recorded up to a time, without the facts of the process.
     pub fn into_part(self, ended: Nanos, name_of: impl Fn(usize) -> String) -> Part {
+        let count = self.totals.iter().map(|it| it.count).sum::<u64>();
         let mut part = Part {
             began: self.began,
             ended: self.calls.iter().map(|it| it.ended).fold(ended, Nanos::max),
             lines: self.lines.iter().map(|it| self.estimate(it, name_of(it.name))).collect(),
-            has_exact_lines: self.lines.iter().map(|it| it.certain.count).sum::<u64>()
-                == self.totals.iter().map(|it| it.count).sum::<u64>(),
+            has_exact_lines: self.lines.iter().map(|it| it.certain.count).sum::<u64>() == count,
             inside: self.inside,
+            leader_inside: (4 * self.of_first.count >= count).then_some(self.of_first.nanos),
             sizes: self.sizes.into(),
             shift: self.shift,
             calls: self.calls,

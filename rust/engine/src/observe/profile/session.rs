@@ -218,6 +218,12 @@ pub fn conclude() -> Result<()> {
         return Ok(());
     };
     *lock(&session.stage) = Stage::Last;
+    if session.is_keeper && job::rank() > 0 {
+        // On a host with a folder of its own they would stay as the profile of an unfinished job.
+        session.folder.withdraw();
+    }
+    // A rank may have had to wait for its last save, and the comparison has a time limit.
+    progress::finish(query!(MPI_Ibarrier(hidden.raw()))?)?;
     let (drift, _) = clock::compare(hidden, 0)?;
     let comm = audit::fresh_duplicate(hidden)?;
     let parts = audit::gather(&comm, &Part { drift, ..session.part() })?;

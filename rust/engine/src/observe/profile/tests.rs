@@ -148,6 +148,42 @@ fn a_wait_is_charged_to_the_start_of_its_chain() {
 }
 
 #[test]
+fn a_broadcast_does_not_wait_for_a_rank_that_comes_after_its_end() {
+    let mut ranks = Simulated::job(3);
+    for (rank, late) in ranks.iter_mut().zip([400, 0, 440]) {
+        rank.now += late * MILLI;
+        let need = rank.recorder.contact(Channel::collectives(1), Some(1), rank.now, 0);
+        rank.call((2, "Solver.java:88"), need, None, rank.now.max(START + 400 * MILLI) + MICRO);
+    }
+    let (job, parts) = parts(ranks);
+    let late = Profile::new(&job, &parts, true).blame.late.0;
+    assert_eq!(late.into_keys().collect::<Vec<_>>(), [0]);
+}
+
+#[test]
+fn thousands_of_calls_at_once_are_still_found_waiting() {
+    let mut ranks = Simulated::job(2);
+    ranks[0].now += 500 * MILLI;
+    for _ in 0..5000 {
+        let arrival = ranks[0].send("Solver.java:60", 1, 8);
+        ranks[1].now = START;
+        ranks[1].receive(0, arrival);
+    }
+    let (job, parts) = parts(ranks);
+    assert_near(Profile::new(&job, &parts, true).waited(1), 500 * MILLI, 0.1);
+}
+
+#[test]
+fn a_rank_that_comes_late_to_finalize_is_named() {
+    let mut ranks = Simulated::job(3);
+    all_reduce(&mut ranks, 1);
+    ranks[1].now += 2600 * MILLI;
+    let (job, parts) = parts(ranks);
+    let findings = Profile::new(&job, &parts, true).findings();
+    assert_eq!(findings[0], "In Finalize, ranks 0, 2 waited up to 2.6 s for rank 1.");
+}
+
+#[test]
 fn a_long_transfer_is_not_waiting() {
     let mut ranks = Simulated::job(2);
     let arrival = ranks[0].send("Solver.java:60", 1, 1 << 30);
@@ -209,6 +245,7 @@ fn a_slow_host_is_found_among_many_ranks() {
     let template = given.as_ref().map(|it| fs::read_to_string(it.join("template.html")).unwrap());
     let folder =
         Folder::new(given.unwrap_or(own.clone()), template.unwrap_or("@PROFILE@".into()), job);
+    folder.open().unwrap();
     let (_, rows) = folder.write(&parts, true).unwrap();
     drop(fs::remove_dir_all(own));
     assert!(slow.contains(&latest), "{latest}");

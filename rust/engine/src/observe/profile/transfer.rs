@@ -21,7 +21,8 @@ pub enum Sending {
     OneSided,
 }
 
-/// The data that a call or a part has moved. Its ranks are those of the world, and negative for none.
+/// The data that a call or a part has moved. Its ranks are those of the world, and negative for none,
+/// and its tags are classes.
 #[derive(Clone, Copy)]
 pub struct Transfer {
     pub bytes: Option<u64>,

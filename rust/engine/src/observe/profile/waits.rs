@@ -18,6 +18,9 @@ use crate::Rank;
 const MOST_STATES: u64 = 4 << 20;
 const MOST_INSTANTS: u64 = 16 << 10;
 
+/// How well the clocks of two hosts are taken to agree at Init.
+const BETWEEN_HOSTS: Nanos = 50_000;
+
 /// The time for which a rank has made others wait, and the part of that in its collector's pauses.
 #[derive(Clone, Copy, Default)]
 pub struct Charge {
@@ -90,6 +93,8 @@ impl Contacts {
 struct Moment<'c> {
     contacts: &'c Contacts,
     instant: Nanos,
+    /// How far the ranks' clocks may differ.
+    margin: Nanos,
     /// All ranks of a collective miss the same ones.
     absent: FxHashMap<(Channel, u64), Vec<Arrival>>,
 }
@@ -97,8 +102,8 @@ struct Moment<'c> {
 impl Moment<'_> {
     /// The last partner to come of those for which a call waits.
     fn awaited(&mut self, rank: Rank, call: &Call) -> Option<Rank> {
-        // A send or a collective may finish without a partner. The margin is for the clocks' errors.
-        let limit = call.met + call.met.saturating_sub(call.began) / 8;
+        // A send or a collective may finish without a partner.
+        let limit = call.met + self.margin;
         let last = |absent: &[Arrival], limit: Nanos| {
             let needed = &absent[..absent.partition_point(|it| it.0 <= limit)];
             needed.iter().rev().find(|it| it.1 != rank).copied()
@@ -130,6 +135,10 @@ pub fn find(parts: &[Part], (began, ended): (Nanos, Nanos)) -> Vec<Waits> {
     let finest = u64::BITS - ((ended - began) / instants).leading_zeros();
     let shift = parts.iter().map(|it| it.shift.max(it.pauses.shift)).fold(finest, u32::max);
 
+    let drift = parts.iter().map(|it| it.drift.unsigned_abs()).max().unwrap_or(0);
+    let is_spread = parts.iter().any(|it| it.host != parts[0].host);
+    let margin = if is_spread { BETWEEN_HOSTS + 2 * drift } else { 0 };
+
     let mut waits: Vec<_> = parts
         .iter()
         .map(|it| Waits {
@@ -148,20 +157,23 @@ pub fn find(parts: &[Part], (began, ended): (Nanos, Nanos)) -> Vec<Waits> {
     for instant in ((began >> shift) + 1..=ended >> shift).map(|it| it << shift) {
         current.extend(std::iter::from_fn(|| coming.next_if(|it| call(it).began < instant)));
         current.retain(|it| call(it).ended >= instant);
-        let mut moment = Moment { contacts: &contacts, instant, absent: FxHashMap::default() };
+        let mut moment =
+            Moment { contacts: &contacts, instant, margin, absent: FxHashMap::default() };
         let waiting: Vec<_> = current
             .iter()
             .filter_map(|it| Some((*it, moment.awaited(parts[it.0].rank, call(it))?)))
             .collect();
-        // Another thread's wait, such as a listener's, does not hold its rank up.
         let mut chain: FxHashMap<_, _> = waiting
             .iter()
-            .filter(|(it, _)| call(it).thread == 0)
+            .filter(|(it, _)| call(it).thread == 0 || parts[it.0].leader_inside.is_none())
             .map(|&((part, _), awaited)| (parts[part].rank, awaited))
             .collect();
         let mut has_waited = vec![false; parts.len()];
         for ((part, index), awaited) in waiting {
             let late = end_of_chain(&mut chain, awaited);
+            if late == parts[part].rank {
+                continue;
+            }
             let paused = if is_paused(parts, late, instant) { 1 << shift } else { 0 };
             waits[part].calls[index].charge(late, 1 << shift, paused);
             if !std::mem::replace(&mut has_waited[part], true) {

@@ -29,6 +29,8 @@ class EndingsTest {
     Job.Result result = job("throws").run();
     assertNotEquals(0, result.status());
     assertTrue(result.stderr().contains("the job has not come to its end"), result::toString);
+    String lastWait = "(?s).*in the last call, rank 0 waited up to \\d+ ms for rank 1\n.*";
+    assertTrue(result.stderr().matches(lastWait), result::toString);
     Written profile = Written.below(folder);
     assertFalse(profile.isComplete());
     assertEquals(Map.of("barrier", 3L, "recv", 1L), profile.ofCalls(0, "count"));
