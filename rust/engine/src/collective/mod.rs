@@ -135,11 +135,14 @@ fn run<'f, M: Memory>(
         receive.stage_before_fence();
     }
     if frame.form() != Form::Nonblocking {
-        let mut in_place = None;
+        // Closures here would keep the buffers and the call of every small collective in memory.
+        let (mut own_block, sent) = (None, send.bytes());
         if send.is_long_run() && receive.is_long_run() && !comm.is_inter() {
-            in_place = collective.in_place(comm, send.bytes(), receive.bytes());
-            if let Some((merged, _)) = in_place.take_if(|it| it.1.merge(&mut send, &mut receive)) {
-                collective = merged;
+            if let Some((in_place, block)) = collective.in_place(comm, sent, receive.bytes()) {
+                match block.merge(&mut send, &mut receive) {
+                    true => collective = in_place,
+                    false => own_block = Some(block),
+                }
             }
         }
         let bytes = receive.bytes();
@@ -148,9 +151,15 @@ fn run<'f, M: Memory>(
             receive,
             #[inline(always)]
             |from, to| {
-                // SAFETY: the block was worked out from the bytes of these two runs.
-                let copied = in_place.filter(|it| unsafe { it.1.copy_if_slow(from, to) });
-                let collective = copied.map_or(collective, |it| it.0);
+                let mut collective = collective;
+                if let Some(block) = own_block {
+                    // SAFETY: the block was worked out from the bytes of these two runs.
+                    if unsafe { block.copy_if_slow(from, to) } {
+                        if let Some((in_place, _)) = collective.in_place(comm, sent, bytes) {
+                            collective = in_place;
+                        }
+                    }
+                }
                 match collective.issue(comm.raw(), from, to, Form::Blocking) {
                     Ok(_) => Ok(bytes),
                     Err(error) => Err(explain(error, collective.overlaps_receives(comm, bytes))),
