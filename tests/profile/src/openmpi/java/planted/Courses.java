@@ -41,6 +41,7 @@ public final class Courses {
       case "polls" -> late(world, () -> poll(world));
       case "virtual" -> late(world, () -> receiveOnVirtualThread(world));
       case "pools" -> MpiExecutor.run(world, pool -> pool.map(List.of(1, 2, 3), it -> it * it));
+      case "listens" -> listen(world);
       case "records" -> record(world);
       case "repeats" -> repeat(world);
       default -> throw new IllegalArgumentException(args[0]);
@@ -73,6 +74,17 @@ public final class Courses {
     var threads =
         (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
     threads.submit(() -> world.recv(new int[1], 1, MPI.INT, 1, 0)).get();
+  }
+
+  /** Rank 1 is slow, while a thread of each rank waits in MPI. */
+  private static void listen(Intracomm world) throws InterruptedException {
+    int rank = world.getRank();
+    Thread listener = new Thread(() -> world.recv(new int[1], 1, MPI.INT, 1 - rank, 0));
+    listener.start();
+    Thread.sleep(rank == 1 ? 800 : 0);
+    world.barrier();
+    world.send(new int[1], 1, MPI.INT, 1 - rank, 0);
+    listener.join();
   }
 
   private static void record(Intracomm world) throws Exception {

@@ -112,6 +112,15 @@ class FaultsTest {
 
   @Test
   @Tag("stress")
+  void aListeningThreadDoesNotHideASlowRank() throws IOException {
+    Job.Result result =
+        Programs.OPENMPI.profiled(folder, "Courses", "listens").ranks(2).run().assertSuccess();
+    assertTrue(result.stderr().matches("(?s).*imbalance \\d\\d%: rank 1 .*"), result::toString);
+    assertTrue(Written.below(folder).number(1, "waitSeconds") < 0.4, result::toString);
+  }
+
+  @Test
+  @Tag("stress")
   void tenMillionCallsLeaveMemoryFlat() throws IOException {
     Job job = Programs.OPENMPI.profiled(folder, "Courses", "repeats").jvmOptions("-Xmx24m");
     Job.Result result = job.ranks(2).timeoutSeconds(120).run().assertSuccess();
