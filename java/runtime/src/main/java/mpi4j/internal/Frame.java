@@ -113,10 +113,6 @@ final class Frame {
     }
   }
 
-  static List<Frame> all() {
-    return ALL;
-  }
-
   /** Returns the word for two ints that the engine reads as fields, such as a rank and a tag. */
   static long pair(int first, int second) {
     return (long) second << Integer.SIZE | first & 0xffffffffL;
