@@ -216,4 +216,14 @@ class CollectivesTest extends Base {
         List.of(new Circle(1), new Square(1)),
         world.allGather(rank == 0 ? new Circle(1) : new Square(1)));
   }
+
+  @MpiTest(ranks = 3)
+  void recordsOfTwoClassesAreRefusedByARankThatGivesNone() {
+    List<Object> own =
+        world.rank() == 2
+            ? List.of()
+            : List.of(world.rank() == 0 ? new Circle(1) : new Vector(1, 2, 3));
+
+    assertFails(() -> world.exchange(own, item -> 2), "record classes differ");
+  }
 }

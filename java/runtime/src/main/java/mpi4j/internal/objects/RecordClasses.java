@@ -28,7 +28,7 @@ final class RecordClasses {
     if (other != null && other != own && !shareAnInterface(own, other)) {
       throw exchange.refusal(
           ErrorClass.TYPE,
-          "the ranks' record classes differ: this one gives "
+          "the ranks' record classes differ: this one has "
               + RecordLayout.of(own).description()
               + ", but rank "
               + source

@@ -180,8 +180,11 @@ public final class ValueCollectives {
   private static <T> List<T> decodeAll(
       ObjectExchange exchange, ByteBuffer[] messages, Class<?> ownRecords) {
     List<T> values = new ArrayList<>();
+    // A rank without records of its own goes by the first that arrive.
+    Class<?> records = ownRecords;
     for (int rank = 0; messages != null && rank < messages.length; rank++) {
-      values.add(decode(exchange, messages[rank], ownRecords, rank));
+      values.add(decode(exchange, messages[rank], records, rank));
+      records = records == null ? RecordClasses.of(values.get(rank)) : records;
     }
     return values;
   }
