@@ -180,8 +180,10 @@ impl Session {
                     thread::sleep(Duration::from_millis(2));
                 }
             }
-            tell(self.folder.write(&self.folder.load(), has_finalized), &self.folder);
+            let outcome = self.folder.write(&self.folder.load(), has_finalized);
+            // The other ranks wait for this, and printing fails if the launcher has gone.
             self.folder.close();
+            tell(outcome, &self.folder);
         }
     }
 }
