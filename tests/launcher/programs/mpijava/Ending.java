@@ -1,3 +1,5 @@
+import java.io.File;
+import java.util.concurrent.locks.LockSupport;
 import mpi.MPI;
 
 /** Rank 1 ends in the way that the last argument names, while rank 0 waits for it. */
@@ -12,6 +14,9 @@ public class Ending {
       throw new IllegalStateException("thrown on purpose");
     }
     MPI.Init(args);
+    if (System.getProperty("checkpoint") != null) {
+      Runtime.getRuntime().addShutdownHook(new Thread(Ending::saveSlowly));
+    }
     if (way.equals("never")) {
       MPI.COMM_WORLD.Barrier();
       System.out.print("waiting " + MPI.COMM_WORLD.Rank() + "\n");
@@ -30,5 +35,14 @@ public class Ending {
     if (ends && way.equals("exit-after-finalize")) {
       System.exit(7);
     }
+  }
+
+  /** Its output wakes the launcher, which then looks at what has become of its children. */
+  private static void saveSlowly() {
+    for (int i = 0; i < 10; i++) {
+      System.out.println("saving");
+      LockSupport.parkNanos(10_000_000);
+    }
+    new File(System.getProperty("checkpoint")).mkdir();
   }
 }

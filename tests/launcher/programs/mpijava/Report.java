@@ -1,4 +1,5 @@
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.List;
 import mpi.MPI;
@@ -25,6 +26,10 @@ public class Report {
     }
     if (rank == 0 && Boolean.getBoolean("reads")) {
       report.append("0 input=" + new String(System.in.readAllBytes()).strip() + "\n");
+    }
+    if (Boolean.getBoolean("collector")) {
+      String name = ManagementFactory.getGarbageCollectorMXBeans().get(0).getName();
+      report.append(rank + " collector=" + name + "\n");
     }
     System.out.print(report);
     if (rank == 0 && Boolean.getBoolean("streams")) {

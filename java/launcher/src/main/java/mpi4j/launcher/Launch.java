@@ -57,6 +57,12 @@ final class Launch {
       "{ status=$?; [ -z \"$PMI_FD\" ] ||"
           + " bash -c \"echo cmd=abort exitcode=$status >&$PMI_FD\" 2>/dev/null; exit $status; }";
 
+  /**
+   * Hydra kills every rank outright once it sees that one has died of a signal. So the shell must
+   * outlive a signal that ends the job, or the JVMs' shutdown hooks would be cut short.
+   */
+  private static final String OUTLIVE_SIGNALS = "trap : TERM INT; ";
+
   /** Zero until the user gives a number. */
   int ranks;
 
@@ -199,7 +205,7 @@ final class Launch {
       java += " " + DebugScript.JVM_OPTION;
     }
     java += " " + javaArguments();
-    return setUp + (mpiexec.isOpenMpi() ? "exec " + java : java + " || " + ABORT_HYDRA_JOB);
+    return setUp + (mpiexec.isOpenMpi() ? "exec " + java : OUTLIVE_SIGNALS + java + " || " + ABORT_HYDRA_JOB);
   }
 
   private String javaArguments() throws IOException {

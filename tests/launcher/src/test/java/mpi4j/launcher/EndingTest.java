@@ -5,9 +5,13 @@ import static mpi4j.launcher.Commands.command;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import mpi4j.support.Job;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -55,6 +59,20 @@ class EndingTest {
       } finally {
         processes.forEach(ProcessHandle::destroyForcibly);
       }
+    }
+  }
+
+  @Test
+  void endingTheCommandLetsAShutdownHookFinish(@TempDir Path folder) {
+    Path checkpoint = folder.resolve("saved");
+    Job job = command("mpjrun.sh", "-np", 1, "-Dcheckpoint=" + checkpoint, "Ending", "never");
+    try (Job.Running running = job.start()) {
+      running.awaitOutput("waiting 0");
+      running.process().destroy();
+
+      Job.Result result = running.await();
+
+      assertTrue(Files.exists(checkpoint), result::toString);
     }
   }
 

@@ -25,6 +25,7 @@ import mpi4j.support.Suite;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class Mpi4jTest {
@@ -51,6 +52,16 @@ class Mpi4jTest {
     Job.Result result = command("mpi4j", "run", "-n", 2, "Modern").folder(folder).run();
 
     assertAllReported(result.assertSuccess(), 2, "sum", 3);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"-ea, G1 Young Generation", "-XX:+UseParallelGC, PS MarkSweep"})
+  void aRankWithOneCoreGetsG1UnlessTheUserHasChosen(String options, String collector) {
+    Job job =
+        command("mpi4j", "run", "-n", 1, "-XX:ActiveProcessorCount=1", "-Dcollector=true", "Report");
+    job.environment("JAVA_HOME", Suite.jdk(25).toString()).environment("JAVA_TOOL_OPTIONS", options);
+
+    assertReported(job.run().assertSuccess(), 0, "collector", collector);
   }
 
   @Test

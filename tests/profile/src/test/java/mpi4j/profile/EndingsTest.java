@@ -46,10 +46,6 @@ class EndingsTest {
             command, "run", "-n", 2, "--profile=a b", "-cp", classes, "planted.Courses", "sleeps");
     try (Job.Running running = job.folder(folder).start()) {
       running.awaitOutput("asleep");
-      if (!Suite.isOpenMpi()) {
-        // Under MPICH's launcher a rank may leave no last record, so its first save must be there.
-        Thread.sleep(3000);
-      }
       running.process().destroy();
       running.await();
     }
