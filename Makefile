@@ -9,7 +9,7 @@ run-tests = rm -f $(TOTALS); $(GRADLE) --continue $(1) $(ARGS); status=$$?; \
   cat $(TOTALS) 2>/dev/null; exit $$status
 
 .NOTPARALLEL:
-.PHONY: help run test dist install bench stress test-matrix test-install lint lint-rust lint-java format clean
+.PHONY: help run test dist install bench stress test-matrix test-install lint lint-rust format clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -47,17 +47,14 @@ test-install: dist install ## Use the artifacts and the archive from projects ou
 	@tools/setup maven
 	@tools/env tools/test-install
 
-lint: lint-rust lint-java ## Check formatting, and run clippy and Checkstyle
+lint: lint-rust ## Check formatting, and run clippy and Checkstyle
+	$(GRADLE) --quiet --continue lint
 
 lint-rust:
 	@tools/setup build lint
 	$(CARGO) fmt --all --check
 	MPI4J_INCLUDE="$$(tools/find-mpi headers openmpi || tools/find-mpi headers mpich)" \
 	  $(CARGO) clippy --quiet --locked --workspace --all-targets --target-dir target/check -- -D warnings
-
-lint-java:
-	@tools/setup build
-	$(GRADLE) --quiet --continue lint
 
 format: ## Format the Rust and Java sources
 	@tools/setup build lint
