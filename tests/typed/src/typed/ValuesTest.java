@@ -18,6 +18,7 @@ import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 import javax.tools.ToolProvider;
+import mpi4j.Communicator;
 import mpi4j.internal.Call;
 import mpi4j.internal.Operation;
 import mpi4j.junit.MpiTest;
@@ -174,7 +175,8 @@ class ValuesTest extends Base {
   /** The message may have a header too. */
   private void assertTakes(int bytes, Object value) {
     world.send(value, 0, 0);
-    long length = Call.of(Operation.PROBE, mpi.MPI.COMM_WORLD.engineHandle()).from(0, 0).run();
+    Communicator comm = mpi.MPI.COMM_WORLD;
+    long length = Call.of(Operation.PROBE, comm.engineHandle()).from(0, 0).run();
     world.receive(Object.class, 0, 0);
     assertTrue(bytes <= length && length < bytes + 300, () -> length + " bytes");
   }

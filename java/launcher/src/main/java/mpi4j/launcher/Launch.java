@@ -205,7 +205,10 @@ final class Launch {
       java += " " + DebugScript.JVM_OPTION;
     }
     java += " " + javaArguments();
-    return setUp + (mpiexec.isOpenMpi() ? "exec " + java : OUTLIVE_SIGNALS + java + " || " + ABORT_HYDRA_JOB);
+    return setUp
+        + (mpiexec.isOpenMpi()
+            ? "exec " + java
+            : OUTLIVE_SIGNALS + java + " || " + ABORT_HYDRA_JOB);
   }
 
   private String javaArguments() throws IOException {

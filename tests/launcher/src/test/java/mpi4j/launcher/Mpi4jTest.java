@@ -58,8 +58,10 @@ class Mpi4jTest {
   @CsvSource({"-ea, G1 Young Generation", "-XX:+UseParallelGC, PS MarkSweep"})
   void aRankWithOneCoreGetsG1UnlessTheUserHasChosen(String options, String collector) {
     Job job =
-        command("mpi4j", "run", "-n", 1, "-XX:ActiveProcessorCount=1", "-Dcollector=true", "Report");
-    job.environment("JAVA_HOME", Suite.jdk(25).toString()).environment("JAVA_TOOL_OPTIONS", options);
+        command(
+            "mpi4j", "run", "-n", 1, "-XX:ActiveProcessorCount=1", "-Dcollector=true", "Report");
+    job.environment("JAVA_HOME", Suite.jdk(25).toString())
+        .environment("JAVA_TOOL_OPTIONS", options);
 
     assertReported(job.run().assertSuccess(), 0, "collector", collector);
   }
