@@ -45,7 +45,7 @@ final class Report {
     for (Case one : cases) {
       List<String> cells =
           new ArrayList<>(List.of(one.row().name(), one.row().title(), one.storage().title));
-      cells.add(small ? target(one.row().target) : format("%,.2f", firstFigure(one).c() / 1e3));
+      cells.add(small ? target(one.row().target) : format("%,.2f", results.first(one).c() / 1e3));
       for (String column : columns) {
         Figure figure = results.columns.get(column).get(one);
         cells.add(figure == null ? "" : small ? added(column, one, figure) : ratio(figure));
@@ -88,14 +88,6 @@ final class Report {
         nanos(added.get(number - 1)),
         worst.row().name() + ", " + Options.name(worst.storage()),
         format(over > 0 ? OVER : "%s", over + " of " + number));
-  }
-
-  private Figure firstFigure(Case one) {
-    return results.columns.values().stream()
-        .filter(figures -> figures.containsKey(one))
-        .findFirst()
-        .orElseThrow()
-        .get(one);
   }
 
   private String added(String column, Case one, Figure figure) {

@@ -44,8 +44,16 @@ final class Results {
 
   /** For a column whose loops ran without C: compares them with C's in the first column. */
   void useFirstBaseline(String column) {
-    Map<Case, Figure> first = columns.get(ours.get(0));
-    columns.get(column).replaceAll((one, figure) -> figure.against(first.get(one).c()));
+    columns.get(column).replaceAll((one, figure) -> figure.against(first(one).c()));
+  }
+
+  /** Returns a case's figure in the first column that has it. */
+  Figure first(Case one) {
+    return columns.values().stream()
+        .filter(figures -> figures.containsKey(one))
+        .findFirst()
+        .orElseThrow()
+        .get(one);
   }
 
   /** Returns those of the measured cases that pass a test, in the order of the tables. */
