@@ -21,6 +21,9 @@ import org.xml.sax.SAXException;
 
 /** Runs samples in JUnit's console, with the jars of the distribution, and reads its reports. */
 final class Console {
+  static final String JUNIT_5 = "5.14.5";
+  static final String JUNIT_6 = "6.1.3";
+
   /** Gives each rank under a launcher its own folder for reports. */
   private static final String REPORTS =
       "exec \"$@\" --reports-dir \"$0/${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-0}}\"";
@@ -30,7 +33,7 @@ final class Console {
       new ArrayList<>(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"));
   private final List<String> arguments =
       new ArrayList<>(List.of("--disable-banner", "-T", "unwanted"));
-  private int version = 6;
+  private String version = JUNIT_6;
   private String samples = "samples";
   private String api = "mpj.jar";
 
@@ -49,8 +52,9 @@ final class Console {
     options("-Xss3m", "-Dsample.text=two \"words\" \\ $HOME");
   }
 
-  Console version(int major) {
-    version = major;
+  /** Chooses a version of Jupiter, from those in build.gradle. */
+  Console version(String jupiter) {
+    version = jupiter;
     return this;
   }
 
@@ -95,8 +99,12 @@ final class Console {
             lib.resolve(api).toString(),
             lib.resolve("mpi4j-junit.jar").toString());
     List<String> command = new ArrayList<>(options);
-    command.addAll(List.of("-jar", System.getProperty("path.console" + version)));
-    command.addAll(List.of("execute", "-cp", classPath));
+    command.addAll(List.of("-jar", System.getProperty("path." + version)));
+    // The console has had subcommands since 5.10.
+    if (!version.matches("5\\.\\d\\..*")) {
+      command.add("execute");
+    }
+    command.addAll(List.of("-cp", classPath));
     command.addAll(arguments);
     return command;
   }

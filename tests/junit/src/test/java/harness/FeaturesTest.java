@@ -45,7 +45,7 @@ class FeaturesTest {
 
   @Test
   void reportsEachTestOnceForEachNumberOfRanks() throws IOException {
-    Console console = new Console(folder, SAMPLES).version(5);
+    Console console = new Console(folder, SAMPLES).version(Console.JUNIT_5);
     Job.Result result = console.job().run().assertSuccess();
 
     Set<String> expected = new HashSet<>(ON_TWO);
@@ -68,7 +68,7 @@ class FeaturesTest {
 
   @Test
   void runsInPlaceAndSkipsOtherNumbersOfRanks() {
-    Console console = new Console(folder, SAMPLES).version(6);
+    Console console = new Console(folder, SAMPLES).version(Console.JUNIT_6);
     Job.Result result = console.job().ranks(2).run().assertSuccess();
 
     for (int rank = 0; rank < 2; rank++) {
@@ -108,10 +108,13 @@ class FeaturesTest {
   @Test
   void runsOneInvocationOfOpenMpisApiByItsIdentifier() {
     String id =
-        "[engine:mpi4j]/[class:samples.OtherApi]/[ranks:2]/[test-template:startsSumsAndEnds()]"
+        "[engine:mpi4j]/[class:samples.OtherApi]/[ranks:2 test-template startsSumsAndEnds()]"
             + "/[test-template-invocation:#2]";
     Console console = new Console(folder).openMpiApi().arguments("--select", "uid:" + id);
-    console.job().run().assertSuccess();
+    Job.Result result = console.arguments("--details=testfeed").job().run().assertSuccess();
+    String test =
+        "MPI tests > OtherApi > startsSumsAndEnds() on 2 ranks > repetition 2 of 2 on 2 ranks";
+    assertHas(result.stdout(), test + " :: STARTED", test + " :: SUCCESSFUL");
     assertEquals(List.of("startsSumsAndEnds[2][2]"), console.names(0, "passed"));
   }
 }

@@ -16,7 +16,7 @@ class InPlaceTest {
 
   @Test
   void everyRankReachesTheVerdictOfTheOneThatFailed() {
-    Console console = new Console(folder, "Lopsided").version(5);
+    Console console = new Console(folder, "Lopsided").version(Console.JUNIT_5);
     Job.Result result = console.job().ranks(2).run();
     assertEquals(1, result.status(), result::toString);
     for (int rank = 0; rank < 2; rank++) {

@@ -50,15 +50,11 @@ final class Discovery {
   /** Resolves one of our own identifiers, as tools send them to run a test again. */
   private void resolve(UniqueId ours) {
     UniqueId theirs = Jupiter.ROOT;
-    IntPredicate wanted = ranks -> true;
     List<UniqueId.Segment> segments = ours.getSegments();
     for (var segment : segments.subList(root.getUniqueId().getSegments().size(), segments.size())) {
-      if (segment.getType().equals(Node.RANKS)) {
-        wanted = ranks -> segment.getValue().equals(Integer.toString(ranks));
-      } else {
-        theirs = theirs.append(segment);
-      }
+      theirs = RanksSegment.appendJupitersPart(theirs, segment);
     }
+    IntPredicate wanted = ranks -> RanksSegment.admits(ours, ranks);
     copy(find(List.of(DiscoverySelectors.selectUniqueId(theirs))), wanted, theirs);
   }
 

@@ -35,6 +35,23 @@ final class Jupiter {
         .findFirst();
   }
 
+  /**
+   * Returns why this JUnit cannot run our tests, if it is too old. Before 5.12, ranks could not
+   * have our extension detected without every other one on the class path.
+   */
+  static Optional<String> refusal() {
+    // A class that came with 5.12 tells. The version may be missing, or that of a fat jar.
+    if (Test.class.getResource("extension/TestInstantiationAwareExtension.class") != null) {
+      return Optional.empty();
+    }
+    String version = engine().flatMap(TestEngine::getVersion).orElse("an older one");
+    return Optional.of(
+        "@MpiTest needs JUnit Jupiter 5.12 or later, but this run has "
+            + version
+            + ": raise the version of org.junit.jupiter:junit-jupiter, and of the JUnit Platform"
+            + " with it");
+  }
+
   /** Returns the user's settings, with those that ranks need to run in step. */
   static Map<String, String> settings(ConfigurationParameters user) {
     Map<String, String> settings = new HashMap<>();

@@ -37,8 +37,14 @@ public final class MpiEngine implements TestEngine {
   @Override
   public TestDescriptor discover(EngineDiscoveryRequest request, UniqueId id) {
     JupiterFilter.enable();
-    TestDescriptor root = Discovery.discover(request, id);
-    if (!root.getChildren().isEmpty() && runsInPlace()) {
+    TestDescriptor root;
+    try {
+      root = Discovery.discover(request, id);
+    } catch (LinkageError e) {
+      // Before 5.7, JUnit lacks even what it takes to list the tests and fail each of them.
+      throw new IllegalStateException(Jupiter.refusal().orElseThrow(() -> e), e);
+    }
+    if (!root.getChildren().isEmpty() && Jupiter.refusal().isEmpty() && runsInPlace()) {
       // An ordinary test that Jupiter runs before ours could otherwise finalize MPI for good.
       World.start();
     }
@@ -60,17 +66,24 @@ public final class MpiEngine implements TestEngine {
     EngineExecutionListener listener = request.getEngineExecutionListener();
     listener.executionStarted(root);
     if (!root.getChildren().isEmpty()) {
-      var settings = Jupiter.settings(request.getConfigurationParameters());
       List<Node> classes = root.getChildren().stream().map(Node.class::cast).toList();
-      int mostRanks = classes.stream().flatMap(it -> it.rankCounts().stream()).reduce(0, Math::max);
-      try (Venue venue =
-          runsInPlace() ? new InPlace(settings) : new Supervisor(settings, mostRanks)) {
+      try (Venue venue = venue(request, classes)) {
         for (Node testClass : venue.order(classes)) {
           run(testClass, venue, listener);
         }
       }
     }
     listener.executionFinished(root, TestExecutionResult.successful());
+  }
+
+  private static Venue venue(ExecutionRequest request, List<Node> classes) {
+    Optional<String> refusal = Jupiter.refusal();
+    if (refusal.isPresent()) {
+      return report -> report.failAll(Failure.ofJob(refusal.get()));
+    }
+    var settings = Jupiter.settings(request.getConfigurationParameters());
+    int mostRanks = classes.stream().flatMap(it -> it.rankCounts().stream()).reduce(0, Math::max);
+    return runsInPlace() ? new InPlace(settings) : new Supervisor(settings, mostRanks);
   }
 
   private static void run(Node testClass, Venue venue, EngineExecutionListener listener) {

@@ -13,7 +13,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
  *
  * <p>Use it in place of {@code @Test}, or beside {@code @ParameterizedTest}, {@code @RepeatedTest}
  * or {@code @TestFactory}. MPI is running at {@code THREAD_MULTIPLE} before the test class is
- * initialized, and the test's own calls of Init and Finalize do nothing.
+ * initialized, and the test's own calls of Init and Finalize do nothing. It needs JUnit Jupiter
+ * 5.12 or later.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

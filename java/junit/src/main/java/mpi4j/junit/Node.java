@@ -17,9 +17,6 @@ import org.junit.platform.engine.support.descriptor.MethodSource;
  * once for each number of ranks.
  */
 final class Node extends AbstractTestDescriptor {
-  /** The type of the segment that follows the test class in an identifier. */
-  static final String RANKS = "ranks";
-
   private final Outline outline;
   private final int ranks;
   private final Set<TestTag> tags;
@@ -38,8 +35,8 @@ final class Node extends AbstractTestDescriptor {
 
   private static UniqueId identify(TestDescriptor parent, Outline outline, int ranks) {
     UniqueId id = parent.getUniqueId();
-    return (isTestClass(parent) ? id.append(RANKS, Integer.toString(ranks)) : id)
-        .append(outline.id().getLastSegment());
+    UniqueId.Segment last = outline.id().getLastSegment();
+    return isTestClass(parent) ? RanksSegment.append(id, ranks, last) : id.append(last);
   }
 
   private static String name(TestDescriptor parent, Outline outline, int ranks) {

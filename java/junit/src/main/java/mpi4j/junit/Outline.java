@@ -16,11 +16,14 @@ import org.junit.platform.launcher.TestIdentifier;
 record Outline(UniqueId id, String name, String legacyName, TestSource source, boolean isTest)
     implements Serializable {
   static Outline of(TestDescriptor descriptor) {
-    return of(TestIdentifier.from(descriptor));
+    return of(TestIdentifier.from(descriptor), descriptor.getUniqueId());
   }
 
   static Outline of(TestIdentifier test) {
-    UniqueId id = test.getUniqueIdObject();
+    return of(test, test.getUniqueIdObject());
+  }
+
+  private static Outline of(TestIdentifier test, UniqueId id) {
     return new Outline(
         id,
         test.getDisplayName(),

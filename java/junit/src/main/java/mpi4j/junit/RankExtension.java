@@ -43,9 +43,11 @@ public final class RankExtension
   public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
     if (RankRun.current() == null && isMpiTest(context)) {
       throw new ExtensionConfigurationException(
-          "@MpiTest needs the JUnit engine \""
-              + MpiEngine.ID
-              + "\", which this run leaves out: add it to the included engines");
+          Jupiter.refusal()
+              .orElse(
+                  "@MpiTest needs the JUnit engine \""
+                      + MpiEngine.ID
+                      + "\", which this run leaves out: add it to the included engines"));
     }
     return passesOver(context)
         ? ConditionEvaluationResult.disabled("other ranks run it")

@@ -13,5 +13,5 @@ interface Venue extends AutoCloseable {
   void run(Report report);
 
   @Override
-  void close();
+  default void close() {}
 }
