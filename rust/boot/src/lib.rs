@@ -1,6 +1,8 @@
-//! Opens libmpi, keeps the JVM's signal handlers, and asks ranks for their status. It links no MPI,
-//! so it always loads.
+//! Opens libmpi, keeps the JVM's signal handlers, asks ranks for their status, and replaces the
+//! process. It links no MPI, so it always loads.
 
+mod embedded;
+mod exec;
 mod status;
 
 use std::{
@@ -13,7 +15,7 @@ use std::{
 use jni::{
     Env, EnvUnowned,
     errors::{Result, ThrowRuntimeExAndDefault},
-    objects::{JClass, JString},
+    objects::{JByteArray, JClass, JString},
 };
 
 /// These keep UCX and PSM from taking over SIGSEGV, on which the JVM relies for null checks.
@@ -104,15 +106,20 @@ impl Library {
     }
 }
 
-/// The library's ABI and path on two lines, or one line that says why it will not do.
-fn open(name: &str, global: bool) -> std::result::Result<String, String> {
-    for (variable, value) in KEEP_SIGNALS {
+/// Gives variables of the environment their values, unless the user has.
+fn set_defaults(defaults: &[(&str, &str)]) {
+    for (variable, value) in defaults {
         if env::var_os(variable).is_none() {
             // SAFETY: glibc's `setenv` may race with `getenv` on another thread. The JVM reads its
             // environment at start-up, and MPI libraries call `setenv` themselves.
             unsafe { env::set_var(variable, value) };
         }
     }
+}
+
+/// The library's ABI and path on two lines, or one line that says why it will not do.
+fn open(name: &str, global: bool) -> std::result::Result<String, String> {
+    set_defaults(&KEEP_SIGNALS);
     save_handlers();
     let name = CString::new(name).map_err(|error| error.to_string())?;
     let library = Library::open(&name, if global { libc::RTLD_GLOBAL } else { libc::RTLD_LOCAL });
@@ -134,6 +141,29 @@ pub extern "system" fn Java_mpi4j_internal_loader_Boot_open<'local>(
     let work = |env: &mut Env<'local>| -> Result<JString<'local>> {
         let (Ok(answer) | Err(answer)) = open(&name.try_to_string(env)?, global);
         env.new_string(answer)
+    };
+    env.with_env(work).resolve::<ThrowRuntimeExAndDefault>()
+}
+
+/// `Boot.prepareEmbedded`.
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_mpi4j_internal_loader_Boot_prepareEmbedded(
+    _: EnvUnowned<'_>,
+    _: JClass<'_>,
+) {
+    set_defaults(&embedded::settings());
+}
+
+/// `Boot.exec`.
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_mpi4j_internal_loader_Boot_exec<'local>(
+    mut env: EnvUnowned<'local>,
+    _: JClass<'local>,
+    words: JByteArray<'local>,
+) -> JString<'local> {
+    let work = |env: &mut Env<'local>| -> Result<JString<'local>> {
+        let error = exec::exec(&env.convert_byte_array(&words)?);
+        env.new_string(error.to_string())
     };
     env.with_env(work).resolve::<ThrowRuntimeExAndDefault>()
 }

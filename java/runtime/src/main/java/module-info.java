@@ -16,6 +16,9 @@ module mpi4j.runtime {
   exports mpi4j.internal.loader to
       mpi4j.mpijava,
       mpi4j.openmpi,
+      mpi4j.junit,
+      mpi4j.mpich;
+  exports mpi4j.internal.launch to
       mpi4j.junit;
   exports mpi4j.internal.objects to
       mpi4j.mpijava,
@@ -24,4 +27,6 @@ module mpi4j.runtime {
       mpi4j.openmpi;
   exports mpi4j.internal.testing to
       mpi4j.junit;
+
+  uses mpi4j.internal.loader.EmbeddedMpich.Carrier;
 }

@@ -29,6 +29,10 @@ enum ApiJar {
     return Installation.library(file);
   }
 
+  String module() {
+    return "mpi4j." + key;
+  }
+
   /** Returns the resource by which this API shows that it is on a class path. */
   String marker() {
     return "mpi4j/api-jar/" + key + ".txt";

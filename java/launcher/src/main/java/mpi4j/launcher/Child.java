@@ -6,6 +6,7 @@ import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import mpi4j.internal.launch.Shell;
 
 /** A process that has this one's standard streams, and does not outlive it. */
 final class Child {

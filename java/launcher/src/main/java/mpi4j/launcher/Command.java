@@ -3,6 +3,7 @@ package mpi4j.launcher;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.InvalidPathException;
+import mpi4j.internal.loader.LoadException;
 
 /** What a command does with its words. It returns the exit status. */
 interface Command {
@@ -19,7 +20,7 @@ interface Command {
     } catch (UsageException | InvalidPathException e) {
       System.err.println(name + ": " + e.getMessage() + " (see " + name + " --help)");
       status = USAGE_ERROR;
-    } catch (IOException e) {
+    } catch (IOException | LoadException e) {
       System.err.println(name + ": " + e.getMessage());
       status = CANNOT_START;
     }

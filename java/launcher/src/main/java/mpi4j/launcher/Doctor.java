@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import mpi.Intracomm;
@@ -12,6 +13,8 @@ import mpi4j.internal.Environment;
 import mpi4j.internal.Library;
 import mpi4j.internal.Lifecycle;
 import mpi4j.internal.Settings;
+import mpi4j.internal.loader.Launcher;
+import mpi4j.internal.loader.Mpiexec;
 
 /** {@code mpi4j doctor}. The ranks of a real job report what they find. */
 public final class Doctor {
@@ -19,18 +22,28 @@ public final class Doctor {
   private static final int INTS_IN_A_MEBIBYTE = 1 << 18;
   private static final int SECONDS_TO_FINISH = 60;
 
+  /**
+   * The argument of ranks that {@code srun} or the like has started. No command waits for those.
+   */
+  private static final String UNDER_LAUNCHER = "under-launcher";
+
   private Doctor() {}
 
   /** Shows what can be known without a job first, so that it is there if the job fails. */
   static int examine() throws IOException, InterruptedException {
-    show("mpi4j", Installation.version() + " in " + Installation.starter().getParent());
-    show("JVM", Runtime.version() + " in " + System.getProperty("java.home"));
-    show("Launcher", Settings.launcher().executable());
-
     Launch launch = new Launch();
-    launch.ranks = RANKS;
     launch.api = ApiJar.MPIJAVA;
     launch.readOption("-cp", new Words(Installation.starter().toString()));
+    if (Launcher.announcedRanks() > 1) {
+      launch.readProgram(new Words(Doctor.class.getName(), UNDER_LAUNCHER));
+      return launch.run();
+    }
+    showInstallation();
+    Mpiexec mpiexec = Settings.launcher();
+    String which = mpiexec.isEmbedded() ? "the embedded MPICH" : "the machine's own";
+    show("MPI", which + ", since " + mpiexec.reason());
+    show("Launcher", mpiexec.executable());
+    launch.ranks = RANKS;
     launch.readProgram(new Words(Doctor.class.getName()));
 
     Thread alarm = new Thread(Doctor::giveUpLater);
@@ -46,6 +59,11 @@ public final class Doctor {
     MPI.Init(args);
     Intracomm world = MPI.COMM_WORLD;
     boolean reports = world.Rank() == 0;
+    boolean concludes = reports && List.of(args).contains(UNDER_LAUNCHER);
+    if (concludes) {
+      showInstallation();
+      show("MPI", "the machine's own, since a launcher has started this command");
+    }
     if (reports) {
       show("Library", Library.load().path());
       show("Version", Environment.libraryVersion().split("[,\n]")[0].replaceAll("\\s+", " "));
@@ -58,23 +76,32 @@ public final class Doctor {
               .collect(Collectors.joining(", ")));
       show("Cores per rank", Runtime.getRuntime().availableProcessors());
     }
-    check(world.Size() == RANKS, "the job has " + world.Size() + " ranks");
+    int last = world.Size() - 1;
+    check(last > 0, "the job has one rank");
 
     int[] expected = IntStream.range(0, INTS_IN_A_MEBIBYTE).toArray();
-    int[] array = reports ? expected : new int[expected.length];
+    int[] array = world.Rank() < last ? expected : new int[expected.length];
     if (reports) {
-      world.Send(array, 0, array.length, MPI.INT, 1, 0);
+      world.Send(array, 0, array.length, MPI.INT, last, 0);
       boolean pinned = Environment.largeTransfers()[0] > 0;
       show("Large arrays", pinned ? "go without a copy" : "are copied");
-    } else {
+    } else if (world.Rank() == last) {
       world.Recv(array, 0, array.length, MPI.INT, 0, 0);
     }
     check(Arrays.equals(array, expected), "an array changed on its way");
 
     int[] sum = new int[1];
-    world.Allreduce(new int[] {world.Rank() + 1}, 0, sum, 0, 1, MPI.INT, MPI.SUM);
-    check(sum[0] == 3, "the sum of 1 and 2 came out as " + sum[0]);
+    world.Allreduce(new int[] {1}, 0, sum, 0, 1, MPI.INT, MPI.SUM);
+    check(sum[0] == world.Size(), "the ranks counted themselves as " + sum[0]);
     MPI.Finalize();
+    if (concludes) {
+      show("Check", "passed on " + sum[0] + " ranks");
+    }
+  }
+
+  private static void showInstallation() {
+    show("mpi4j", Installation.version() + " in " + Installation.starter().getParent());
+    show("JVM", Runtime.version() + " in " + System.getProperty("java.home"));
   }
 
   private static void giveUpLater() {

@@ -20,6 +20,11 @@ final class Installation {
     return existing(starter().resolveSibling(name), "the distribution is incomplete");
   }
 
+  /** Returns the grid's jar. A distribution may be shipped without it. */
+  static Path grid() {
+    return starter().resolveSibling("mpi4j-grid.jar");
+  }
+
   /** Returns a program of the JDK that runs this command. */
   static Path jdkTool(String name) throws IOException {
     return existing(

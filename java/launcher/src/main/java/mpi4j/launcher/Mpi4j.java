@@ -37,10 +37,21 @@ public final class Mpi4j {
     while (words.hasOption()) {
       String option =
           words.option(
-              "--np", "--wdir", "--api", "--hostfile", "--debug", LAUNCHER, "--launcher-option");
+              "--np",
+              "--module",
+              "--wdir",
+              "--api",
+              "--hostfile",
+              "--debug",
+              LAUNCHER,
+              "--launcher-option");
       switch (option) {
         case "-h", "-help", "--help" -> {
           return Command.help(NAME);
+        }
+        case "-m", "--module" -> {
+          launch.readModule(words);
+          return launch.run();
         }
         case "--api" -> launch.api = ApiJar.named(words.valueOf(option));
         case "--check" -> launch.readOption("-Dmpi4j.check=true", words);

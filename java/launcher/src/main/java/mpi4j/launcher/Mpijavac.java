@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import mpi4j.internal.launch.Shell;
 
 /** {@code mpijavac}, the compiler wrapper of Open MPI's API. */
 public final class Mpijavac {

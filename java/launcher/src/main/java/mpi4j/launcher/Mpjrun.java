@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import mpi4j.internal.loader.Scheduler;
 
 /** {@code mpjrun.sh} and {@code starter.jar}, with the options of MPJ Express. */
 public final class Mpjrun {
@@ -63,7 +64,7 @@ public final class Mpjrun {
     takeLateRanks(launch);
 
     boolean isCluster = device != null && !device.equals(MULTICORE);
-    if (Scheduler.hasAllocation()) {
+    if (Scheduler.current() != null) {
       launch.machines = MULTICORE.equals(device) ? Machines.thisHost() : null;
     } else if (isCluster) {
       launch.machines = Machines.read(machinesFile);

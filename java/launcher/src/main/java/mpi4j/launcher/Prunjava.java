@@ -2,6 +2,7 @@ package mpi4j.launcher;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import mpi4j.internal.loader.Scheduler;
 
 /** {@code prunjava}, the launcher of mpiJava. */
 public final class Prunjava {
@@ -25,7 +26,7 @@ public final class Prunjava {
       launch.readOption(words.option(), words);
     }
     launch.readProgram(words);
-    if (!Scheduler.hasAllocation() && Files.isRegularFile(Machines.DEFAULT_FILE)) {
+    if (Scheduler.current() == null && Files.isRegularFile(Machines.DEFAULT_FILE)) {
       launch.machines = Machines.read(Machines.DEFAULT_FILE);
     }
     launch.api = ApiJar.MPIJAVA;

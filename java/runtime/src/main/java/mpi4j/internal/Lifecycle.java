@@ -1,7 +1,10 @@
 package mpi4j.internal;
 
+import java.io.IOException;
+import mpi4j.internal.launch.Relaunch;
 import mpi4j.internal.loader.Boot;
 import mpi4j.internal.loader.Launcher;
+import mpi4j.internal.loader.LoadException;
 import mpi4j.internal.loader.MpiLibrary;
 
 /** Init, Finalize and Abort. */
@@ -24,6 +27,7 @@ public final class Lifecycle {
       // This throws whatever the error handler is, as calls before Init and after Finalize do.
       throw Api.current().exception(ErrorClass.STATE, null, "MPI is already initialized.", null);
     }
+    relaunchIfAsked();
     MpiLibrary library = Library.load();
     if (Span.PROFILES) {
       Profile.prepare();
@@ -49,6 +53,22 @@ public final class Lifecycle {
           null);
     }
     return threadLevel;
+  }
+
+  /** With {@code -Dmpi4j.ranks}, this JVM gives way to a job that runs the program anew. */
+  private static void relaunchIfAsked() {
+    String objection = Settings.objection(System.getProperties());
+    if (objection != null) {
+      throw Library.failure(objection, null);
+    }
+    int ranks = Settings.ranks(System.getProperties());
+    if (ranks > 0 && Relaunch.isDue()) {
+      try {
+        Relaunch.run(ranks, Settings.launcher());
+      } catch (IOException | LoadException | IllegalArgumentException e) {
+        throw Library.failure(e.getMessage(), e.getCause());
+      }
+    }
   }
 
   /** Returns the main class, the jar or the source file. */

@@ -5,6 +5,10 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Properties;
+import mpi4j.internal.launch.Relaunch;
+import mpi4j.internal.loader.DebuggedRank;
+import mpi4j.internal.loader.EmbeddedMpich;
+import mpi4j.internal.loader.Loader;
 import mpi4j.internal.loader.Mpiexec;
 
 /** The system properties {@code mpi4j.*}: their names, allowed values and defaults. */
@@ -19,19 +23,21 @@ public final class Settings {
   private static final String MPJ_ARGUMENTS = "mpi4j.mpjArguments";
   private static final String PIN = "mpi4j.pin";
   private static final String PROFILE = "mpi4j.profile";
+  private static final String RANKS = "mpi4j.ranks";
   private static final String THREAD_LEVEL = "mpi4j.threadLevel";
-  private static final String TMPDIR = "mpi4j.tmpdir";
+  private static final String TMPDIR = Loader.TMPDIR;
 
   private static final List<String> NAMES =
       List.of(
           CHECK,
           CHECK_TYPES,
-          "mpi4j.debug",
+          DebuggedRank.PROPERTY,
           Mpiexec.PROPERTY,
           MAX_OBJECT_BYTES,
           MPJ_ARGUMENTS,
           PIN,
           PROFILE,
+          RANKS,
           THREAD_LEVEL,
           TMPDIR);
 
@@ -43,6 +49,7 @@ public final class Settings {
   private static final List<String> BOOLEANS = List.of("true", "false");
   private static final int DEFAULT_OBJECT_BYTES = 1280 << 20;
   private static final int MOST_OBJECT_BYTES = 2_000_000_000;
+  private static final int MOST_RANKS = 999_999_999;
 
   private Settings() {}
 
@@ -62,7 +69,7 @@ public final class Settings {
       return Mpiexec.find();
     } catch (IOException missing) {
       String named = System.getProperty(Mpiexec.PROPERTY, "");
-      if (named.isEmpty()) {
+      if (named.isEmpty() || named.equalsIgnoreCase(EmbeddedMpich.NAME)) {
         throw missing;
       }
       String rule = mustBe(Mpiexec.PROPERTY, "a program on PATH or the path of one", named);
@@ -94,6 +101,11 @@ public final class Settings {
     return folder.isEmpty() || folder.equalsIgnoreCase("true") ? "mpi4j-profile" : folder;
   }
 
+  /** Returns the number of ranks that these properties ask for, or 0. They must be valid. */
+  public static int ranks(Properties properties) {
+    return Integer.parseInt(properties.getProperty(RANKS, "0"));
+  }
+
   /** Returns the thread level that the mpiJava API asks for. */
   public static int threadLevel() {
     return THREAD_LEVELS.indexOf(value(THREAD_LEVEL, "multiple").toLowerCase(Locale.ROOT));
@@ -105,7 +117,8 @@ public final class Settings {
       if (NAMES.contains(name)) {
         value(name, null);
       } else if (name.regionMatches(true, 0, PREFIX, 0, PREFIX.length())
-          && !name.startsWith(TEST_PREFIX)) {
+          && !name.startsWith(TEST_PREFIX)
+          && !name.equals(Relaunch.IS_RANK)) {
         System.err.println(
             "mpi4j: -D" + name + " is ignored: the settings are " + String.join(", ", NAMES));
       }
@@ -133,6 +146,7 @@ public final class Settings {
       case CHECK, CHECK_TYPES, MPJ_ARGUMENTS, PIN -> unlessOneOf(BOOLEANS, name, value);
       case THREAD_LEVEL -> unlessOneOf(THREAD_LEVELS, name, value);
       case MAX_OBJECT_BYTES -> unlessUpTo(MOST_OBJECT_BYTES, name, value);
+      case RANKS -> unlessUpTo(MOST_RANKS, name, value);
       default -> null;
     };
   }

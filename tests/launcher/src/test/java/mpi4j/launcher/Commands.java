@@ -38,6 +38,11 @@ final class Commands {
     return job.environment("JAVA_HOME", System.getProperty("java.home"));
   }
 
+  /** Returns a plain {@code java} command with the mpiJava API and the programs. */
+  static List<Object> java(Object... words) {
+    return List.of(Suite.java(), "-XX:TieredStopAtLevel=1", "-cp", MPJ_JAR + ":.", List.of(words));
+  }
+
   /** A list among the words of a command stands for its items. */
   private static Stream<?> flatten(Object word) {
     return word instanceof List<?> several

@@ -141,6 +141,8 @@ class Mpi4jTest {
 
     report = report.replaceAll(": +", ": ");
     assertContains(report, "JVM: " + Runtime.version());
+    String which = Suite.launcher().isEmbedded() ? "the embedded MPICH" : "the machine's own";
+    assertContains(report, "MPI: " + which + ", since the option --launcher");
     assertContains(report, "Launcher: " + Suite.launcher().executable() + "\n");
     assertTrue(report.matches("(?s).*Library: /\\S*libmpi.*ABI: \\w.*Collector: \\w.*"), report);
     assertContains(report, "Thread level: multiple\n");

@@ -5,10 +5,25 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 
 /** Facts of the machine that need no MPI. */
 public final class Host {
   private Host() {}
+
+  /** Returns the system and the processor, as in {@code linux-x86_64}. */
+  static String platform() {
+    return System.getProperty("os.name").toLowerCase(Locale.ROOT) + "-" + processor();
+  }
+
+  static String processor() {
+    return System.getProperty("os.arch").replace("amd64", "x86_64");
+  }
+
+  /** Returns the host's name, without asking a name server. */
+  public static String name() throws IOException {
+    return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
+  }
 
   /** Returns the host's online cores, also when a launcher has bound this process to one. */
   public static int cores() {

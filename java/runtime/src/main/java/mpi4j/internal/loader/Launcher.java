@@ -17,17 +17,19 @@ public record Launcher(String family, Path executable) {
   static final String OPEN_MPI = "openmpi";
   static final String MPICH = "mpich";
 
-  /** Returns the launcher that started this process, or null. */
+  // Fields of /proc/PID/stat, counted from the end of the program's name.
+  private static final int PARENT = 2;
+  private static final int TERMINAL = 5;
+
+  /** Returns the launcher that started this process, if it is Open MPI's or Hydra. Else null. */
   static Launcher ofThisProcess() {
-    boolean openMpi = System.getenv("OMPI_COMM_WORLD_SIZE") != null;
-    boolean hydra =
-        System.getenv("MPI_LOCALNRANKS") != null || System.getenv("HYDI_CONTROL_FD") != null;
-    if (!openMpi && !hydra) {
+    String family = familyInEnvironment();
+    if (family == null) {
       return null;
     }
     try {
-      for (String process = parentOf("self"); !process.equals("0"); process = parentOf(process)) {
-        Launcher launcher = at(Path.of("/proc", process, "exe"));
+      for (String id = stat("self", PARENT); !id.equals("0"); id = stat(id, PARENT)) {
+        Launcher launcher = at(Path.of("/proc", id, "exe"));
         if (launcher.family != null) {
           return launcher;
         }
@@ -35,43 +37,72 @@ public record Launcher(String family, Path executable) {
     } catch (IOException hidden) {
       // The ancestors belong to another user, so the environment is all that we have.
     }
-    return new Launcher(openMpi ? OPEN_MPI : MPICH, null);
+    return new Launcher(family, null);
   }
 
-  /** Returns the {@code mpiexec} on the path, or null. */
-  static Launcher onPath() {
-    for (String folder : System.getenv().getOrDefault("PATH", "").split(":")) {
-      try {
-        return at(Path.of(folder, "mpiexec"));
-      } catch (IOException absent) {
-        // Try the next folder.
-      }
-    }
-    return null;
+  /** Returns whether this process is a rank of a job that some launcher has started. */
+  public static boolean startedThisProcess() {
+    return familyInEnvironment() != null || announcedRanks() > 1;
+  }
+
+  /** Returns whether any launcher has given this process a rank, if only in a job of one. */
+  public static boolean hasGivenRank() {
+    return startedThisProcess() || givenRank() != null;
+  }
+
+  /** Returns the rank that a launcher says this process has, or null. */
+  static String givenRank() {
+    return Variables.first(
+        "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMI_ID", "PMIX_RANK", "PALS_RANKID", "ALPS_APP_PE");
   }
 
   /** Returns the number of ranks that a launcher says it started, or 1. */
   public static int announcedRanks() {
-    String size = System.getenv().getOrDefault("OMPI_COMM_WORLD_SIZE", System.getenv("PMI_SIZE"));
-    size = size != null ? size : System.getenv("SLURM_STEP_NUM_TASKS");
-    return size == null ? 1 : Integer.parseInt(size);
+    String size = Variables.first("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS");
+    return size == null || familyInEnvironment() == null && isInSlurmTerminal()
+        ? 1
+        : Integer.parseInt(size);
   }
 
   /** Tells a launcher by its program. Open MPI 5's has a plain name, but its tools beside it. */
   static Launcher at(Path link) throws IOException {
     Path executable = link.toRealPath();
     String name = executable.getFileName().toString();
+    if (name.contains("hydra")) {
+      return new Launcher(MPICH, executable);
+    }
     boolean openMpi =
         name.startsWith("orte")
             || name.startsWith("prte")
-            || name.equals("mpirun") && Files.exists(executable.resolveSibling("ompi_info"));
-    return new Launcher(openMpi ? OPEN_MPI : name.contains("hydra") ? MPICH : null, executable);
+            || name.endsWith(".openmpi")
+            || (name.equals("mpirun") || name.equals("mpiexec"))
+                && Files.exists(executable.resolveSibling("ompi_info"));
+    return new Launcher(openMpi ? OPEN_MPI : null, executable);
   }
 
-  private static String parentOf(String process) throws IOException {
+  private static String familyInEnvironment() {
+    if (Variables.first("OMPI_COMM_WORLD_SIZE") != null) {
+      return OPEN_MPI;
+    }
+    return Variables.first("MPI_LOCALNRANKS", "HYDI_CONTROL_FD") != null ? MPICH : null;
+  }
+
+  /**
+   * The shell of {@code srun --pty} has the variables of a task, but what it starts is no rank. The
+   * tasks of another {@code srun} in it inherit those variables, and have no terminal.
+   */
+  private static boolean isInSlurmTerminal() {
+    try {
+      return Variables.first("SLURM_PTY_PORT") != null && !stat("self", TERMINAL).equals("0");
+    } catch (IOException noProc) {
+      return false;
+    }
+  }
+
+  private static String stat(String process, int field) throws IOException {
     try (InputStream file = new FileInputStream("/proc/" + process + "/stat")) {
       String stat = new String(file.readAllBytes(), StandardCharsets.ISO_8859_1);
-      return stat.substring(stat.lastIndexOf(')')).split(" ")[2];
+      return stat.substring(stat.lastIndexOf(')')).split(" ")[field];
     }
   }
 }

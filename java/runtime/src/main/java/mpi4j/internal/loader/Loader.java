@@ -8,11 +8,17 @@ import java.net.URL;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Locale;
 
 /** Loads the boot library, then libmpi, then the bridge for its ABI. */
 public final class Loader {
+  /** The system property that names where native files are unpacked. */
+  public static final String TMPDIR = "mpi4j.tmpdir";
+
+  static final FileAttribute<?> OWNER_ONLY =
+      PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
+
   private static MpiLibrary library;
   private static boolean booted;
 
@@ -49,14 +55,12 @@ public final class Loader {
   }
 
   /** Asks the class loader, since on the module path a class finds only its own jar's files. */
-  private static URL find(String resource) {
+  static URL find(String resource) {
     return Loader.class.getClassLoader().getResource("mpi4j/" + resource);
   }
 
   private static String resource(String name) {
-    String system = System.getProperty("os.name").toLowerCase(Locale.ROOT);
-    String processor = System.getProperty("os.arch").replace("amd64", "x86_64");
-    return "native/" + system + "-" + processor + "/libmpi4j_" + name + ".so";
+    return "native/" + Host.platform() + "/libmpi4j_" + name + ".so";
   }
 
   /**
@@ -69,7 +73,7 @@ public final class Loader {
       throw new LoadException(
           "this build of mpi4j has no " + resource(name) + ": build it on this machine", null);
     }
-    Path parent = Path.of(System.getProperty("mpi4j.tmpdir", System.getProperty("java.io.tmpdir")));
+    Path parent = temporaryFolder();
     try (InputStream packed = source.openStream()) {
       Path folder = createPrivateFolder(parent.toAbsolutePath());
       Path file = folder.resolve("libmpi4j_" + name + ".so");
@@ -96,13 +100,15 @@ public final class Loader {
     }
   }
 
+  static Path temporaryFolder() {
+    return Path.of(System.getProperty(TMPDIR, System.getProperty("java.io.tmpdir")));
+  }
+
   /** {@code Files.createTempDirectory} would add the start-up of {@code SecureRandom} to ours. */
   private static Path createPrivateFolder(Path parent) throws IOException {
-    var ownerOnly =
-        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
     while (true) {
       try {
-        return Files.createDirectory(parent.resolve("mpi4j-" + System.nanoTime()), ownerOnly);
+        return Files.createDirectory(parent.resolve("mpi4j-" + System.nanoTime()), OWNER_ONLY);
       } catch (FileAlreadyExistsException taken) {
         Thread.onSpinWait();
       }

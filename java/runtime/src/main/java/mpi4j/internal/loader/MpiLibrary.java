@@ -1,11 +1,8 @@
 package mpi4j.internal.loader;
 
-import java.nio.file.Files;
+import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 
 /**
  * The MPI library of this process.
@@ -14,46 +11,63 @@ import java.util.Set;
  * @param path the file
  */
 public record MpiLibrary(String abi, String path) {
+  static final String VARIABLE = "MPI4J_LIBRARY";
+
   private static final String STANDARD_ABI = "abi";
+  private static final String CURE = "set " + VARIABLE + " to the path of libmpi.";
 
   /** Finds the library and opens it for all to see. */
   static MpiLibrary open() {
-    Launcher launcher = Launcher.ofThisProcess();
-    String family = launcher == null ? null : launcher.family();
-    String named = System.getenv("MPI4J_LIBRARY");
-    boolean isNamed = named != null && !named.isEmpty();
-    StringBuilder tried = new StringBuilder();
-    for (String name : isNamed ? List.of(named) : candidates(launcher)) {
-      String[] answer = Boot.open(name, false).split("\n");
-      String objection = answer.length == 1 ? answer[0] : objection(answer[0], family);
-      if (objection == null) {
-        Boot.open(name, true);
-        return new MpiLibrary(answer[0], answer[1]);
-      }
-      tried.append("\n  ").append(name).append(": ").append(objection);
+    Launcher parent = Launcher.ofThisProcess();
+    Attempts attempts = new Attempts(parent == null ? null : parent.family());
+    String named = Variables.first(VARIABLE);
+    if (named != null) {
+      return attempts.require(
+          List.of(named),
+          "the library that " + VARIABLE + " names will not do:",
+          "Name the libmpi that belongs to your launcher, or unset the variable.");
     }
-    throw new LoadException(
-        isNamed
-            ? "the library that MPI4J_LIBRARY names will not do:"
-                + tried
-                + "\nName the libmpi that belongs to your launcher, or unset the variable."
-            : "no usable MPI library was found. Tried:"
-                + tried
-                + "\n"
-                + "Install Open MPI or MPICH, load your cluster's MPI module, or set MPI4J_LIBRARY"
-                + " to the path of libmpi.",
-        null);
+    if (parent == null && EmbeddedMpich.NAME.equals(Mpiexec.named())) {
+      return embedded(attempts);
+    }
+    List<String> own = parent == null ? LibraryFiles.ofCray() : List.of();
+    Launcher launcher = parent != null ? parent : machinesLauncher();
+    own = own.isEmpty() && launcher != null ? LibraryFiles.of(launcher) : own;
+    if (!own.isEmpty()) {
+      return attempts.require(
+          own, "the library of your MPI will not do:", "Repair that MPI, or " + CURE);
+    }
+
+    MpiLibrary found = attempts.first(LibraryFiles.names(attempts.family));
+    if (found == null) {
+      return launcher == null ? embedded(attempts) : attempts.none("");
+    }
+    if (parent != null && parent.executable() != null && "0".equals(Launcher.givenRank())) {
+      System.err.printf(
+          "mpi4j: found no MPI library beside the launcher %s, and took %s. To choose, %s%n",
+          parent.executable(), found.path, CURE);
+    }
+    return found;
   }
 
-  private static String objection(String abi, String family) {
-    if (family != null && !abi.equals(family) && !abi.equals(STANDARD_ABI)) {
-      return "it is "
-          + title(abi)
-          + "'s, but the launcher is "
-          + title(family)
-          + "'s, so every rank would be a job of its own";
+  /** The launcher whose MPI a process takes if that has not started it, as under {@code srun}. */
+  private static Launcher machinesLauncher() {
+    Path executable = Mpiexec.ofMachine();
+    try {
+      return executable == null ? null : Launcher.at(executable);
+    } catch (IOException gone) {
+      return null;
     }
-    return Loader.hasBridge(abi) ? null : "this build of mpi4j has no bridge for " + title(abi);
+  }
+
+  private static MpiLibrary embedded(Attempts attempts) {
+    try {
+      Path file = EmbeddedMpich.unpack().resolve("lib/libmpi.so.12");
+      MpiLibrary found = attempts.first(List.of(file.toString()));
+      return found != null ? found : attempts.none("");
+    } catch (IOException refused) {
+      return attempts.none(refused.getMessage() + " ");
+    }
   }
 
   private static String title(String abi) {
@@ -62,27 +76,58 @@ public record MpiLibrary(String abi, String path) {
         : abi.equals(Launcher.MPICH) ? "MPICH" : "the standard ABI";
   }
 
-  /** The libraries beside the launcher, then those that the system finds by name. */
-  private static Set<String> candidates(Launcher parent) {
-    Launcher launcher = parent != null ? parent : Launcher.onPath();
-    boolean mpich = launcher != null && Launcher.MPICH.equals(launcher.family());
-    List<String> sonames =
-        new ArrayList<>(List.of("libmpi.so.12", "libmpich.so.12", "libmpi_abi.so.1"));
-    if (!mpich || parent == null) {
-      sonames.add(mpich ? sonames.size() : 0, "libmpi.so.40");
+  /** Opens libraries in turn, and remembers what was wrong with each. */
+  private static final class Attempts {
+    /** That of the launcher which has started this process, or null. */
+    final String family;
+
+    private final StringBuilder tried = new StringBuilder();
+
+    Attempts(String family) {
+      this.family = family;
     }
-    Set<String> candidates = new LinkedHashSet<>();
-    if (launcher != null && launcher.executable() != null) {
-      for (String soname : sonames) {
-        for (String folder : List.of("../lib", "../lib64", "../lib/release")) {
-          Path file = launcher.executable().resolveSibling(folder).resolve(soname).normalize();
-          if (Files.exists(file)) {
-            candidates.add(file.toString());
-          }
+
+    /** Returns the first that will do, or null. */
+    MpiLibrary first(List<String> names) {
+      for (String name : names) {
+        if (name.contains("/") && EmbeddedMpich.has(Path.of(name))) {
+          Boot.prepareEmbedded();
         }
+        String[] answer = Boot.open(name, false).split("\n");
+        String objection = answer.length == 1 ? answer[0] : objection(answer[0]);
+        if (objection == null) {
+          Boot.open(name, true);
+          return new MpiLibrary(answer[0], answer[1]);
+        }
+        tried.append("\n  ").append(name).append(": ").append(objection);
       }
+      return null;
     }
-    candidates.addAll(sonames);
-    return candidates;
+
+    MpiLibrary require(List<String> names, String failure, String cure) {
+      MpiLibrary found = first(names);
+      if (found == null) {
+        throw new LoadException(failure + tried + "\n" + cure, null);
+      }
+      return found;
+    }
+
+    MpiLibrary none(String remark) {
+      return require(
+          List.of(),
+          "no usable MPI library was found." + (tried.isEmpty() ? "" : " Tried:"),
+          remark + "Install Open MPI or MPICH, load your cluster's MPI module, or " + CURE);
+    }
+
+    private String objection(String abi) {
+      if (family != null && !abi.equals(family) && !abi.equals(STANDARD_ABI)) {
+        return "it is "
+            + title(abi)
+            + "'s, but the launcher is "
+            + title(family)
+            + "'s, so every rank would be a job of its own";
+      }
+      return Loader.hasBridge(abi) ? null : "this build of mpi4j has no bridge for " + title(abi);
+    }
   }
 }

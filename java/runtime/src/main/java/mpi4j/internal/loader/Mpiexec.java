@@ -13,39 +13,82 @@ import java.util.StringJoiner;
  *
  * @param executable its path, with links kept, since launchers act by the name that they are run as
  * @param isOpenMpi whether it takes Open MPI's options, and not those of MPICH's Hydra
+ * @param reason why it was chosen
  */
-public record Mpiexec(Path executable, boolean isOpenMpi) {
+public record Mpiexec(Path executable, boolean isOpenMpi, String reason) {
   /** The system property that names the launcher. */
   public static final String PROPERTY = "mpi4j.launcher";
 
+  private static final String VARIABLE = "MPI4J_LAUNCHER";
+
   /**
    * Returns the launcher that {@code -Dmpi4j.launcher} or {@code MPI4J_LAUNCHER} names, else the
-   * first on the path.
+   * first on the path, else that of the embedded MPICH.
    *
    * @throws IOException if there is none, with a message that says what to do
    */
   public static Mpiexec find() throws IOException {
-    String named = System.getProperty(PROPERTY, System.getenv("MPI4J_LAUNCHER"));
-    List<String> names =
-        named == null || named.isEmpty() ? List.of("mpiexec", "mpirun") : List.of(named);
-    for (String name : names) {
+    String named = named();
+    String byName = "the option --launcher, -D" + PROPERTY + " or " + VARIABLE + " names it";
+    if (EmbeddedMpich.NAME.equals(named)) {
+      return embedded(byName);
+    }
+    Path own = ofMachine();
+    if (own != null) {
+      boolean isOpenMpi = Launcher.OPEN_MPI.equals(Launcher.at(own).family());
+      String reason = named != null ? byName : own.getFileName() + " is on PATH";
+      return new Mpiexec(own, isOpenMpi, reason);
+    }
+    String missing =
+        "cannot find the MPI launcher "
+            + (named != null ? named : "mpiexec or mpirun")
+            + ": install Open MPI or MPICH, load your cluster's MPI module, or name a launcher in "
+            + VARIABLE;
+    if (named != null || Variables.first(MpiLibrary.VARIABLE) != null) {
+      throw new IOException(missing);
+    }
+    try {
+      return embedded("neither mpiexec nor mpirun is on PATH");
+    } catch (IOException refused) {
+      throw new IOException(missing + ". " + refused.getMessage(), refused);
+    }
+  }
+
+  /** Returns what the user has given as the launcher, or null. */
+  static String named() {
+    String named = System.getProperty(PROPERTY, System.getenv(VARIABLE));
+    if (named == null || named.isEmpty()) {
+      return null;
+    }
+    return named.equalsIgnoreCase(EmbeddedMpich.NAME) ? EmbeddedMpich.NAME : named;
+  }
+
+  /** Returns the program that the user has named, else the usual one on the path, or null. */
+  static Path ofMachine() {
+    String named = named();
+    for (String name : named != null ? List.of(named) : List.of("mpiexec", "mpirun")) {
       for (String folder : System.getenv().getOrDefault("PATH", "").split(":")) {
         Path file = (name.contains("/") ? Path.of(name) : Path.of(folder, name)).toAbsolutePath();
         if (Files.isRegularFile(file) && Files.isExecutable(file)) {
-          return new Mpiexec(file, Launcher.OPEN_MPI.equals(Launcher.at(file).family()));
+          return file;
         }
       }
     }
-    throw new IOException(
-        "cannot find the MPI launcher "
-            + String.join(" or ", names)
-            + ": install Open MPI or MPICH, load your cluster's MPI module, or name a launcher in"
-            + " MPI4J_LAUNCHER");
+    return null;
+  }
+
+  private static Mpiexec embedded(String reason) throws IOException {
+    return new Mpiexec(EmbeddedMpich.unpack().resolve("bin/mpiexec"), false, reason);
   }
 
   /** Returns whether this process is a rank of a job that some launcher has started. */
   public static boolean startedThisProcess() {
-    return Launcher.ofThisProcess() != null || Launcher.announcedRanks() > 1;
+    return Launcher.startedThisProcess();
+  }
+
+  /** Returns whether this is the launcher of the embedded MPICH, which knows only this host. */
+  public boolean isEmbedded() {
+    return EmbeddedMpich.has(executable);
   }
 
   /** Returns the start of a command for so many ranks, also for root and beyond the cores. */
@@ -67,7 +110,11 @@ public record Mpiexec(Path executable, boolean isOpenMpi) {
 
   /** Returns the options that let a rank's threads use all of its host's cores, as Hydra does. */
   public List<String> unbound() {
-    return isOpenMpi ? List.of("--bind-to", "none") : List.of();
+    if (isOpenMpi) {
+      return List.of("--bind-to", "none");
+    }
+    boolean isIntels = Files.exists(executable.resolveSibling("hydra_bstrap_proxy"));
+    return isIntels ? List.of("-genv", "I_MPI_PIN", "0") : List.of();
   }
 
   /** Returns the options that take environment variables to other hosts. Hydra takes them all. */

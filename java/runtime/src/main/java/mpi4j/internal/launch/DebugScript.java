@@ -1,10 +1,9 @@
-package mpi4j.launcher;
+package mpi4j.internal.launch;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import mpi4j.internal.loader.DebuggedRank;
+import mpi4j.internal.loader.Host;
 
 /** The part of the ranks' script that makes one of them wait for a debugger. */
 final class DebugScript {
@@ -15,7 +14,7 @@ final class DebugScript {
 
   /** Only the rank knows which host it is on, so it is the one that says how to attach. */
   static String of(DebuggedRank debugged) throws IOException {
-    String ownHost = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
+    String ownHost = Host.name();
     String waits = "mpi4j: rank " + debugged.rank() + " waits for a debugger";
     String attach = "jdb -attach " + debugged.address();
     String forward = "ssh -N -L " + debugged.port() + ":" + debugged.address() + " $host";

@@ -1,19 +1,19 @@
-package mpi4j.launcher;
+package mpi4j.internal.launch;
 
 import java.util.List;
 import java.util.stream.Collectors;
 
 /** Text for a POSIX shell. */
-final class Shell {
+public final class Shell {
   private Shell() {}
 
   /** Returns a command that runs a script. */
-  static List<String> running(String script) {
+  public static List<String> running(String script) {
     return List.of("/bin/sh", "-c", script);
   }
 
   /** Returns a line that a shell splits into exactly these words. */
-  static String join(List<String> words) {
+  public static String join(List<String> words) {
     return words.stream().map(Shell::quote).collect(Collectors.joining(" "));
   }
 
