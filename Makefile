@@ -39,7 +39,7 @@ stress: ## Run the long stress tests
 	@tools/setup build test
 	@$(call run-tests,stress)
 
-test-matrix: ## Run the suites on five MPI libraries and two JDKs; choose with SUITES, LIBRARIES and JDKS
+test-matrix: ## Run the suites on each MPI library, under Slurm and on aarch64; choose with SUITES, LIBRARIES and JDKS
 	@tools/setup build test dist matrix
 	@tools/env tools/test-matrix
 
