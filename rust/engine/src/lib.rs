@@ -22,7 +22,10 @@ mod settings;
 mod hydra;
 pub mod job;
 pub mod library;
+mod mca;
 mod overrun;
+mod presets;
+pub mod transport;
 
 pub mod abort;
 pub mod caller;

@@ -13,7 +13,7 @@ use std::{
 pub use mpi::environment::{time, time_resolution, version};
 use once_cell::sync::Lazy;
 
-use crate::{Result, os, sys};
+use crate::{Result, mca, os, sys};
 
 /// The library's name and version, in its own words.
 pub fn description() -> String {
@@ -35,11 +35,13 @@ enum Vendor {
     Mpich,
     Mvapich,
     Intel,
+    /// Has Open MPI's insides under another name, as Fujitsu's has, and is taken to be of any age.
+    OpenMpiKin,
     /// Taken for a descendant of MPICH, of any age.
     Unknown,
 }
 
-use Vendor::{Intel, Mpich, Mvapich, OpenMpi, Unknown};
+use Vendor::{Intel, Mpich, Mvapich, OpenMpi, OpenMpiKin, Unknown};
 
 #[derive(Debug, PartialEq, Eq)]
 struct Library {
@@ -50,7 +52,11 @@ struct Library {
 }
 
 impl Library {
-    fn parse(description: &str) -> Self {
+    fn loaded() -> Self {
+        Self::parse(&description(), !os::process::symbol(c"ompi_mpi_comm_world").is_null())
+    }
+
+    fn parse(description: &str, has_open_mpi_inside: bool) -> Self {
         let names = [
             ("Open MPI", OpenMpi),
             ("MVAPICH", Mvapich),
@@ -63,15 +69,15 @@ impl Library {
             let mut numbers = word.split(|letter: char| !letter.is_ascii_digit());
             Some((numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?))
         });
-        Self {
-            vendor: vendor.map_or(Unknown, |(_, vendor)| vendor),
-            version: version.unwrap_or_default(),
-            has_ch4_ucx: description.contains("ch4:ucx"),
-        }
+        let (vendor, version) = match vendor.map_or(Unknown, |(_, vendor)| vendor) {
+            vendor if vendor != OpenMpi && has_open_mpi_inside => (OpenMpiKin, (0, 0)),
+            vendor => (vendor, version.unwrap_or_default()),
+        };
+        Self { vendor, version, has_ch4_ucx: description.contains("ch4:ucx") }
     }
 
     fn is_open_mpi(&self) -> bool {
-        self.vendor == OpenMpi
+        matches!(self.vendor, OpenMpi | OpenMpiKin)
     }
 
     fn is_like_mpich(&self) -> bool {
@@ -81,7 +87,7 @@ impl Library {
     /// Whether this may have a fault of MPICH 4.0 that these later releases are free of.
     fn may_be_like_mpich_4(&self) -> bool {
         match self.vendor {
-            OpenMpi => false,
+            OpenMpi | OpenMpiKin => false,
             Mpich => self.version < (5, 0),
             Mvapich => self.version < (4, 1),
             Intel => self.version < (2021, 19),
@@ -108,6 +114,11 @@ quirks! { |library|
     /// Open MPI 4.1 and 5.0 write a too-long message past the end of a contiguous receive buffer in
     /// the RDMA protocols of `ob1`, over every transport.
     OverrunsReceives: library.is_open_mpi(),
+    /// Their `cm` does so with a message that libfabric's `ofi_rxm` sends in segments.
+    OverrunsInSegments: library.is_open_mpi(),
+    /// Their `MPI_Init` can overwrite the start of `munmap` and its kin, which crashes any other
+    /// thread that is in one of them.
+    PatchesRunningCode: library.is_open_mpi(),
     /// Their `ob1` miscounts a short message from a rank to itself that meets a posted receive, and
     /// so truncates it in silence.
     TruncatesSelfSends: library.is_open_mpi(),
@@ -134,10 +145,12 @@ quirks! { |library|
     /// shared-memory transport: see [`crashes_swapping_longs`].
     CrashesSwappingLongs: library.is_open_mpi() && library.version < (5, 0),
     /// MPICH 4.0's `MPI_Reduce` reads from the address of `MPI_IN_PLACE`, and so crashes, when the
-    /// root is not rank 0 and the data are not small. Its `MPI_Reduce_scatter` in place aborts when
-    /// a long share overlaps the start of the buffer.
+    /// root is not rank 0 and the data are not small.
     CannotReduceInPlace: library.may_be_like_mpich_4(),
-    /// It has MPI 4's functions for long counts, but those for windows, files and several collectives
+    /// Its `MPI_Reduce_scatter` in place aborts when a long share overlaps the start of the buffer, as
+    /// does that of MVAPICH 4.1.
+    CannotReduceScatterInPlace: library.may_be_like_mpich_4() || library.vendor == Mvapich,
+    /// MPICH 4.0 has MPI 4's functions for long counts, but those for windows, files and several collectives
     /// cut them to an `int`, and then abort, crash or move nothing.
     CutsLongCounts: library.may_be_like_mpich_4(),
     /// Its algorithms for collectives count bytes in `int`s, as some of Open MPI's do. Those of the
@@ -168,6 +181,18 @@ quirks! { |library|
     RunsOutOfRequests: library.is_like_mpich(),
     /// Over UCX the names of their ports exceed their own `MPI_MAX_PORT_NAME`.
     HasLongPortNames: library.has_ch4_ucx && !library.may_be_like_mpich_4(),
+    /// Intel MPI 2021 truncates a message in silence if the receive has no room at all, or is posted
+    /// while the message is arriving.
+    TruncatesMessages: library.vendor == Intel,
+    /// Its blocking collectives within a host do so with any block.
+    TruncatesCollectives: library.vendor == Intel,
+    /// They size and place their own copies of blocks by the datatype's extent alone, and so write
+    /// outside them if an item's data do not start at its origin.
+    MisplacesCopies: library.vendor == Intel,
+    /// MVAPICH 4.1 never returns from `MPI_Dist_graph_create`.
+    HangsInDistGraphCreate: library.vendor == Mvapich,
+    /// Over libfabric's `tcp`, a receive without any room may never end if its message has data.
+    HangsWithoutRoom: true,
     /// When a collective or a non-blocking write fails, Open MPI 4.1 and MPICH 4.0 report success,
     /// hang or crash. No library is known to be free of that.
     MishandlesFailedWrites: true,
@@ -192,16 +217,16 @@ quirks! { |library|
     OverrunsOnLongFileNames: library.is_open_mpi() && library.version < (5, 0),
 }
 
-/// Whether this is MPICH itself, and none of its descendants.
+/// Whether this is MPICH, or a descendant whose launcher is known to answer as MPICH's does.
 pub(crate) fn is_mpich() -> bool {
-    Library::parse(&description()).vendor == Mpich
+    matches!(Library::loaded().vendor, Mpich | Mvapich | Intel)
 }
 
 static QUIRKS: AtomicU64 = AtomicU64::new(0);
 
 /// Learns the library's quirks. Call before `MPI_Init`.
 pub(crate) fn identify() {
-    QUIRKS.store(quirks_of(&Library::parse(&description())), Relaxed);
+    QUIRKS.store(quirks_of(&Library::loaded()), Relaxed);
 }
 
 #[inline(always)]
@@ -229,29 +254,25 @@ pub(crate) fn crashes_swapping_longs() -> bool {
 pub(crate) fn allows_in_place_alone() -> bool {
     static ALLOWS: Lazy<bool> = Lazy::new(|| {
         let loaded = os::process::loaded_libraries();
-        matches!(Library::parse(&description()).vendor, OpenMpi | Mpich)
+        matches!(Library::loaded().vendor, OpenMpi | Mpich)
             && !["/libhcoll.", "/libucc."].iter().any(|name| loaded.contains(name))
     });
     *ALLOWS
 }
 
-/// Whether Open MPI has chosen `ob1` for messages, or a layer that may wrap it. Only `MPI_T` would
-/// tell that officially, and takes 200 ms to start.
+/// Whether Open MPI hands collectives to UCC or HCOLL. It does so only for its own operations, so a
+/// rank with a kernel of ours would never meet one without.
+pub(crate) fn offloads_collectives() -> bool {
+    static OFFLOADS: Lazy<bool> = Lazy::new(|| {
+        let is_on = |name| mca::integer(name).is_some_and(|value| value != 0);
+        is_on(c"coll_ucc_enable") || is_on(c"coll_hcoll_enable") && os::rdma::has_device()
+    });
+    *OFFLOADS
+}
+
+/// Whether Open MPI has chosen `ob1` for messages, or a layer that may wrap it.
 pub(crate) fn may_use_ob1() -> bool {
-    /// How `mca_base_component_2_1_0_t` of `opal/mca/mca.h` begins.
-    #[repr(C)]
-    struct Component {
-        version: [i32; 3],
-        project: [u8; 16],
-        project_version: [i32; 3],
-        framework: [u8; 32],
-        framework_version: [i32; 3],
-        name: [u8; 64],
-    }
-    let chosen = os::process::symbol(c"mca_pml_base_selected_component").cast::<Component>();
-    // SAFETY: the variable starts with the version of its layout, and is constant after `MPI_Init`.
-    let known = unsafe { chosen.as_ref() }.filter(|it| it.version[..2] == [2, 1]);
-    known.is_none_or(|it| !["ucx", "cm", "yalla"].contains(&&*sys::text(&it.name)))
+    mca::pml().is_none_or(|it| !["ucx", "cm", "yalla"].contains(&&*it))
 }
 
 /// Whether to ask for `MPI_THREAD_SERIALIZED` at least, because other threads than the first may
@@ -265,9 +286,7 @@ pub(crate) fn needs_serialized() -> bool {
             && !setting.contains("=^")
             && words.any(|word| ["ucx", "uct", "ofi", "cm", "psm", "psm2"].contains(&word))
     };
-    !has(Quirk::LocksAboveSingle)
-        || os::process::has_rdma_device()
-        || env::vars_os().any(asks_for_one)
+    !has(Quirk::LocksAboveSingle) || os::rdma::has_device() || env::vars_os().any(asks_for_one)
 }
 
 /// MPICH 4.0's `MPI_MIN` and `MPI_MAX` compare unsigned 16-bit integers as signed ones. Some
@@ -291,18 +310,22 @@ mod tests {
     const MPICH_5: &str = "MPICH Version:      5.0.2\nMPICH Device:       ch4:ucx ofi";
     const MVAPICH: &str = "MVAPICH Version:        4.1\nMVAPICH Device:         ch4:ucx ofi";
     const INTEL: &str = "Intel(R) MPI Library 2021.19.2 for Linux* OS";
-    const ALL: [&str; 7] = [OPEN_MPI_4, OPEN_MPI_5, MPICH_4, MPICH_5, MVAPICH, INTEL, "Another"];
+    const FUJITSU: &str = "FUJITSU MPI Library 4.0.0 (4.0.1fj4.0.0)";
+    const ALL: [&str; 8] =
+        [OPEN_MPI_4, OPEN_MPI_5, MPICH_4, MPICH_5, MVAPICH, INTEL, FUJITSU, "Another"];
+
+    fn parse(description: &str) -> Library {
+        Library::parse(description, [OPEN_MPI_4, OPEN_MPI_5, FUJITSU].contains(&description))
+    }
 
     fn having(quirk: Quirk) -> Vec<&'static str> {
-        ALL.into_iter()
-            .filter(|it| quirks_of(&Library::parse(it)) >> quirk as u32 & 1 != 0)
-            .collect()
+        ALL.into_iter().filter(|it| quirks_of(&parse(it)) >> quirk as u32 & 1 != 0).collect()
     }
 
     #[test]
     fn vendor_and_version_are_read_from_each_library_s_own_words() {
         assert_eq!(
-            ALL.map(Library::parse).map(|it| (it.vendor, it.version)),
+            ALL.map(parse).map(|it| (it.vendor, it.version)),
             [
                 (OpenMpi, (4, 1)),
                 (OpenMpi, (5, 0)),
@@ -310,6 +333,7 @@ mod tests {
                 (Mpich, (5, 0)),
                 (Mvapich, (4, 1)),
                 (Intel, (2021, 19)),
+                (OpenMpiKin, (0, 0)),
                 (Unknown, (0, 0))
             ]
         );
@@ -317,7 +341,8 @@ mod tests {
 
     #[test]
     fn a_workaround_goes_to_the_versions_that_need_it_and_to_unknown_ones() {
-        assert_eq!(having(Quirk::CrashesSwappingLongs), [OPEN_MPI_4]);
+        assert_eq!(having(Quirk::CrashesSwappingLongs), [OPEN_MPI_4, FUJITSU]);
+        assert_eq!(having(Quirk::OverrunsReceives), [OPEN_MPI_4, OPEN_MPI_5, FUJITSU]);
         assert_eq!(having(Quirk::CannotReduceInPlace), [MPICH_4, "Another"]);
         assert_eq!(having(Quirk::RoundsWindowBase), [MPICH_4]);
         assert_eq!(having(Quirk::HasLongPortNames), [MPICH_5, MVAPICH]);

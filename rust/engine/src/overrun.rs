@@ -12,6 +12,7 @@ use std::{
 use crate::{
     job,
     library::{self, Quirk},
+    presets,
 };
 
 const SETTING: &str = "OMPI_MCA_pml_ob1_max_rdma_per_request";
@@ -38,9 +39,7 @@ pub fn prevent() -> Chooser {
         Some(_) => Chooser::User,
         None => {
             if library::has(Quirk::OverrunsReceives) {
-                // SAFETY: glibc's `setenv` may race with `getenv` on another thread. The JVM reads
-                // its environment at start-up, and `MPI_Init` is about to call `setenv` itself.
-                unsafe { env::set_var(SETTING, "0") };
+                presets::offer(SETTING, "0");
             }
             Chooser::Engine
         }

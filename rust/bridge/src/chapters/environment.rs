@@ -15,7 +15,7 @@ use engine::{
 };
 
 natives! {
-    attribute, environment_info, processor_name;
+    attribute, environment_info, processor_name, transport, tcp_fallback;
     anytime: init, await_all_ranks, finish, abort, time, tick, version, library_version, is_fatal,
     release, share, large_transfers, take_turns,
 }
@@ -47,6 +47,14 @@ fn version() -> Result<Vec<i32>> {
 
 fn library_version() -> Result<String> {
     Ok(library::description())
+}
+
+fn transport() -> Result<String> {
+    Ok(engine::transport::description())
+}
+
+fn tcp_fallback() -> Result<Option<String>> {
+    Ok(engine::transport::tcp_fallback())
 }
 
 fn attribute(key: i32) -> Result<Vec<i32>> {

@@ -1,7 +1,8 @@
 //! The collectives that move data without combining them.
 
 use super::{
-    Collective, Counts, Part, enter,
+    Checked, Collective, Counts, Part, enter,
+    lengths::{self, Way},
     moving::Moving,
     neighbors, pieces, run, scaling,
     signatures::{Movement, block_bytes},
@@ -97,16 +98,29 @@ fn check<'f, M: Memory>(
         Share::One => None,
         Share::Each(ranks) if told == Counts::Alike => Some(ranks),
         Share::Each(ranks) => {
-            return Ok((
-                argument.check_blocks(blocks(argument, (ranks, given), swapped)?, access)?,
-                0,
-            ));
+            let blocks = blocks(argument, (ranks, given), swapped)?;
+            let mut buffer = argument.check_blocks(blocks, access)?;
+            avoid_misplacing(&mut buffer);
+            return Ok((buffer, 0));
         }
     };
     let (datatype, count) = (argument.datatype()?, argument.count()?);
     // Items without data count as none, or libraries would look at the buffer's address.
     let told = if datatype.size() == 0 { 0 } else { count };
-    Ok((argument.check_as(datatype, count, ranks, access)?, told))
+    let mut buffer = argument.check_as(datatype, count, ranks, access)?;
+    avoid_misplacing(&mut buffer);
+    Ok((buffer, told))
+}
+
+/// Packs data that [`Quirk::MisplacesCopies`] would put outside the library's own memory.
+#[inline(always)]
+fn avoid_misplacing<M: Memory>(buffer: &mut Buffer<'_, M>) {
+    if library::has(Quirk::MisplacesCopies) {
+        let (data, extent) = (buffer.datatype().data(), buffer.datatype().extent());
+        if buffer.bytes() > 0 && (data.start != 0 || data.end > extent) {
+            buffer.stage_packed();
+        }
+    }
 }
 
 /// Runs or starts a collective. In place, a rank that is not the root has only its own block in the
@@ -227,6 +241,23 @@ fn communicate_as<A: Lent, const IS_LARGE: bool>(
     facts::note(move || movement.given(comm).map(Fact::Gave));
     let (_entered, pending) =
         enter(comm, movement.signature(frame, comm), move || movement.flows(comm))?;
+    if has_root && lengths::are_due(frame, comm) {
+        let way = match (collective, counts) {
+            (Gather, Counts::Alike) => Way::ToRoot,
+            (Gather, _) => Way::EachToRoot,
+            (_, Counts::Alike) => Way::FromRoot,
+            _ => Way::EachFromRoot,
+        };
+        let (sent, room) = (move |to| block_bytes(sent, to), move |from| block_bytes(got, from));
+        if let Some(excess) = lengths::compare(comm, (part, way), sent, room)? {
+            let blocks = if collective == Gather { comm.size() } else { 1 };
+            return excess.refuse(frame.held(), blocks, move |zeros, got| {
+                let keeps_own_block = collective == Gather;
+                let whole = Moving { counts, got, keeps_own_block, is_large: false, ..moving };
+                whole.issue(comm.raw(), zeros, zeros, Form::Blocking)
+            });
+        }
+    }
     run(frame, comm, (outgoing, incoming), (moving, pending))
 }
 

@@ -3,6 +3,7 @@
 mod agreement;
 mod combination;
 mod communication;
+mod lengths;
 mod moving;
 mod neighbors;
 mod own_block;

@@ -1,17 +1,18 @@
 //! Reductions. MPI always sees the data as one run, whatever the datatype's layout.
 
 use super::{
-    Part,
+    Checked, Part,
     agreement::{self, Agreeing, Items},
     combination::Combination,
     enter,
+    lengths::{self, Way},
     pieces::Pieces,
     reducing::{Reducing, Reduction},
     run, signatures,
 };
 use crate::{
     Result,
-    buffer::{Access, per_block},
+    buffer::{Access, RawBuffer, per_block},
     call::{Call, Lent},
     communicator::Comm,
     datatype::Element,
@@ -97,7 +98,7 @@ fn reduce_as<A: Lent, const IS_LARGE: bool>(
     let copies = match reduction {
         // One piece's result could overwrite another's operand.
         ReduceScatter | ReduceScatterBlock if IS_LARGE => true,
-        ReduceScatter => library::has(Quirk::CannotReduceInPlace),
+        ReduceScatter => library::has(Quirk::CannotReduceScatterInPlace),
         _ => reduction == Reduce && part.root != 0 && library::has(Quirk::CannotReduceInPlace),
     };
     let in_place = one_buffer && part.is_root && !discards && !copies;
@@ -159,6 +160,17 @@ fn reduce_as<A: Lent, const IS_LARGE: bool>(
             enter(comm, (signature, 0), flows).map(|(entered, pending)| (Some(entered), pending))?
         }
     };
+    if reduction == Reduce && lengths::are_due(frame, comm) {
+        let own = move |_| size;
+        if let Some(excess) = lengths::compare(comm, (part, Way::ToRoot), own, own)? {
+            return excess.refuse(frame.held(), 2, move |zeros, bytes| {
+                let count = Count(combination.in_units(bytes / datatype.size().max(1)));
+                let result = RawBuffer { run: zeros.run.wrapping_byte_offset(bytes), ..zeros };
+                let whole = Reducing { count, in_place: false, pieces: None, ..reducing };
+                whole.issue(comm.raw(), zeros, result, Form::Blocking)
+            });
+        }
+    }
     match user.filter(|_| is_ours && reduction != Local) {
         Some(user) => {
             let items = Items { user, datatype, all: given, own: got, first };

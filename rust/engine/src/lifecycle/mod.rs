@@ -20,9 +20,9 @@ use crate::{
     abort::report,
     check, communicator, gate, job, library,
     observe::{monitor, profile},
-    overrun,
+    overrun, presets,
     request::background,
-    settings, sys,
+    settings, sys, transport,
 };
 
 /// The thread levels, by our numbers.
@@ -44,10 +44,12 @@ pub fn init(required: i32, checks: bool, program: String) -> Result<i32> {
 
     settings::check()?;
     library::identify();
+    presets::apply();
     let (chooser, job) = (overrun::prevent(), job::prepare()?);
     let needs_serialized = level == sys::THREAD_FUNNELED || library::needs_serialized();
     let asked = if needs_serialized { level.max(sys::THREAD_SERIALIZED) } else { level };
-    let provided = query!(MPI_Init_thread(ptr::null_mut(), ptr::null_mut(), asked))?;
+    let provided =
+        transport::watch(|| query!(MPI_Init_thread(ptr::null_mut(), ptr::null_mut(), asked)))?;
     job::identify(job)?;
     overrun::choose_guards(chooser);
     let slow = (!job::is_mixed()).then(warn_if_slow);

@@ -109,7 +109,8 @@ macro_rules! located {
 pub fn instead_of(op: Op, operand: usize, is_ours: bool) -> Result<Option<ffi::MPI_Op>> {
     match (op, Primitive::ALL.get(operand)) {
         (Op::Sum, Some(&scalar @ (Byte | Char | Short)))
-            if library::has(Quirk::SaturatesNarrowSums) =>
+            if library::has(Quirk::SaturatesNarrowSums)
+                && (is_ours || !library::offloads_collectives()) =>
         {
             narrow_sum(scalar).map(Some)
         }

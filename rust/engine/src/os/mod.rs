@@ -3,5 +3,6 @@
 pub mod file;
 pub mod memory;
 pub mod process;
+pub mod rdma;
 pub mod socket;
 pub mod thread;

@@ -90,12 +90,6 @@ pub fn symbol(name: &CStr) -> *const c_void {
     unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) }
 }
 
-/// Whether this host has a network card that does RDMA.
-pub fn has_rdma_device() -> bool {
-    let has_entries = |class| fs::read_dir(class).is_ok_and(|mut it| it.next().is_some());
-    ["/sys/class/infiniband", "/sys/class/cxi", "/sys/class/gni"].into_iter().any(has_entries)
-}
-
 /// A descriptor that the process was started with. It is not closed.
 pub fn descriptor(number: i32) -> ManuallyDrop<fs::File> {
     // SAFETY: nobody closes these. The JVM puts /dev/null in the place of a standard stream.

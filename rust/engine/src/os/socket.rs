@@ -1,6 +1,7 @@
 //! Sockets on this host, and what the kernel knows of this process's connections.
 
 use std::{
+    collections::BTreeSet,
     ffi::c_int,
     fs, io, mem,
     os::{
@@ -46,18 +47,28 @@ pub fn is_own_user(stream: &UnixStream) -> bool {
     peer.is_some_and(|peer| peer.uid == user())
 }
 
-/// The bytes that this process has written to TCP connections, and that have not arrived yet.
-pub fn bytes_under_way() -> u64 {
+fn tcp_sockets() -> impl Iterator<Item = RawFd> {
     let all = fs::read_dir("/proc/self/fd").into_iter().flatten().flatten();
     let descriptors = all.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
     // SAFETY: the option is an int.
-    let is_tcp =
-        |&socket: &RawFd| unsafe { option(socket, libc::SO_PROTOCOL) } == Some(libc::IPPROTO_TCP);
+    descriptors.filter(|&it| unsafe { option(it, libc::SO_PROTOCOL) } == Some(libc::IPPROTO_TCP))
+}
+
+/// The sockets on which this process listens for TCP connections.
+pub fn tcp_listeners() -> BTreeSet<RawFd> {
+    // SAFETY: the option is an int.
+    tcp_sockets()
+        .filter(|&it| unsafe { option::<c_int>(it, libc::SO_ACCEPTCONN) } == Some(1))
+        .collect()
+}
+
+/// The bytes that this process has written to TCP connections, and that have not arrived yet.
+pub fn bytes_under_way() -> u64 {
     let queued = |socket: RawFd| {
         let mut bytes: c_int = 0;
         // SAFETY: this request writes an int, and changes nothing.
         unsafe { libc::ioctl(socket, libc::TIOCOUTQ, &mut bytes) };
         u64::from(bytes.unsigned_abs())
     };
-    descriptors.filter(is_tcp).map(queued).sum()
+    tcp_sockets().map(queued).sum()
 }

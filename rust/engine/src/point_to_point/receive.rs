@@ -66,6 +66,14 @@ pub(super) struct ReceiveSpec {
     checked: Option<NonNull<CheckedReceive>>,
 }
 
+impl ReceiveSpec {
+    /// Against [`Quirk::TruncatesMessages`], which spares a message that a probe has matched.
+    #[inline(always)]
+    fn needs_probe(self) -> bool {
+        library::has(Quirk::TruncatesMessages) && self.told == self.room
+    }
+}
+
 /// A receive that MPI has started.
 type Posted = (ffi::MPI_Request, PostedReceive);
 
@@ -98,9 +106,11 @@ impl Origin {
         /// The eager limit of Open MPI's `self` transport, less the header.
         const SHORT_TO_SELF: isize = 1024 - 56;
         let (room, mut told) = (buffer.bytes(), buffer.bytes());
-        if matches!(self, Self::Envelope { may_be_own: true, .. })
-            && library::has(Quirk::TruncatesSelfSends)
-            && room < SHORT_TO_SELF
+        let may_be_own = matches!(self, Self::Envelope { may_be_own: true, .. });
+        let may_be_silent = may_be_own && library::has(Quirk::TruncatesSelfSends)
+            || library::has(Quirk::TruncatesMessages);
+        if may_be_silent && room < SHORT_TO_SELF
+            || room == 0 && library::has(Quirk::HangsWithoutRoom)
         {
             // A message that reaches this byte is too long, which its count then shows.
             buffer.stage_with_spare_byte();
@@ -140,7 +150,8 @@ impl Origin {
         let width = Width::of(count);
         let Items { count, datatype } = width.items(frame.held(), count, datatype)?;
         let take = |mut message: ffi::MPI_Message| query!(width => MPI_Imrecv(address, count, datatype, &raw mut message));
-        let (request, mailbox) = match self {
+        let origin = if spec.needs_probe() { self.match_if_early()? } else { self };
+        let (request, mailbox) = match origin {
             Self::Envelope { comm, from, mailbox, .. } => (
                 query!(width => MPI_Irecv(address, count, datatype, from.rank, from.tag, comm))?,
                 Some(mailbox),
@@ -155,18 +166,39 @@ impl Origin {
         Ok((request, PostedReceive { room, start, scattered, checked, element, mailbox }))
     }
 
+    /// Matches the message if it has begun to arrive. A probe looks before it takes in what has
+    /// come, so that needs two.
+    #[inline(never)]
+    fn match_if_early(self) -> Result<Self> {
+        let Self::Envelope { comm, from, mailbox, .. } = self else { return Ok(self) };
+        let (mut found, mut message) = (0, sys::MESSAGE_NULL);
+        for _ in 0..2 {
+            query!(MPI_Improbe(from.rank, from.tag, comm, &mut found, &mut message))?;
+            if found != 0 {
+                return Ok(Self::Matched(message, mailbox));
+            }
+        }
+        Ok(self)
+    }
+
+    /// Waits for the message, and matches it.
+    #[inline(never)]
+    fn await_match(self, frame: &Frame) -> Result<Self> {
+        let Self::Envelope { comm, from, mailbox, .. } = self else { return Ok(self) };
+        let (_, message) =
+            look(frame, Probe::Match, comm, from)?.expect("such a wait ends only with a result");
+        Ok(Self::Matched(message, mailbox))
+    }
+
     /// Waits for the message without a pin, so that one is needed only while the data move. Also
     /// returns whether it may be taken. Only our own senders move data without a further call.
     #[inline(never)]
     fn match_first(self, frame: &Frame) -> Result<(Self, bool)> {
-        let Self::Envelope { comm, from, mailbox, .. } = self else { return Ok((self, false)) };
-        if !frame.find::<Comm>(frame.owner)?.is_ours() {
+        if !matches!(self, Self::Envelope { .. }) || !frame.find::<Comm>(frame.owner)?.is_ours() {
             return Ok((self, false));
         }
-        let (_, message) =
-            look(frame, Probe::Match, comm, from)?.expect("such a wait ends only with a result");
-        let may_pin = Undisturbed::begin().map(|it| frame.held().keep(it)).is_some();
-        Ok((Self::Matched(message, mailbox), may_pin))
+        let matched = self.await_match(frame)?;
+        Ok((matched, Undisturbed::begin().map(|it| frame.held().keep(it)).is_some()))
     }
 
     /// Starts a receive, and hands the caller its request.
@@ -274,6 +306,7 @@ pub fn receive<A: Lent>(call: &Call<'_, A>) -> Result<()> {
                 }
                 scope => (origin, scope.map(|it| it == PinScope::WhileWaiting)),
             };
+            let origin = if spec.needs_probe() { origin.await_match(frame)? } else { origin };
             buffer.lend_knowing(
                 may_pin,
                 #[inline(always)]

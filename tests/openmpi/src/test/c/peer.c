@@ -87,6 +87,10 @@ static void reduce(int count) {
   for (int i = 0; i < count; i++) assert(result[i] == i + 0.5);
   MPI_Reduce(own, result, count, MPI_DOUBLE, MPI_SUM, size - 1, WORLD);
   for (int i = 0; i < count && rank == size - 1; i++) assert(result[i] == size * i + 0.5);
+  static int16_t narrow[MOST];
+  for (int i = 0; i < count; i++) narrow[i] = 3;
+  MPI_Allreduce(MPI_IN_PLACE, narrow, count, MPI_INT16_T, MPI_SUM, WORLD);
+  for (int i = 0; i < count; i++) assert(narrow[i] == 3 * size);
   MPI_Allreduce(MPI_IN_PLACE, pairs, count, MPI_DOUBLE_INT, MPI_MAXLOC, WORLD);
   for (int i = 0; i < count; i++) assert(pairs[i].value == i + 0.5 && pairs[i].index == i % size);
 }

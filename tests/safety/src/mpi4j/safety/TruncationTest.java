@@ -6,16 +6,19 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.Arrays;
 import java.util.List;
 import mpi.MPI;
+import mpi4j.internal.Environment;
 import mpi4j.junit.MpiTest;
 import mpi4j.safety.Guarded.Element;
 import mpi4j.safety.Guarded.Form;
 import mpi4j.support.Job;
 import mpi4j.support.Suite;
 import mpi4j.support.TwoHosts;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -69,6 +72,27 @@ class TruncationTest {
   }
 
   @Test
+  @Tag("stress")
+  void overLibfabric() {
+    assumeTrue(Suite.isOpenMpi(), "MPICH and its kin cannot go on after that over libfabric's tcp");
+    String provider = "tcp;ofi_rxm";
+    Job job = Job.of(Messages.class).ranks(2).checkJni(false).timeoutSeconds(20);
+    job.environment("OMPI_MCA_pml", "cm").environment("OMPI_MCA_mtl", "ofi");
+    job.environment("OMPI_MCA_mtl_ofi_provider_include", provider);
+    Job.Result result = job.environment("FI_PROVIDER", provider).run().assertSuccess();
+    assertEquals(List.of("libfabric over TCP", "libfabric over TCP"), result.sortedLines());
+  }
+
+  static final class Messages {
+    public static void main(String[] args) {
+      Calls.init();
+      Truncations.ofMessages();
+      System.out.println(Environment.transport());
+      Calls.finish();
+    }
+  }
+
+  @Test
   void overTcpAcrossTwoHosts() {
     try (TwoHosts hosts = TwoHosts.create()) {
       Job.Result result = runToItsEnd(hosts.spread(Job.of(Truncations.class), 1));
@@ -97,9 +121,8 @@ class TruncationTest {
     assertNotEquals(0, result.status(), result::toString);
     // Where MPICH 5 aborts by itself, its launcher may drop the message.
     boolean dropped = !Suite.isOpenMpi() && (result.stdout() + result.stderr()).isBlank();
-    assertTrue(
-        dropped || result.stderr().matches("(?is).*MPI_" + collective + ".*failed.*"),
-        result::toString);
+    String named = "(?is).*(MPI_%s.*failed|%<s: a block of 1200000 bytes).*".formatted(collective);
+    assertTrue(dropped || result.stderr().matches(named), result::toString);
   }
 
   static final class Uncaught {

@@ -21,6 +21,7 @@ import mpi4j.internal.Constants;
 import mpi4j.internal.Environment;
 import mpi4j.safety.Guarded.Element;
 import mpi4j.safety.Guarded.Form;
+import mpi4j.support.Library;
 
 /**
  * Messages that are too long for their receives, on two ranks, in each protocol's range of sizes.
@@ -41,6 +42,8 @@ final class Truncations {
 
   /** Room behind the count, so that an overrun of an array is seen and does not just crash. */
   private static final int SLACK = 2_000;
+
+  private static final boolean IS_INTEL = Library.isOneOf(Library.INTEL);
 
   static final String HAS_REDUCED = "reductions too";
 
@@ -121,11 +124,15 @@ final class Truncations {
 
     Prequest persistent = Calls.recvInit(WORLD, to.buffer(), to.count(), to.type(), peer, 3);
     Calls.start(persistent);
+    Calls.barrier(WORLD);
     Request send = Calls.isend(WORLD, from.buffer(), from.count(), from.type(), peer, 3);
     refused("truncated", () -> Calls.awaitAll(send, persistent));
     Calls.free(persistent);
 
-    refused("truncated", () -> Calls.sendrecv(WORLD, from, to, peer, 4));
+    // Intel MPI can miss a long message that arrives at the very moment when its receive is posted.
+    if (!IS_INTEL || peer == Calls.rank() || from.count() < 5_000) {
+      refused("truncated", () -> Calls.sendrecv(WORLD, from, to, peer, 4));
+    }
   }
 
   /** Rank 1 sends more than rank 0 expects, in sizes for which libraries keep to one algorithm. */
@@ -161,7 +168,7 @@ final class Truncations {
    * or all-to-all, in C too. {@link TruncationTest} checks that such a job ends.
    */
   private static boolean cannotGoOn() {
-    return Environment.libraryVersion().matches("(?s)MPICH Version:\\s*5.*");
+    return Library.isOneOf(Library.MPICH_5);
   }
 
   private static void disagree(Form form, int room, BiConsumer<Intracomm, Object> collective) {

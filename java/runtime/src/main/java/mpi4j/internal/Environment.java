@@ -29,6 +29,15 @@ public final class Environment {
   /** Returns the library's name and version, in its own words. */
   public static native String libraryVersion();
 
+  /** Returns what carries messages, in a few words such as "ob1 over shared memory and TCP". */
+  public static native String transport();
+
+  /**
+   * Returns a warning with its likely cure if messages between hosts would use TCP although this
+   * host has an RDMA device, and else null.
+   */
+  public static native String tcpFallback();
+
   /** Returns the name of this host. */
   public static native String processorName();
 

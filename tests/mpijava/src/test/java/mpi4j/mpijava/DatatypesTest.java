@@ -28,6 +28,22 @@ class DatatypesTest {
     return indices;
   }
 
+  @MpiTest
+  void aGatherTakesItemsThatReachBackFromTheirOrigin() {
+    Datatype pairs = Datatype.Vector(2, 2, -3, MPI.INT);
+    pairs.Commit();
+    int items = 420;
+    int[] places = {0, 1, -3, -2};
+    int[] expected = new int[10 + 5 * items * size()];
+    for (int i = 0; i < 4 * items * size() && rank() == 0; i++) {
+      expected[10 + 5 * (i / 4) + places[i % 4]] = i + 1;
+    }
+    int[] own = ints(4 * items, i -> 4 * items * rank() + i + 1);
+    int[] all = new int[expected.length];
+    WORLD.Gather(own, 0, own.length, MPI.INT, all, 10, items, pairs, 0);
+    assertArrayEquals(expected, all);
+  }
+
   @MpiTest(ranks = 1)
   void sizesAndBoundsAreInElements() {
     for (Base base : Base.values()) {

@@ -14,6 +14,7 @@ import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.util.List;
 import java.util.Set;
@@ -29,6 +30,7 @@ import mpi.Intercomm;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi4j.junit.MpiTest;
+import mpi4j.support.Suite;
 
 /** Communicators, groups, attributes and hints. */
 class CommunicatorTest {
@@ -256,6 +258,7 @@ class CommunicatorTest {
 
   @MpiTest
   void hintsReachTheLibraryAndComeBack() {
+    assumeFalse(Suite.hasPml("ucx"), "over UCX, Open MPI keeps no hints of a communicator");
     try (Comm comm = world().dup();
         Info info = new Info()) {
       info.set("mpi_assert_no_any_source", "true");

@@ -31,6 +31,7 @@ import mpi.MPIException;
 import mpi.Op;
 import mpi.UserFunction;
 import mpi4j.support.Job;
+import mpi4j.support.Library;
 import mpi4j.support.Suite;
 import mpi4j.support.TwoHosts;
 import mpi4j.typed.TypedComm;
@@ -182,6 +183,10 @@ class MixedJobTest {
       world().allReduce(own, result, count, DOUBLE, MPI.MAX);
       assertArrayEquals(IntStream.range(0, count).mapToDouble(i -> i + 0.5).toArray(), result);
       world().reduce(own, null, count, DOUBLE, SUM, ranks - 1);
+      short[] narrow = new short[count];
+      Arrays.fill(narrow, (short) 3);
+      world().allReduce(narrow, count, MPI.SHORT, SUM);
+      assertArrayEquals(filled(count, i -> 3 * ranks), filled(count, i -> narrow[i]));
 
       byte[] pairs = new byte[count * MPI.doubleInt.getExtent()];
       for (int i = 0; i < count; i++) {
@@ -212,6 +217,14 @@ class MixedJobTest {
       Job job = Job.of(Peer.class, ":", "-n", "" + each, peer).ranks(each);
       assertDone(job.checkJni(each == 2), each);
     }
+  }
+
+  @Test
+  void alsoWhereUccMakesTheCollectives() {
+    assumeTrue(Library.isOneOf(Library.OPEN_MPI_5), "no other library here has UCC");
+    Job job = Job.of(Peer.class, ":", "-n", "1", peer).ranks(1);
+    job.environment("OMPI_MCA_coll_ucc_enable", "1");
+    assertDone(job.environment("OMPI_MCA_coll_ucc_priority", "100"), 1);
   }
 
   @Test

@@ -10,6 +10,7 @@ import static mpi4j.openmpi.Fixtures.world;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import java.util.Arrays;
 import java.util.List;
 import mpi.CartComm;
 import mpi.CartParms;
@@ -92,6 +93,24 @@ class TopologyTest {
             .createDistGraphAdjacent(
                 in, ints(10 + previous()), out, ints(10 + rank()), none, false),
         true);
+  }
+
+  @MpiTest(ranks = 3)
+  void oneRankMayNameTheEdgesOfOthers() {
+    int[] sources = rank() == 2 ? ints(0, 1) : ints();
+    try (GraphComm graph =
+        world()
+            .createDistGraph(
+                sources, ints(3, 0), ints(0, 1, 1), ints(5, 7, 7), MPI.INFO_NULL, false)) {
+      DistGraphNeighbors edges = graph.getDistGraphNeighbors();
+      int[][] weights = {{5}, {7, 7}, {}};
+      assertArrayEquals(weights[rank()], filled(edges.getInDegree(), edges::getSourceWeight));
+      assertArrayEquals(
+          new int[weights[rank()].length], filled(edges.getInDegree(), edges::getSource));
+      int[] destinations = filled(edges.getOutDegree(), edges::getDestination);
+      Arrays.sort(destinations);
+      assertArrayEquals(rank() == 0 ? ints(0, 1, 1) : ints(), destinations);
+    }
   }
 
   private static void assertRing(GraphComm ring, boolean weighted) {

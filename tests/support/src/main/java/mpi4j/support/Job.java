@@ -103,7 +103,7 @@ public final class Job {
   }
 
   /** Sets a command that runs all the rest, the launcher included. */
-  Job prefix(String... command) {
+  public Job prefix(String... command) {
     prefix = List.of(command);
     return this;
   }

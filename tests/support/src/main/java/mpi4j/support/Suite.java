@@ -60,6 +60,11 @@ public final class Suite {
     return launcher().isOpenMpi();
   }
 
+  /** Returns whether the run is on Open MPI with this layer for messages, such as ob1 or ucx. */
+  public static boolean hasPml(String name) {
+    return isOpenMpi() && name.equals(System.getenv("OMPI_MCA_pml"));
+  }
+
   /** Returns whether this JVM runs under {@code -Xcheck:jni}. */
   public static boolean checksJni() {
     return ManagementFactory.getRuntimeMXBean().getInputArguments().contains("-Xcheck:jni");

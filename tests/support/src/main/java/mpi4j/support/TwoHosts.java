@@ -64,6 +64,8 @@ public final class TwoHosts implements AutoCloseable {
     String shell = folder.resolve("rsh").toString();
     String slots = String.join(",", NAMES.stream().map(name -> name + ":" + ranksPerHost).toList());
     on(NAMES.get(0), job).ranks(2 * ranksPerHost);
+    // UCX would find that the hosts share their memory.
+    job.environment("UCX_TLS", "self,tcp").environment("UCX_NET_DEVICES", DEVICE);
     if (Suite.launcher().isOpenMpi()) {
       // Each host would bind its first rank to the same core, and map the topology to one address.
       return job.launcherOptions("--host", slots, "--bind-to", "none")
@@ -75,12 +77,10 @@ public final class TwoHosts implements AutoCloseable {
           .environment("OMPI_MCA_oob_tcp_if_include", DEVICE)
           .environment("PRTE_MCA_oob_tcp_if_include", DEVICE);
     }
-    // UCX would find that the hosts share their memory.
     return job.launcherOptions("-hosts", slots, "-launcher", "rsh", "-launcher-exec", shell)
         .environment("HYDRA_IFACE", DEVICE)
-        .environment("UCX_TLS", "self,tcp")
-        .environment("UCX_NET_DEVICES", DEVICE)
-        .environment("FI_PROVIDER", "tcp");
+        .environment("I_MPI_HYDRA_IFACE", DEVICE)
+        .environment("FI_TCP_IFACE", DEVICE);
   }
 
   /** Sets a job to start on one of the hosts, and returns it. */

@@ -1,9 +1,12 @@
 //! Cartesian, graph and distributed-graph topologies.
 
+mod dist_graph;
+
 use crate::{
     Rank, Result,
     communicator::{Comm, Neighborhood},
     info::Info,
+    library::{self, Quirk},
     numbering::{PROC_NULL, UNDEFINED, rank_from_library},
     routine::Routine,
     sys,
@@ -318,6 +321,14 @@ impl Comm {
         self.members("destination", destinations)?;
         let weights = weights("weights", edge_weights, edges)?;
         self.child(Routine::DIST_GRAPH_CREATE, || {
+            if library::has(Quirk::HangsInDistGraphCreate) {
+                let starts = sources.iter().zip(degrees);
+                let starts = starts.flat_map(|(&source, &degree)| (0..degree).map(move |_| source));
+                let weight = |edge: usize| edge_weights.map_or(0, |all| all[edge]);
+                let edges = starts.zip(destinations).enumerate();
+                let edges = edges.map(|(edge, (source, &to))| [source, to, weight(edge)]);
+                return dist_graph::create(self, edges, edge_weights.is_some(), info, reorder);
+            }
             query!(MPI_Dist_graph_create(
                 self.raw(),
                 count,
