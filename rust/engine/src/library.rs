@@ -186,8 +186,8 @@ quirks! { |library|
     TruncatesMessages: library.vendor == Intel,
     /// Its blocking collectives within a host do so with any block.
     TruncatesCollectives: library.vendor == Intel,
-    /// They size and place their own copies of blocks by the datatype's extent alone, and so write
-    /// outside them if an item's data do not start at its origin.
+    /// They write outside their own memory if an item's data do not start at its origin, and outside
+    /// the buffer for some other types that are not one run.
     MisplacesCopies: library.vendor == Intel,
     /// MVAPICH 4.1 never returns from `MPI_Dist_graph_create`.
     HangsInDistGraphCreate: library.vendor == Mvapich,

@@ -112,12 +112,12 @@ fn check<'f, M: Memory>(
     Ok((buffer, told))
 }
 
-/// Packs data that [`Quirk::MisplacesCopies`] would put outside the library's own memory.
+/// Against [`Quirk::MisplacesCopies`].
 #[inline(always)]
 fn avoid_misplacing<M: Memory>(buffer: &mut Buffer<'_, M>) {
-    if library::has(Quirk::MisplacesCopies) {
-        let (data, extent) = (buffer.datatype().data(), buffer.datatype().extent());
-        if buffer.bytes() > 0 && (data.start != 0 || data.end > extent) {
+    if library::has(Quirk::MisplacesCopies) && buffer.bytes() > 0 {
+        let datatype = buffer.datatype();
+        if !datatype.is_plain() || datatype.data().start != 0 {
             buffer.stage_packed();
         }
     }

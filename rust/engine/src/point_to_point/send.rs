@@ -135,7 +135,7 @@ impl Destination {
         if let Some(outcome) = progress::test(&mut request, &mut sys::blank()) {
             return outcome;
         }
-        if mode == Mode::Eager {
+        if mode == Mode::Eager || is_buffered && !request::has_room() {
             if let Some(outcome) = pace(&mut request) {
                 return outcome;
             }
@@ -182,10 +182,11 @@ fn send_note(frame: &Frame, comm: &Comm, (element, bytes): (Element, isize)) -> 
 
 /// Keeps the copies of eager sends from filling the memory, without ever waiting for good: a send
 /// waits 1 ms for its receiver if [`EAGER_STEP`] bytes are under way, and twice as long for each step
-/// more, up to 64 ms. Returns its outcome if it has finished.
+/// more, up to 64 ms. So it does for the last of the library's requests, since some libraries need
+/// several polls for any send. Returns its outcome if it has finished.
 #[inline(never)]
 fn pace(request: &mut ffi::MPI_Request) -> Option<Result<()>> {
-    let steps = request::copied_bytes() / EAGER_STEP;
+    let steps = (request::copied_bytes() / EAGER_STEP).max((!request::has_room()).into());
     let patience = Duration::from_millis(1 << steps.checked_sub(1)?.min(6));
     let test = || Ok(progress::test(request, &mut sys::blank()));
     progress::wait_before(Instant::now() + patience, test).ok().flatten()

@@ -21,6 +21,7 @@ import mpi.MPIException;
 import mpi.Request;
 import mpi4j.internal.Constants;
 import mpi4j.internal.Environment;
+import mpi4j.support.Library;
 
 /**
  * Makes random calls, valid and not, and checks each against an account of its own: a flawed one
@@ -122,7 +123,12 @@ final class Fuzzer {
     long[] transfers = Environment.largeTransfers();
     String tally = transfers[0] + " pinned, " + transfers[1] + " copied";
     System.out.println(tally);
-    assertTrue(transfers[0] > calls / 20 && transfers[0] > transfers[1], tally);
+    if (Library.isOneOf(Library.INTEL)) {
+      // There a collective's derived types go through a copy.
+      assertTrue(transfers[0] > calls / 40, tally);
+    } else {
+      assertTrue(transfers[0] > calls / 20 && transfers[0] > transfers[1], tally);
+    }
 
     // Each line has a number, the tier, the state and the method. C2 is tier 4.
     ObjectName commands = new ObjectName("com.sun.management:type=DiagnosticCommand");

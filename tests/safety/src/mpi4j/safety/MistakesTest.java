@@ -7,6 +7,8 @@ import static mpi4j.safety.Checks.refused;
 import static mpi4j.safety.Side.ints;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
@@ -14,6 +16,7 @@ import java.util.List;
 import mpi.Datatype;
 import mpi.Intracomm;
 import mpi.MPI;
+import mpi.MPIException;
 import mpi.Op;
 import mpi4j.junit.MpiTest;
 import mpi4j.safety.Guarded.Element;
@@ -215,9 +218,19 @@ class MistakesTest {
 
   @MpiTest
   void aUserOperationThatCallsMpiIsRefused() {
-    Op talkative = Calls.operation(() -> Calls.barrier(SELF));
-    refused(
-        "must not call MPI",
-        () -> Calls.allreduce(WORLD, new int[1], ints(new int[1], 1), talkative));
+    int[] runs = {0};
+    Op talkative =
+        Calls.operation(
+            () -> {
+              runs[0]++;
+              Calls.barrier(SELF);
+            });
+    MPIException error =
+        assertThrows(
+            MPIException.class,
+            () -> Calls.allreduce(WORLD, new int[1], ints(new int[1], 1), talkative));
+    // A library may run the operation on one rank alone.
+    String words = runs[0] > 0 ? "must not call MPI" : "threw an exception on rank " + peer();
+    assertTrue(error.getMessage().contains(words), error::getMessage);
   }
 }

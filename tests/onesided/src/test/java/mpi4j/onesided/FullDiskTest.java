@@ -27,6 +27,7 @@ import mpi.MPI;
 import mpi.MPIException;
 import mpi.Request;
 import mpi4j.support.Job;
+import mpi4j.support.Library;
 import mpi4j.support.Suite;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -211,7 +212,10 @@ class FullDiskTest {
       writes.failInEveryForm(true, (long) size() * Writes.DATA.length);
       writes.failOnOneRank();
       writes.failWithoutAWait();
-      writes.succeedInASparseFile();
+      // Intel MPI writes the gaps whatever it is told.
+      if (!Library.isOneOf(Library.INTEL)) {
+        writes.succeedInASparseFile();
+      }
       if (!isMixed) {
         writes.failLate();
       }

@@ -41,10 +41,12 @@ class ProcessTest {
     return MPI.getLibVersion().matches("(?s)MPICH Version:\\s*4\\.0.*ch4:ucx.*");
   }
 
-  /** Open MPI reaches other jobs only over TCP, which the suite keeps to loopback. */
+  /**
+   * Open MPI and Intel MPI reach other jobs only over a network, which the suite keeps to loopback.
+   */
   private static Job.Result run(String... arguments) {
     Job job = Job.of(Program.class, arguments).environment("OMPI_MCA_btl", "self,vader,tcp");
-    return job.ranks(2).run().assertSuccess();
+    return job.environment("I_MPI_FABRICS", "shm:ofi").ranks(2).run().assertSuccess();
   }
 
   @Test

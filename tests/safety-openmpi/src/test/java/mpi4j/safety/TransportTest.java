@@ -66,7 +66,8 @@ class TransportTest {
   void tcpBesideAnActiveRdmaDeviceDrawsAWarning() {
     List<String> lines = describe("4: ACTIVE", true);
     String layer = Library.isOneOf(Library.INTEL) ? "libfabric" : "UCX";
-    assertEquals(Suite.hasPml("ob1") ? "ob1 over shared memory and TCP" : layer + " over TCP", lines.get(0));
+    assertEquals(
+        Suite.hasPml("ob1") ? "ob1 over shared memory and TCP" : layer + " over TCP", lines.get(0));
     String warning = "would use TCP, although this host has the RDMA device card0. ";
     assertTrue(lines.get(1).contains(warning), lines::toString);
   }

@@ -3,6 +3,7 @@ package mpi4j.support;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import mpi4j.internal.loader.Mpiexec;
@@ -36,7 +37,10 @@ public final class Suite {
     }
   }
 
-  /** Compiles a suite's peer.c for the run's MPI, with the mpicc beside its launcher. */
+  /**
+   * Compiles a suite's peer.c for the run's MPI, with the mpicc beside its launcher. A library that
+   * comes without one has MPICH's ABI, and takes its headers.
+   */
   public static Path compileC(String suite, Path folder) {
     Path launcher = launcher().executable();
     boolean standardAbi = System.getenv().getOrDefault("MPI4J_LIBRARY", "").contains("libmpi_abi");
@@ -49,9 +53,16 @@ public final class Suite {
     Path source = root().resolve("tests/" + suite + "/src/test/c/peer.c");
     // conda-forge's mpicc leaves it to its own compiler to say where the library is.
     String library = "-Wl,-rpath," + launcher.resolveSibling("../lib");
-    Job.command(launcher.resolveSibling(compiler), library, "-o", program, source)
-        .run()
-        .assertSuccess();
+    if (Files.exists(launcher.resolveSibling(compiler))) {
+      Job.command(launcher.resolveSibling(compiler), library, "-o", program, source)
+          .run()
+          .assertSuccess();
+    } else {
+      Job search = Job.command(root().resolve("tools/find-mpi"), "headers", "mpich");
+      String headers = "-I" + search.run().assertSuccess().stdout().strip();
+      Path file = launcher.resolveSibling("../lib/libmpi.so.12");
+      Job.command("cc", headers, library, "-o", program, source, file).run().assertSuccess();
+    }
     return program;
   }
 

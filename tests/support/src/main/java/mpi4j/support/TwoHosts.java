@@ -79,6 +79,7 @@ public final class TwoHosts implements AutoCloseable {
     }
     return job.launcherOptions("-hosts", slots, "-launcher", "rsh", "-launcher-exec", shell)
         .environment("HYDRA_IFACE", DEVICE)
+        .environment("I_MPI_PERHOST", "" + ranksPerHost)
         .environment("I_MPI_HYDRA_IFACE", DEVICE)
         .environment("FI_TCP_IFACE", DEVICE);
   }
