@@ -10,9 +10,6 @@ import mpi4j.internal.loader.DebuggedRank;
 
 /** What a run does for a debugger, wherever its ranks come from. */
 final class Debugging {
-  /** The options that load the debugger's agent into a JVM. */
-  static final String AGENT = "-agentlib:jdwp.*|-Xrunjdwp.*";
-
   /** Build tools keep {@code System.err} for their reports, and would leave the user waiting. */
   private static final PrintStream TERMINAL =
       new PrintStream(new FileOutputStream(FileDescriptor.err));
@@ -41,7 +38,7 @@ final class Debugging {
 
   static boolean hasAgent() {
     return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-        .anyMatch(option -> option.matches(AGENT));
+        .anyMatch(option -> option.matches(DebuggedRank.AGENT));
   }
 
   /** Returns JUnit's configuration parameters with its own {@code @Timeout} turned off. */

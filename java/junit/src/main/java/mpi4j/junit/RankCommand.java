@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import mpi4j.internal.Settings;
+import mpi4j.internal.launch.Relaunch;
 import mpi4j.internal.loader.DebuggedRank;
 import mpi4j.internal.loader.Mpiexec;
 import mpi4j.internal.loader.RankEnvironment;
@@ -31,8 +32,7 @@ final class RankCommand {
    */
   private static final Pattern NOT_FOR_RANKS =
       Pattern.compile(
-          Debugging.AGENT
-              + "|-Dcom\\.sun\\.management\\..*|-javaagent:.*idea_rt\\.jar.*"
+          Relaunch.NOT_FOR_RANKS
               + "|-Djava\\.security\\.manager=worker\\..*|-Djava\\.class\\.path=.*|exit|abort|vfprintf");
 
   /** Gives each rank files of its own, which also catch what the JVM prints as it crashes. */

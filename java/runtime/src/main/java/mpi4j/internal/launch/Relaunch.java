@@ -17,7 +17,8 @@ import mpi4j.internal.loader.Mpiexec;
 public final class Relaunch {
   /** Options that listen on a port, or belong to the tool that has started this JVM. */
   public static final String NOT_FOR_RANKS =
-      "(-agentlib:jdwp|-Xrunjdwp).*|-Dcom\\.sun\\.management\\..*"
+      DebuggedRank.AGENT
+          + "|-Dcom\\.sun\\.management\\..*"
           + "|-javaagent:.*(idea_rt|debugger-agent)\\.jar.*";
 
   /** Tells the ranks what they are, should their launcher be one that we do not know. */

@@ -15,6 +15,9 @@ public record DebuggedRank(int rank, int port) {
   /** The system property that names the rank, as {@code RANK[:PORT]}. */
   public static final String PROPERTY = "mpi4j.debug";
 
+  /** Matches the options that give a JVM the debugger's agent. */
+  public static final String AGENT = "-agentlib:jdwp.*|-Xrunjdwp.*";
+
   private static final String LOOPBACK = "127.0.0.1";
   private static final int DEFAULT_PORT = 5005;
   private static final int LAST_PORT = 65_535;
