@@ -26,6 +26,7 @@ mod mca;
 mod overrun;
 mod presets;
 pub mod transport;
+mod singleton;
 
 pub mod abort;
 pub mod caller;

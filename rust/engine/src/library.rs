@@ -179,6 +179,9 @@ quirks! { |library|
     /// MPICH and its kin abort on an assertion when more than 2^18 requests exist. Each unfinished
     /// one-sided operation may take one.
     RunsOutOfRequests: library.is_like_mpich(),
+    /// Without a launcher they fork and run whichever `mpiexec` is on the path, to spawn or to learn the
+    /// size of the universe. If that is missing or not theirs, they wait for it for ever.
+    RunsAnyMpiexec: library.is_like_mpich(),
     /// Over UCX the names of their ports exceed their own `MPI_MAX_PORT_NAME`.
     HasLongPortNames: library.has_ch4_ucx && !library.may_be_like_mpich_4(),
     /// Intel MPI 2021 truncates a message in silence if the receive has no room at all, or is posted

@@ -17,6 +17,7 @@ use crate::{
     info::Info,
     job,
     library::{self, Quirk},
+    singleton,
     sys::{self, lock},
 };
 
@@ -59,6 +60,11 @@ struct Launch {
 
 impl Launch {
     fn check(commands: &[Command], room: Option<i32>) -> Result<Self> {
+        ensure!(
+            !singleton::lacks_launcher(),
+            Spawn,
+            "spawning needs a launcher: start this program with -Dmpi4j.ranks=1, or with mpi4j run"
+        );
         ensure!(!commands.is_empty(), Arg, "there is no command");
         let mut launch = Self::default();
         for command @ Command { words, processes, info } in commands {

@@ -160,6 +160,9 @@ pub fn predefined_attribute(key: usize) -> Result<Option<i32>> {
         sys::UNIVERSE_SIZE,
     ];
     let Some(&key) = keys.get(key) else { fail!(Keyval, "{key} is not a predefined key") };
+    if key == sys::UNIVERSE_SIZE && crate::singleton::lacks_launcher() {
+        return Ok(None);
+    }
     let mut value: *const i32 = std::ptr::null();
     if query!(MPI_Comm_get_attr(sys::COMM_WORLD, key, (&raw mut value).cast()))? == 0 {
         return Ok(None);

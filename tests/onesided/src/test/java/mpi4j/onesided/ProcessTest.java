@@ -61,6 +61,30 @@ class ProcessTest {
     assertEquals(List.of("0 done", "1 done"), run("refuse").sortedLines());
   }
 
+  @Test
+  void aRankWithNoLauncherWithinReachIsToldSoAndDoesNotHang() {
+    Job job = Job.of(Alone.class).environment("MPI4J_LAUNCHER", "embedded");
+    job.environment("MPI4J_LIBRARY", null).environment("PATH", folder.toString());
+
+    Job.Result result = job.timeoutSeconds(20).run().assertSuccess();
+
+    assertEquals(List.of("null", "true"), result.sortedLines(), result::toString);
+  }
+
+  /** Asks for what only a launcher can give. */
+  static final class Alone {
+    public static void main(String[] args) {
+      MPI.Init(args);
+      System.out.println(MPI.COMM_WORLD.getAttr(MPI.UNIVERSE_SIZE));
+      try {
+        MPI.COMM_WORLD.spawn("/bin/true", new String[0], 1, MPI.INFO_NULL, 0, null);
+      } catch (MPIException refused) {
+        System.out.println(refused.getMessage().contains("with -Dmpi4j.ranks=1"));
+      }
+      MPI.Finalize();
+    }
+  }
+
   /** The parent, or with no argument but a word to send back, the child. */
   static final class Program {
     public static void main(String[] args) {

@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
 
 /**
  * An MPI launcher with which to start ranks.
@@ -102,10 +101,16 @@ public record Mpiexec(Path executable, boolean isOpenMpi, String reason) {
   }
 
   /** Returns the options that put so many ranks on each host. */
-  public List<String> placing(Map<String, Integer> ranksByHost) {
-    StringJoiner hosts = new StringJoiner(",");
+  public List<String> placing(Map<String, Integer> ranksByHost) throws IOException {
+    List<String> hosts = new ArrayList<>();
     ranksByHost.forEach((host, ranks) -> hosts.add(host + ":" + ranks));
-    return List.of(isOpenMpi ? "--host" : "-hosts", hosts.toString());
+    if (isIntels()) {
+      // It heeds the numbers only in a file.
+      Path file = Files.write(Files.createTempFile("mpi4j-", ".hosts"), hosts);
+      file.toFile().deleteOnExit();
+      return List.of("-machinefile", file.toString());
+    }
+    return List.of(isOpenMpi ? "--host" : "-hosts", String.join(",", hosts));
   }
 
   /** Returns the options that let a rank's threads use all of its host's cores, as Hydra does. */
@@ -113,8 +118,7 @@ public record Mpiexec(Path executable, boolean isOpenMpi, String reason) {
     if (isOpenMpi) {
       return List.of("--bind-to", "none");
     }
-    boolean isIntels = Files.exists(executable.resolveSibling("hydra_bstrap_proxy"));
-    return isIntels ? List.of("-genv", "I_MPI_PIN", "0") : List.of();
+    return isIntels() ? List.of("-genv", "I_MPI_PIN", "0") : List.of();
   }
 
   /** Returns the options that take environment variables to other hosts. Hydra takes them all. */
@@ -122,5 +126,9 @@ public record Mpiexec(Path executable, boolean isOpenMpi, String reason) {
     return isOpenMpi
         ? variables.stream().flatMap(name -> List.of("-x", name).stream()).toList()
         : List.of();
+  }
+
+  private boolean isIntels() {
+    return Files.exists(executable.resolveSibling("hydra_bstrap_proxy"));
   }
 }
