@@ -25,8 +25,8 @@ pub mod library;
 mod mca;
 mod overrun;
 mod presets;
-pub mod transport;
 mod singleton;
+pub mod transport;
 
 pub mod abort;
 pub mod caller;

@@ -28,6 +28,7 @@ use crate::{
     request,
     routine::Routine,
     signature::{Membership, Signature},
+    singleton,
     sys::{self, Owned, Raw, ffi, lock},
 };
 
@@ -160,7 +161,7 @@ pub fn predefined_attribute(key: usize) -> Result<Option<i32>> {
         sys::UNIVERSE_SIZE,
     ];
     let Some(&key) = keys.get(key) else { fail!(Keyval, "{key} is not a predefined key") };
-    if key == sys::UNIVERSE_SIZE && crate::singleton::lacks_launcher() {
+    if key == sys::UNIVERSE_SIZE && singleton::lacks_launcher() {
         return Ok(None);
     }
     let mut value: *const i32 = std::ptr::null();

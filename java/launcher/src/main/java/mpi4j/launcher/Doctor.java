@@ -68,6 +68,11 @@ public final class Doctor {
       show("Library", Library.load().path());
       show("Version", Environment.libraryVersion().split("[,\n]")[0].replaceAll("\\s+", " "));
       show("ABI", Library.load().abi());
+      show("Transport", Environment.transport());
+      String fallback = Environment.tcpFallback();
+      if (fallback != null) {
+        show("Warning", fallback);
+      }
       show("Thread level", Settings.THREAD_LEVELS.get(Lifecycle.threadLevel()));
       show(
           "Collector",

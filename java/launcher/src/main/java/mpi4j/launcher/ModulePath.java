@@ -13,7 +13,7 @@ import java.util.Set;
 
 /** The module path of a program that is a named module. */
 final class ModulePath {
-  private static final String RUNTIME = "mpi4j.runtime";
+  private static final String RUNTIME = ApiJar.MODULES + "runtime";
 
   private final String text;
   private final Path folder;
