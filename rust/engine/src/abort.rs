@@ -10,10 +10,13 @@ use std::{
     time::Duration,
 };
 
-use crate::{gate, job, os::process::exit_at_once, output, sys};
+use crate::{gate, job, lifeline, os::process::exit_at_once, output, sys};
 
 /// How long `MPI_Abort` gets to end this process.
 const ABORTING: Duration = Duration::from_secs(3);
+
+/// Launchers drop the output that they have not read when a job fails.
+pub(crate) const LAST_WORDS: Duration = Duration::from_millis(200);
 
 static HAS_BEGUN: AtomicBool = AtomicBool::new(false);
 
@@ -44,7 +47,10 @@ pub fn abort(status: i32) -> ! {
     if HAS_BEGUN.swap(true, SeqCst) {
         yield_to_abort(status);
     }
-    if gate::close() {
+    let was_open = gate::close();
+    if have_ranks_taken_on(status) {
+        thread::sleep(LAST_WORDS);
+    } else if was_open {
         // Another thread may hold a lock of the library for good.
         let fallback = thread::Builder::new().spawn(move || {
             thread::sleep(ABORTING);
@@ -58,6 +64,22 @@ pub fn abort(status: i32) -> ! {
         }
     }
     exit_at_once(status)
+}
+
+/// Whether the ranks end each other, so that the launcher need not kill them. `srun` would then drop
+/// output, and with PMI-2 the status.
+fn have_ranks_taken_on(status: i32) -> bool {
+    lifeline::pull(status) && !job::has_outsiders()
+}
+
+/// Ends this process with a failing status, and so the job. Another thread may be stuck in MPI, so
+/// this enters it only if nothing else would end the other ranks.
+pub(crate) fn fail(status: i32) -> ! {
+    let needs_abort = job::outlives_its_ranks() && !have_ranks_taken_on(status);
+    execute_will();
+    output::flush_at_end();
+    thread::sleep(LAST_WORDS);
+    if needs_abort { abort(status) } else { exit_at_once(status) }
 }
 
 /// Writes a line to the standard error stream, in one piece so that those of ranks do not mingle.

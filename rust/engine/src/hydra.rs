@@ -1,15 +1,11 @@
 //! What MPICH's launcher, Hydra, lets a rank know of its job.
 //!
 //! It tells each rank only the number of its own program. So the last rank, if it runs mpi4j and that
-//! number is 0, leaves a note in the job's key-value store: then there is only one program. This
-//! speaks version 1 of PMI, on the library's connection and while the library does not use it.
+//! number is 0, leaves a note in the job's key-value store: then there is only one program.
 
-use std::{
-    env,
-    io::{Read, Write},
-};
+use std::env;
 
-use crate::os;
+use crate::{os, pmi::ask};
 
 const NOTE: &str = "mpi4j-one-program";
 
@@ -30,17 +26,6 @@ pub fn spans_hosts() -> bool {
 /// The words with which Hydra was started, if that was on this host.
 pub fn command() -> Option<Vec<String>> {
     os::process::command_above("pmi_proxy")
-}
-
-/// Sends a command, and returns a field of the answer.
-fn ask(command: &str, field: &str) -> Option<String> {
-    let mut connection = os::process::descriptor(number("PMI_FD")?);
-    connection.write_all(format!("cmd={command}\n").as_bytes()).ok()?;
-    let (mut line, mut byte) = (String::new(), [0]);
-    while connection.read_exact(&mut byte).ok().map(|()| byte[0])? != b'\n' {
-        line.push(byte[0].into());
-    }
-    line.split(' ').find_map(|pair| Some(pair.strip_prefix(field)?.strip_prefix('=')?.to_owned()))
 }
 
 /// The name of the job's store. Call before `MPI_Init`.

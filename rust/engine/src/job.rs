@@ -1,4 +1,4 @@
-//! What is known of the job without asking another rank.
+//! What is known of the job without a collective.
 
 use std::{
     collections::BTreeSet,
@@ -7,20 +7,29 @@ use std::{
     sync::{
         OnceLock,
         atomic::{AtomicBool, AtomicI32, Ordering::Relaxed},
+        mpsc,
     },
 };
 
-use crate::{Rank, Result, hydra, library, numbering::UNDEFINED, os, settings, sys};
+use crate::{
+    Rank, Result, hydra, library, numbering::UNDEFINED, os, settings, slurm, sys, tree::Neighbors,
+};
 
 static RANK: AtomicI32 = AtomicI32::new(UNDEFINED);
 static SIZE: AtomicI32 = AtomicI32::new(0);
 static MIXED: AtomicBool = AtomicBool::new(true);
 static NAME: OnceLock<Option<String>> = OnceLock::new();
+static HAS_MPIEXEC: AtomicBool = AtomicBool::new(false);
 static OUTSIDERS: AtomicBool = AtomicBool::new(false);
 
-/// What [`identify`] needs to have been done before `MPI_Init`: the name of Hydra's store, if the job
-/// can only be known from that. Other launchers that look like it have not been tried.
-pub(crate) struct Prepared(Option<String>);
+/// What [`identify`] needs to have been done before `MPI_Init`.
+pub(crate) struct Prepared {
+    /// The name of Hydra's store, if the job can only be known from that. Other launchers that look
+    /// like it have not been tried.
+    store: Option<String>,
+    notes: Option<slurm::Notes>,
+    watch: Option<mpsc::Sender<()>>,
+}
 
 pub(crate) fn prepare() -> Result<Prepared> {
     let told = settings::mixed_job()?;
@@ -30,7 +39,12 @@ pub(crate) fn prepare() -> Result<Prepared> {
         || Some(format!("{}.{}", env::var("SLURM_JOB_ID").ok()?, env::var("SLURM_STEP_ID").ok()?));
     NAME.get_or_init(|| store.clone().or_else(|| env::var("PMIX_NAMESPACE").ok()).or_else(step));
     let needs_note = hydra::spans_hosts() && told.is_none();
-    Ok(Prepared(store.filter(|store| needs_note && hydra::leave_note(store).is_some())))
+    let store = store.filter(|store| needs_note && hydra::leave_note(store).is_some());
+    let has_mpiexec =
+        hydra::is_on_one_host().is_some() || env::var_os("OMPI_COMM_WORLD_SIZE").is_some();
+    HAS_MPIEXEC.store(has_mpiexec, Relaxed);
+    let notes = (!has_mpiexec).then(slurm::Notes::leave).flatten();
+    Ok(Prepared { store, watch: notes.as_ref().and_then(slurm::Notes::watch_tasks), notes })
 }
 
 /// What the launcher calls the job, if it tells.
@@ -42,19 +56,49 @@ pub(crate) fn name() -> Option<&'static str> {
 pub(crate) fn is_on_one_host() -> bool {
     hydra::is_on_one_host() == Some(true)
         || env::var("OMPI_COMM_WORLD_LOCAL_SIZE") == Ok(size().to_string())
+        || srun_has_one_host() == Some(true)
 }
 
-/// Learns the facts below. Call after `MPI_Init`.
-pub(crate) fn identify(Prepared(store): Prepared) -> Result<()> {
+/// Whether Hydra or `srun` tells that they are not.
+pub(crate) fn spans_hosts() -> bool {
+    hydra::spans_hosts() || srun_has_one_host() == Some(false)
+}
+
+fn srun_has_one_host() -> Option<bool> {
+    let tasks = slurm::tasks_on_this_node().filter(|_| !HAS_MPIEXEC.load(Relaxed))?;
+    Some(Rank::try_from(tasks.len()).is_ok_and(|tasks| tasks >= size()))
+}
+
+/// Whether the launcher may let the other ranks go on when one has failed. Only those of Open MPI and
+/// MPICH are known not to.
+pub(crate) fn outlives_its_ranks() -> bool {
+    size() > 1 && !HAS_MPIEXEC.load(Relaxed)
+}
+
+/// Learns the facts below. Call after `MPI_Init`. If the job [`outlives_its_ranks`], this returns the
+/// neighbours that are known to run mpi4j.
+pub(crate) fn identify(Prepared { store, notes, watch }: Prepared) -> Result<Neighbors> {
+    drop(watch);
     RANK.store(query!(MPI_Comm_rank(sys::COMM_WORLD))?, Relaxed);
     SIZE.store(query!(MPI_Comm_size(sys::COMM_WORLD))?, Relaxed);
     let is_spawned = query!(MPI_Comm_get_parent())? != sys::COMM_NULL;
     OUTSIDERS.store(is_spawned, Relaxed);
     // A spawned job inherits what was said of its parents.
     let told = settings::mixed_job()?.filter(|&is_mixed| is_mixed || !is_spawned);
-    let is_ours = || store.map_or_else(|| runs_only_mpi4j(is_spawned), |it| hydra::has_note(&it));
-    MIXED.store(told.unwrap_or_else(|| size() > 1 && !is_ours()), Relaxed);
-    Ok(())
+    if !outlives_its_ranks() {
+        let is_ours =
+            || store.map_or_else(|| runs_only_mpi4j(is_spawned), |it| hydra::has_note(&it));
+        MIXED.store(told.unwrap_or_else(|| size() > 1 && !is_ours()), Relaxed);
+        return Ok(Neighbors::default());
+    }
+    let neighbors = Neighbors::find(rank(), size(), |all| match notes {
+        _ if told == Some(false) => all,
+        Some(notes) => notes.read(all),
+        None => Vec::new(),
+    });
+    let are_ours = neighbors.agree_that_all_are_ours(told == Some(true))?;
+    MIXED.store(told.unwrap_or(!are_ours), Relaxed);
+    Ok(neighbors)
 }
 
 /// This process's rank in the world, from Init on.
@@ -77,7 +121,7 @@ pub(crate) fn has_outsiders() -> bool {
 }
 
 /// Whether some ranks of the job may run programs that do not use this engine. Those would never
-/// join a collective of our own, so this is told without communication, alike on all ranks, and a
+/// join a collective of our own, so this is told without one, alike on all ranks, and a
 /// job that cannot be known counts as mixed.
 #[inline]
 pub(crate) fn is_mixed() -> bool {

@@ -22,11 +22,16 @@ mod settings;
 mod hydra;
 pub mod job;
 pub mod library;
+mod lifeline;
 mod mca;
 mod overrun;
+mod pmi;
+mod pmix;
 mod presets;
 mod singleton;
+mod slurm;
 pub mod transport;
+mod tree;
 
 pub mod abort;
 pub mod caller;

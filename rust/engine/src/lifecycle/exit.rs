@@ -1,17 +1,49 @@
-//! A process that exits without Finalize.
+//! A process that exits without Finalize, and those that follow it.
 
 use std::{
     ffi::{c_int, c_void},
-    process,
+    process, thread,
+    time::Duration,
 };
 
 use super::finalize;
 use crate::{
-    abort::{abort, execute_will, report, yield_to_abort},
-    gate, hydra,
+    abort::{LAST_WORDS, abort, execute_will, fail, report, yield_to_abort},
+    gate, hydra, job,
+    lifeline::{self, End},
     observe::pulse,
     os,
 };
+
+/// The status of a JVM that has got SIGTERM.
+const TERMINATED: i32 = 128 + libc::SIGTERM;
+
+/// How long a scheduler's signal may take to reach all ranks, and how long Slurm lets them live after it.
+const SIGNALLING: Duration = Duration::from_secs(1);
+const SHUTTING_DOWN: Duration = Duration::from_secs(30);
+
+/// Ends this process if a neighbour has failed.
+pub(super) fn follow(neighbor: End) {
+    match neighbor {
+        End::Finalized => {}
+        End::Failed(TERMINATED) => {
+            // If the whole job has been cancelled, this rank's shutdown hooks may have work to save.
+            lifeline::pull(TERMINATED);
+            thread::sleep(SIGNALLING);
+            if os::thread::any_is_named("SIGTERM handler") {
+                thread::sleep(SHUTTING_DOWN);
+            }
+            fail(TERMINATED)
+        }
+        End::Failed(status) => fail(status),
+        End::Vanished(rank) => {
+            // If the launcher is killing all ranks, there is nothing to say.
+            thread::sleep(LAST_WORDS);
+            report(format_args!("rank {rank} has been killed or has crashed, ending the job"));
+            fail(1)
+        }
+    }
+}
 
 /// Call after `MPI_Init`, so that our handler runs before those of the library. Unlike a hook of the
 /// JVM's, it is told the status.
@@ -21,8 +53,8 @@ pub(super) fn watch() {
     }
 }
 
-/// A failing status ends the job, since launchers kill a job whose rank leaves without Finalize.
-/// Success must finalize for the same reason.
+/// A failing status ends the job. Success must finalize, since most launchers kill a job whose rank
+/// leaves without that.
 extern "C" fn at_exit(status: c_int, _: *mut c_void) {
     if gate::ensure_open().is_err() {
         yield_to_abort(status.max(1));
@@ -31,8 +63,9 @@ extern "C" fn at_exit(status: c_int, _: *mut c_void) {
     gate::note_exit();
     if status != 0 {
         execute_will();
-        // There MPICH 4.0's launcher leaves the others running, unless a rank aborts or is killed.
-        if hydra::spans_hosts() {
+        // Across hosts MPICH 4.0's launcher too leaves the others running, unless a rank aborts or
+        // is killed.
+        if job::outlives_its_ranks() || hydra::spans_hosts() {
             abort(status);
         }
         return;

@@ -20,14 +20,15 @@ use crate::{
     frame::Envelope,
     gate,
     handle::Object,
-    hydra, job,
+    job,
     library::{self, Quirk},
+    lifeline,
     numbering::{ANY_SOURCE, ANY_TAG},
     observe::{
         audit, profile,
         pulse::{self, Stage},
     },
-    os, progress,
+    os, pmix, progress,
     request::{self, PostedSend, Purpose},
     sys,
     window::Window,
@@ -84,6 +85,8 @@ pub fn finalize() -> Result<Vec<String>> {
     avoid_hanging()?;
     sys::reap_all()?;
     call!(MPI_Finalize())?;
+    lifeline::release();
+    pmix::finalize();
     pulse::set_stage(Stage::Ended);
     profile::conclude_alone();
     Ok(faults)
@@ -135,7 +138,7 @@ fn settle_messages() -> Result<()> {
     // Any poll may answer a rank that is already in `MPI_Finalize`, which then stops answering.
     let polls_harm =
         library::has(Quirk::HangsInFinalize) && !library::has(Quirk::AbortsOnUnreceived);
-    if polls_harm && hydra::spans_hosts() && job::is_mixed() && !request::any(|_| true) {
+    if polls_harm && job::spans_hosts() && job::is_mixed() && !request::any(|_| true) {
         return Ok(());
     }
     let mut has_spoken = false;
@@ -199,7 +202,7 @@ fn close_windows_and_files() -> Result<()> {
 /// Against [`Quirk::HangsInFinalize`]: every rank sends to every other and then pauses, so that none
 /// answers before it has asked. In a mixed job the others would neither join in nor wait.
 fn avoid_hanging() -> Result<()> {
-    let is_due = library::has(Quirk::HangsInFinalize) && hydra::spans_hosts();
+    let is_due = library::has(Quirk::HangsInFinalize) && job::spans_hosts();
     let Some(comm) = Comm::find_predefined(HIDDEN).filter(|_| is_due) else { return Ok(()) };
     // Unlike `MPI_Alltoall`, this form never routes small blocks through other ranks.
     let starts: Vec<i32> = (0..job::size()).collect();

@@ -18,7 +18,7 @@ pub use finalize::{await_all_ranks, finalize};
 use crate::{
     Result,
     abort::report,
-    check, communicator, gate, job, library,
+    check, communicator, gate, job, library, lifeline,
     observe::{monitor, profile},
     overrun, presets,
     request::background,
@@ -50,9 +50,12 @@ pub fn init(required: i32, checks: bool, program: String) -> Result<i32> {
     let asked = if needs_serialized { level.max(sys::THREAD_SERIALIZED) } else { level };
     let provided =
         transport::watch(|| query!(MPI_Init_thread(ptr::null_mut(), ptr::null_mut(), asked)))?;
-    job::identify(job)?;
+    let slow = warn_if_slow();
+    let neighbors = job::identify(job)?;
+    if job::outlives_its_ranks() {
+        lifeline::establish(&neighbors, exit::follow)?;
+    }
     overrun::choose_guards(chooser);
-    let slow = (!job::is_mixed()).then(warn_if_slow);
     communicator::start()?;
     check::set(checks);
     monitor::start(program.clone())?;

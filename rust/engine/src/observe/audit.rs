@@ -11,7 +11,8 @@ use super::{
     verdict::Job,
 };
 use crate::{
-    Error, Result, communicator::Comm, datatype::Element, error::Class, history, job, progress, sys,
+    Error, Result, abort, communicator::Comm, datatype::Element, error::Class, history, job,
+    progress, sys,
 };
 
 #[derive(Clone, Copy, Default)]
@@ -147,7 +148,7 @@ pub fn audit(hidden: &Comm) -> Result<()> {
     )];
     comm.announce(&mut fails, 0)?;
     if fails != [0] {
-        report::end_process();
+        abort::fail(1);
     }
     Ok(())
 }

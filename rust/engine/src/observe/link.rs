@@ -8,7 +8,7 @@
 use std::{
     collections::BTreeMap,
     io::{self, Read, Write},
-    net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream, ToSocketAddrs},
+    net::{TcpListener, TcpStream},
     os::unix::net::{UnixListener, UnixStream},
     process,
     sync::atomic::{AtomicUsize, Ordering::Relaxed},
@@ -117,10 +117,8 @@ impl Link {
             "-Dmpi4j.check is true on only one of this rank and rank 0"
         );
 
-        let anywhere =
-            [SocketAddr::from((Ipv6Addr::UNSPECIFIED, 0)), (Ipv4Addr::UNSPECIFIED, 0).into()];
         let listens = first.neighborhood != own.neighborhood && settings::listens()?;
-        let listener = listens.then(|| TcpListener::bind(&anywhere[..]).ok()).flatten();
+        let listener = listens.then(|| os::socket::listen_on_any_port().ok()).flatten();
         let mut address: Address = [0; size_of::<Address>()];
         if let Some(bound) = listener.as_ref().and_then(|it| it.local_addr().ok()) {
             let bytes = bound
@@ -193,9 +191,8 @@ impl Link {
             stream.write_all(&[QUESTION])?;
             return wire::ask(&mut stream, &self.secret, rank, question);
         };
-        let mut addresses = (&**host, *port).to_socket_addrs()?;
-        let stream = addresses.find_map(|it| TcpStream::connect_timeout(&it, ASKING_TAKES).ok());
-        let mut stream = Timed::new(stream.ok_or(io::ErrorKind::HostUnreachable)?, ANSWERING_TAKES);
+        let mut stream =
+            Timed::new(os::socket::connect(host, *port, ASKING_TAKES)?, ANSWERING_TAKES);
         wire::ask(&mut stream, &self.secret, rank, question)
     }
 

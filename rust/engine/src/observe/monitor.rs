@@ -8,7 +8,7 @@ use std::{collections::BTreeSet, process, sync::OnceLock, thread, time::Duration
 use super::{
     link::{Link, Service},
     pulse::{self, Pulse, Stage},
-    report::{self, DISAGREE, LAST_WORDS, say},
+    report::{self, DISAGREE, say},
     snapshot::{Depth, Need, Question, Snapshot, State},
     standstill::{self, Finding, Memory, Standstill},
     survey,
@@ -47,7 +47,7 @@ fn answer(question: Question) -> Snapshot {
     match question {
         Question::Look(depth) => return survey::snapshot(&depth),
         Question::Refuse(report) => survey::refuse(&report),
-        Question::End => drop(thread::Builder::new().spawn(|| report::end_process())),
+        Question::End => drop(thread::Builder::new().spawn(|| abort::fail(1))),
     }
     Snapshot { rank: job::rank(), ..Snapshot::default() }
 }
@@ -144,7 +144,7 @@ impl Monitor {
         }
         say(&format!("{headline}, ending the job"), rows);
         abort::execute_will();
-        thread::sleep(LAST_WORDS);
+        thread::sleep(abort::LAST_WORDS);
         let others: Vec<_> =
             job.ranks.iter().map(|it| it.rank).filter(|&rank| rank != job::rank()).collect();
         let told = self.link.ask_all(&others, &Question::End).len() + 1;
@@ -152,6 +152,6 @@ impl Monitor {
             // There MPICH 4.0's launcher leaves the others running, unless a rank aborts or is killed.
             os::process::kill();
         }
-        report::end_process()
+        abort::fail(1)
     }
 }

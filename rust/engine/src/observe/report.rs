@@ -1,10 +1,8 @@
-//! The text of a diagnosis, with a row for each group of ranks that are alike, and the end that follows.
+//! The text of a diagnosis, with a row for each group of ranks that are alike.
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
     fmt::Write,
-    thread,
-    time::Duration,
 };
 
 use super::{
@@ -12,9 +10,7 @@ use super::{
     snapshot::{Need, Snapshot, State, Transfer, Wait},
     verdict::{Job, Outlook},
 };
-use crate::{
-    Rank, abort, caller::Thread, check, numbering::ANY_SOURCE, os, output, routine::Routine,
-};
+use crate::{Rank, caller::Thread, check, numbering::ANY_SOURCE, output, routine::Routine};
 
 /// Of ranks at one line of the program whose arguments differ, so many groups get a row each.
 const MOST_ROWS_A_LINE: usize = 4;
@@ -57,9 +53,6 @@ fn site_of(thread: &Thread) -> String {
     if thread.site.is_empty() { format!("thread {:?}", thread.name) } else { thread.site.clone() }
 }
 
-/// Launchers drop output that they have not read by the time that a rank fails.
-pub const LAST_WORDS: Duration = Duration::from_millis(200);
-
 pub const DISAGREE: &str = "the ranks disagree in a collective";
 
 /// Writes a report in one piece.
@@ -67,14 +60,6 @@ pub fn say(headline: &str, rows: &str) {
     output::flush_at_end();
     let text = format!("mpi4j: {headline}\n{rows}");
     eprint!("{text}");
-}
-
-/// Ends this process with a failing status. No thread may enter MPI for that, since one may be stuck there.
-pub fn end_process() -> ! {
-    abort::execute_will();
-    output::flush_at_end();
-    thread::sleep(LAST_WORDS);
-    os::process::exit_at_once(1)
 }
 
 /// As in `rank 3` and `ranks 0, 2-5`.

@@ -2,7 +2,7 @@
 
 use std::{
     ffi::{CStr, c_int, c_void},
-    fs, iter,
+    fs, io, iter,
     mem::ManuallyDrop,
     os::{
         fd::FromRawFd,
@@ -52,10 +52,23 @@ pub fn name_of(process: u32) -> String {
     words(process, "comm").concat().trim_end().to_owned()
 }
 
-/// The command line of the process that started the nearest ancestor with a part of a name.
+/// The nearest ancestor with a part of a name.
+pub fn ancestor(name: &str) -> Option<u32> {
+    lineage(parent_id()).find(|&it| name_of(it).contains(name))
+}
+
+/// The command line of the process that started that ancestor.
 pub fn command_above(name: &str) -> Option<Vec<String>> {
-    let ancestor = lineage(parent_id()).find(|&it| name_of(it).contains(name))?;
-    Some(words(parent(ancestor)?, "cmdline"))
+    Some(words(parent(ancestor(name)?)?, "cmdline"))
+}
+
+/// How many children a process has, if the kernel tells.
+pub fn count_children(process: u32) -> Option<usize> {
+    let count = |thread: io::Result<fs::DirEntry>| {
+        let children = fs::read_to_string(thread.ok()?.path().join("children")).ok()?;
+        Some(children.split_whitespace().count())
+    };
+    fs::read_dir(format!("/proc/{process}/task")).ok()?.map(count).sum()
 }
 
 /// All descendants of the ancestor that gave this process a variable of the environment, each with
@@ -88,6 +101,16 @@ pub fn loaded_libraries() -> String {
 pub fn symbol(name: &CStr) -> *const c_void {
     // SAFETY: the name ends in a NUL.
     unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) }
+}
+
+/// The address of a function of one library, if that is loaded. It then stays so.
+pub fn symbol_of(library: &CStr, name: &CStr) -> Option<*const c_void> {
+    // SAFETY: the names end in a NUL, and this loads nothing.
+    let address = unsafe {
+        let library = libc::dlopen(library.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD);
+        if library.is_null() { library } else { libc::dlsym(library, name.as_ptr()) }
+    };
+    (!address.is_null()).then_some(address.cast_const())
 }
 
 /// A descriptor that the process was started with. It is not closed.

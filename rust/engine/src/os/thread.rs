@@ -46,13 +46,22 @@ pub fn ticks() -> u64 {
     ticks
 }
 
+/// What each thread has in one of its files under `/proc`.
+fn read_all(file: &str) -> impl Iterator<Item = String> {
+    let tasks = fs::read_dir("/proc/self/task").into_iter().flatten().flatten();
+    tasks.filter_map(move |task| fs::read_to_string(task.path().join(file)).ok())
+}
+
 /// Whether a thread is stopped, or waits for a disk or a page.
 pub fn any_is_held_up() -> bool {
-    let mut tasks = fs::read_dir("/proc/self/task").into_iter().flatten().flatten();
-    tasks.any(|task| {
-        let stat = fs::read_to_string(task.path().join("stat")).unwrap_or_default();
+    read_all("stat").any(|stat| {
         stat.rsplit_once(") ").is_some_and(|(_, rest)| rest.starts_with(['D', 'T', 't']))
     })
+}
+
+/// Whether a thread has a name, of which the kernel keeps 15 bytes.
+pub fn any_is_named(name: &str) -> bool {
+    read_all("comm").any(|it| it.trim_end() == name)
 }
 
 fn membarrier(command: c_int) -> libc::c_long {
