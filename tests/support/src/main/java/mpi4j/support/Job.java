@@ -189,7 +189,12 @@ public final class Job {
   private List<String> commandLine() {
     List<String> command = new ArrayList<>(prefix);
     if (ranks > 0) {
-      command.addAll(Suite.launcher().command(ranks));
+      // The words in front of the number of ranks, where tests/slurm has srun start them.
+      String other = System.getProperty("mpi4j.test.ranksBy");
+      command.addAll(
+          other == null
+              ? Suite.launcher().command(ranks)
+              : List.of((other + " " + ranks).split(" ")));
       command.addAll(launcherOptions);
     }
     if (mainClass != null) {
