@@ -145,7 +145,8 @@ class Mpi4jTest {
     assertContains(report, "MPI: " + which + ", since the option --launcher");
     assertContains(report, "Launcher: " + Suite.launcher().executable() + "\n");
     assertTrue(report.matches("(?s).*Library: /\\S*libmpi.*ABI: \\w.*Collector: \\w.*"), report);
-    assertTrue(report.matches("(?s).*\nTransport: [^\n]*(ob1|UCX|libfabric|shared memory).*"), report);
+    assertTrue(
+        report.matches("(?s).*\nTransport: [^\n]*(ob1|UCX|libfabric|shared memory).*"), report);
     assertContains(report, "Thread level: multiple\n");
     assertContains(report, "Cores per rank: " + Math.max(1, CORES / 2) + "\n");
     assertContains(report, "Large arrays: go without a copy\n");
