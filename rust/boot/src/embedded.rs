@@ -1,4 +1,5 @@
 //! The settings of the embedded MPICH, which must work on any one host and listen on no network.
+//! They replace the user's, which are meant for some other MPI.
 
 use std::fs;
 

@@ -106,20 +106,15 @@ impl Library {
     }
 }
 
-/// Gives variables of the environment their values, unless the user has.
-fn set_defaults(defaults: &[(&str, &str)]) {
-    for (variable, value) in defaults {
-        if env::var_os(variable).is_none() {
-            // SAFETY: glibc's `setenv` may race with `getenv` on another thread. The JVM reads its
-            // environment at start-up, and MPI libraries call `setenv` themselves.
-            unsafe { env::set_var(variable, value) };
-        }
-    }
+fn set_variable((name, value): (&str, &str)) {
+    // SAFETY: glibc's `setenv` may race with `getenv` on another thread. The JVM reads its
+    // environment at start-up, and MPI libraries call `setenv` themselves.
+    unsafe { env::set_var(name, value) };
 }
 
 /// The library's ABI and path on two lines, or one line that says why it will not do.
 fn open(name: &str, global: bool) -> std::result::Result<String, String> {
-    set_defaults(&KEEP_SIGNALS);
+    KEEP_SIGNALS.into_iter().filter(|(name, _)| env::var_os(name).is_none()).for_each(set_variable);
     save_handlers();
     let name = CString::new(name).map_err(|error| error.to_string())?;
     let library = Library::open(&name, if global { libc::RTLD_GLOBAL } else { libc::RTLD_LOCAL });
@@ -151,7 +146,7 @@ pub extern "system" fn Java_mpi4j_internal_loader_Boot_prepareEmbedded(
     _: EnvUnowned<'_>,
     _: JClass<'_>,
 ) {
-    set_defaults(&embedded::settings());
+    embedded::settings().into_iter().for_each(set_variable);
 }
 
 /// `Boot.exec`.

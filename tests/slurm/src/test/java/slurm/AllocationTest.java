@@ -63,7 +63,12 @@ class AllocationTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"-N 2, 1, 1", "-N 2 -n 3, 2, 1", "-N 2 --ntasks-per-node=2, 2, 2", "-N 2 -n 2 -c 3, 1, 1"})
+  @CsvSource({
+    "-N 2, 1, 1",
+    "-N 2 -n 3, 2, 1",
+    "-N 2 --ntasks-per-node=2, 2, 2",
+    "-N 2 -n 2 -c 3, 1, 1"
+  })
   void withNoCountTheCommandFillsTheAllocation(String options, int first, int second) {
     assertPlaces(first, second, mpi4jRun("salloc " + options, "slurm.Courses host"));
   }

@@ -13,6 +13,7 @@ import mpi4j.internal.launch.JobCommand;
 import mpi4j.internal.launch.Shell;
 import mpi4j.internal.loader.DebuggedRank;
 import mpi4j.internal.loader.Launcher;
+import mpi4j.internal.loader.Loader;
 import mpi4j.internal.loader.Mpiexec;
 
 /** A job as the user asks for it on the command line. */
@@ -92,8 +93,9 @@ final class Launch {
     String[] parts = option.substring("-D".length()).split("=", 2);
     String value = parts.length == 2 ? parts[1] : "";
     properties.setProperty(parts[0], value);
-    if (parts[0].equals(Mpiexec.PROPERTY)) {
-      System.setProperty(Mpiexec.PROPERTY, value);
+    if (parts[0].equals(Mpiexec.PROPERTY) || parts[0].equals(Loader.TMPDIR)) {
+      // This JVM needs these too.
+      System.setProperty(parts[0], value);
     } else if (parts[0].equals(DebuggedRank.PROPERTY)) {
       debug("-D" + DebuggedRank.PROPERTY, value);
     }
@@ -155,14 +157,15 @@ final class Launch {
    */
   private boolean isRank() {
     int started = Launcher.announcedRanks();
+    boolean hasOthers = Launcher.mayHaveStartedOthers();
     if (started > 1 && ranks != started) {
       throw new UsageException(
           "%d ranks are asked for, but a launcher has started this command as a job of %d"
               .formatted(ranks, started));
-    } else if (started > 1 && !launcherOptions.isEmpty()) {
+    } else if (hasOthers && !launcherOptions.isEmpty()) {
       throw new UsageException("a launcher has started this command, so give the options to it");
     }
-    return started > 1 || ranks == 1 && Launcher.hasGivenRank();
+    return hasOthers || ranks == 1 && Launcher.hasGivenRank();
   }
 
   private JobCommand job() throws IOException {
@@ -184,14 +187,18 @@ final class Launch {
 
   private List<String> classWords() throws IOException {
     List<String> classPath = classPath();
-    ApiJar provided = api != null ? api : ApiDetector.detect(program, classPath, folder);
-    // Ours come first, to hide an original that the class path or a fat jar still has.
-    classPath.addAll(0, List.of(provided.path().toString(), Installation.grid().toString()));
-
+    ModulePath modules = modulePath == null ? null : new ModulePath(modulePath, folder);
     List<String> words = new ArrayList<>(program.jvmOptions());
-    if (modulePath != null) {
-      words.addAll(List.of("--module-path", modulePath));
+    List<String> ours = new ArrayList<>(List.of(Installation.grid().toString()));
+    if (modules != null && modules.api() != null) {
+      words.addAll(modules.options(modules.api()));
+    } else {
+      ApiJar provided = api != null ? api : ApiDetector.detect(program, classPath, folder);
+      ours.add(0, provided.path().toString());
+      words.addAll(modules == null ? List.of() : List.of("--module-path", modulePath));
     }
+    // Ours come first, to hide an original that the class path or a fat jar still has.
+    classPath.addAll(0, ours);
     words.addAll(jvmOptions);
     words.addAll(List.of("-cp", String.join(":", classPath), program.main()));
     return words;
@@ -201,7 +208,10 @@ final class Launch {
     if (modulePath == null) {
       throw new UsageException("-m needs a module path: give it with -p");
     }
-    List<String> words = new ModulePath(modulePath, folder).options(module, api);
+    ModulePath modules = new ModulePath(modulePath, folder);
+    String mainClass = modules.mainClass(module);
+    ApiJar provided = modules.api() != null ? modules.api() : api;
+    List<String> words = modules.options(provided != null ? provided : modules.detect(mainClass));
     words.addAll(jvmOptions);
     if (userClassPath != null) {
       words.addAll(List.of("-cp", userClassPath));

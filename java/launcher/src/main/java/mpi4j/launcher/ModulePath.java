@@ -14,6 +14,7 @@ import java.util.Set;
 /** The module path of a program that is a named module. */
 final class ModulePath {
   private static final String RUNTIME = ApiJar.MODULES + "runtime";
+  private static final String GRID = ApiJar.MODULES + "grid";
 
   private final String text;
   private final Path folder;
@@ -33,28 +34,35 @@ final class ModulePath {
     }
   }
 
-  /**
-   * Returns the JVM's options for this path. An API on it is kept, since a package cannot be in two
-   * modules. Otherwise ours is added: the chosen one, or if that is null the one that is used.
-   */
-  List<String> options(String main, ApiJar chosen) throws IOException {
-    String mainClass = mainClass(main);
-    ApiJar brought = null;
-    for (ApiJar api : ApiJar.values()) {
-      brought = finder.find(api.module()).isPresent() ? api : brought;
-    }
-    ApiJar api = brought != null ? brought : chosen != null ? chosen : detect(mainClass);
-    String path = text + (brought != null ? "" : ":" + api.path()) + ":" + Installation.grid();
-    // The jars of the distribution are automatic modules, which cannot say what they require.
-    String roots = api.module() + ",java.management";
-    String hasNatives =
-        brought != null && finder.find(RUNTIME).isPresent() ? RUNTIME : api.module();
-    return new ArrayList<>(
-        List.of(
-            "--module-path", path, "--add-modules", roots, "--enable-native-access=" + hasNatives));
+  /** Returns the API that is on this path, else the one that a module on it requires, or null. */
+  ApiJar api() {
+    List<ApiJar> all = List.of(ApiJar.values());
+    return all.stream()
+        .filter(api -> has(api.module()))
+        .findFirst()
+        .or(() -> all.stream().filter(api -> requires(api.module())).findFirst())
+        .orElse(null);
   }
 
-  private String mainClass(String main) {
+  /** Returns the JVM's options for this path. Our jar is added unless the path has the API. */
+  List<String> options(ApiJar api) throws IOException {
+    boolean hasApi = has(api.module());
+    String path = text + (hasApi ? "" : ":" + api.path()) + ":" + Installation.grid();
+    String withNatives = hasApi && has(RUNTIME) ? RUNTIME : api.module();
+    withNatives += requires(GRID) ? "," + GRID : "";
+    // The jars of the distribution are automatic modules, which cannot say what they require.
+    String roots = String.join(",", api.module(), withNatives, "java.management");
+    return new ArrayList<>(
+        List.of(
+            "--module-path",
+            path,
+            "--add-modules",
+            roots,
+            "--enable-native-access=" + withNatives));
+  }
+
+  /** Returns the class that {@code MODULE[/CLASS]} names. */
+  String mainClass(String main) {
     String[] parts = main.split("/", 2);
     ModuleDescriptor module =
         finder
@@ -67,17 +75,20 @@ final class ModulePath {
     return parts.length == 2 ? parts[1] : module.mainClass().get();
   }
 
-  /** A module says which API it requires, unless it is an automatic one. */
-  private ApiJar detect(String mainClass) throws IOException {
-    for (ApiJar api : ApiJar.values()) {
-      if (modules.stream()
-          .flatMap(module -> module.descriptor().requires().stream())
-          .anyMatch(required -> required.name().equals(api.module()))) {
-        return api;
-      }
-    }
+  /** Returns the API that a program calls. An automatic module does not say what it requires. */
+  ApiJar detect(String mainClass) throws IOException {
     List<String> places =
         modules.stream().map(module -> Path.of(module.location().get()).toString()).toList();
     return ApiDetector.detect(Program.named(mainClass, folder), places, folder);
+  }
+
+  private boolean has(String module) {
+    return finder.find(module).isPresent();
+  }
+
+  private boolean requires(String module) {
+    return modules.stream()
+        .flatMap(each -> each.descriptor().requires().stream())
+        .anyMatch(required -> required.name().equals(module));
   }
 }

@@ -2,6 +2,7 @@ package mpi4j.launcher;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import mpi4j.internal.loader.EmbeddedMpich;
 import mpi4j.internal.loader.Mpiexec;
 
 /** The {@code mpi4j} command. */
@@ -95,6 +96,8 @@ public final class Mpi4j {
   private static void chooseLauncher(String name) throws IOException {
     System.setProperty(Mpiexec.PROPERTY, name);
     // A later search would blame the property, which the user has not set.
-    Mpiexec.find();
+    if (!name.equalsIgnoreCase(EmbeddedMpich.NAME)) {
+      Mpiexec.find();
+    }
   }
 }

@@ -114,7 +114,7 @@ class EmbeddedTest {
       Job job =
           network.command(
               WITHOUT_MPI, MPI4J.resolveSibling("mpjrun.sh"), "-np", 2, "Ending", "never");
-      try (Job.Running running = asNewUser(job).start()) {
+      try (Job.Running running = asNewUser(job).environment("UCX_TLS", "all").start()) {
         running.awaitOutput("waiting 1");
         String sockets = network.command("ss", "-Hlntu").run().assertSuccess().stdout();
 
@@ -146,6 +146,14 @@ class EmbeddedTest {
       assertContains(result.stderr(), reason);
       assertContains(result.stderr(), "load your cluster's MPI module");
     }
+    assertFalse(Files.exists(cache()));
+  }
+
+  @Test
+  void theOptionThatNamesAFolderMovesTheCache() {
+    Job job = withoutMpi(MPI4J, "run", "--dry-run", "-Dmpi4j.tmpdir=" + folder, "Report");
+
+    assertContains(job.run().assertSuccess().stdout(), folder + "/mpi4j-cache-");
     assertFalse(Files.exists(cache()));
   }
 

@@ -61,6 +61,14 @@ class ModulesTest {
   }
 
   @Test
+  void aProgramOnTheClassPathMayUseModulesThatRequireTheApi() {
+    Job.Result result = run("-p", "classes", "--add-modules", "app", "app.Main").run();
+
+    String line = "2 mpi4j.mpijava mpi4j.grid []";
+    assertEquals(List.of(line, line), result.assertSuccess().sortedLines(), result::toString);
+  }
+
+  @Test
   void whatIsMissingIsNamed() {
     assertRefused(run("--module-path=classes", "--module=other"), "no module other in classes");
     assertRefused(run("-p", "classes", "-m", "app"), "app has no main class");

@@ -66,6 +66,13 @@ class SchedulersTest {
         "3 ranks are asked for, but a launcher has started this command as a job of 2");
   }
 
+  @Test
+  void aLauncherThatTellsNoSizeStillMakesTheCommandOneRank() {
+    Job job = command("mpi4j", "run", "--dry-run", "Report").environment("ALPS_APP_PE", "5");
+
+    assertContains(job.run().assertSuccess().stdout(), "/bin/sh -c 'cd ");
+  }
+
   /** A slash in the lines of the file stands for Windows' line end. */
   private Job.Result dryRun(String variables, String lines) throws IOException {
     assumeFalse(Suite.launcher().isEmbedded(), "the embedded MPICH refuses allocations");

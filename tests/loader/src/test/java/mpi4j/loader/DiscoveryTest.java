@@ -80,6 +80,15 @@ class DiscoveryTest {
     assertEquals(library + "\n", job.run().assertSuccess().stdout());
   }
 
+  @Test
+  void aNamedLauncherThatHasNoMpiLeavesTheChoiceToThePath() throws IOException {
+    Path library = install("libmpi.so.12");
+    Job job = Job.of(ShowLibrary.class).environment("PATH", prefix.resolve("bin").toString());
+    job.environment("MPI4J_LIBRARY", null).environment("MPI4J_LAUNCHER", "/usr/bin/env");
+
+    assertEquals(library + "\n", job.run().assertSuccess().stdout());
+  }
+
   private Path install(String name) throws IOException {
     return Files.createSymbolicLink(
         prefix.resolve("lib").resolve(name), MPICH.resolve("lib/libmpi.so.12"));

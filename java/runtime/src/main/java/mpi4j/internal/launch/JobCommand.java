@@ -96,7 +96,7 @@ public record JobCommand(
   public List<String> under(Mpiexec mpiexec) throws IOException {
     List<String> command = mpiexec.command(ranks);
     command.addAll(placing(mpiexec));
-    if (!userBinds()) {
+    if (!userBinds(mpiexec)) {
       command.addAll(mpiexec.unbound());
     }
     command.addAll(
@@ -142,7 +142,7 @@ public record JobCommand(
     String cores = "";
     if (staysOnThisHost()) {
       cores = CORES + Math.max(1, Runtime.getRuntime().availableProcessors() / ranks);
-    } else if (!userBinds()) {
+    } else if (!userBinds(mpiexec)) {
       setUp += "share=$((" + CORES_OF_HOST + " / " + RANKS_ON_HOST + ")); " + YIELD_IF_CROWDED;
       cores = CORES + "$((share > 0 ? share : 1))";
     }
@@ -185,9 +185,12 @@ public record JobCommand(
     return hosts.isEmpty() && launcherOptions.isEmpty() && Scheduler.current() == null;
   }
 
-  private boolean userBinds() {
-    return hasOption("(?i)--?(bind.*|cpu-.*|rankfile|rf)|.*:pe=.*|I_MPI_PIN.*")
-        || System.getenv().keySet().stream().anyMatch(name -> name.startsWith("I_MPI_PIN"));
+  private boolean userBinds(Mpiexec mpiexec) {
+    boolean byVariable =
+        mpiexec.isIntels()
+            && System.getenv().keySet().stream().anyMatch(name -> name.startsWith("I_MPI_PIN"))
+            && !System.getenv().getOrDefault("I_MPI_PIN", "").matches("(?i)0|no|off|disable");
+    return byVariable || hasOption("(?i)--?(bind.*|cpu-.*|rankfile|rf)|.*:pe=.*|I_MPI_PIN.*");
   }
 
   private boolean hasOption(String pattern) {

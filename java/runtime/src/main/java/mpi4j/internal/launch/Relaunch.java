@@ -35,24 +35,28 @@ public final class Relaunch {
 
   /** Returns whether no launcher has started this process. */
   public static boolean isDue() {
-    return !Launcher.startedThisProcess() && System.getProperty(IS_RANK) == null;
+    return !Launcher.startedThisProcess()
+        && !Launcher.mayHaveStartedOthers()
+        && System.getProperty(IS_RANK) == null;
   }
 
   /** Does not return, unless the job cannot be started. */
   public static void run(int ranks, Mpiexec mpiexec) throws IOException {
-    String program = System.getProperty("sun.java.command", "").split(" ")[0];
+    String program = System.getProperty("sun.java.command", "");
     boolean isJavaCommand =
         "SUN_STANDARD".equals(System.getProperty("sun.java.launcher"))
             && Path.of("/proc/self/exe").toRealPath().endsWith("java");
     if (!isJavaCommand || TOOL.matcher(program).matches()) {
       throw new IOException(
           "-Dmpi4j.ranks needs a program with a java command of its own, but this JVM runs "
-              + program
+              + program.split(" ")[0]
               + ". Use gradle run or mvn exec:exec, or @MpiTest in a test");
     }
     List<String> words = new ArrayList<>(List.of("-D" + IS_RANK));
-    if (Relaunch.class.getModule().isNamed()) {
-      words.add("--enable-native-access=" + Relaunch.class.getModule().getName());
+    for (Module module : ModuleLayer.boot().modules()) {
+      if (module.getName().startsWith("mpi4j.")) {
+        words.add("--enable-native-access=" + module.getName());
+      }
     }
     words.addAll(ownArguments());
     String named = System.getProperty(DebuggedRank.PROPERTY);

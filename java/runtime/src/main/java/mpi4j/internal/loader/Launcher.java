@@ -47,7 +47,12 @@ public record Launcher(String family, Path executable) {
 
   /** Returns whether any launcher has given this process a rank, if only in a job of one. */
   public static boolean hasGivenRank() {
-    return startedThisProcess() || givenRank() != null;
+    return startedThisProcess() || givenRank() != null && !isInSlurmTerminal();
+  }
+
+  /** Returns whether a launcher has given this process a rank, in a job that may have others. */
+  public static boolean mayHaveStartedOthers() {
+    return announcedRanks() > 1 || hasGivenRank() && announcedSize() == null;
   }
 
   /** Returns the rank that a launcher says this process has, or null. */
@@ -58,7 +63,7 @@ public record Launcher(String family, Path executable) {
 
   /** Returns the number of ranks that a launcher says it started, or 1. */
   public static int announcedRanks() {
-    String size = Variables.first("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS");
+    String size = announcedSize();
     return size == null || familyInEnvironment() == null && isInSlurmTerminal()
         ? 1
         : Integer.parseInt(size);
@@ -78,6 +83,10 @@ public record Launcher(String family, Path executable) {
             || (name.equals("mpirun") || name.equals("mpiexec"))
                 && Files.exists(executable.resolveSibling("ompi_info"));
     return new Launcher(openMpi ? OPEN_MPI : null, executable);
+  }
+
+  private static String announcedSize() {
+    return Variables.first("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS");
   }
 
   private static String familyInEnvironment() {

@@ -51,9 +51,13 @@ final class LibraryFiles {
     }
     List<Path> folders = new ArrayList<>();
     if (launcher.executable() != null) {
-      String debians = "lib/" + Host.processor() + "-linux-gnu";
-      for (String folder : List.of("lib", "lib64", "lib/release", debians)) {
-        folders.add(launcher.executable().resolveSibling("../" + folder).normalize());
+      List<String> places = new ArrayList<>(List.of("lib", "lib64", "lib/release"));
+      // Debian's folder has the libraries of several MPIs, and only the family tells them apart.
+      if (launcher.family() != null) {
+        places.add("lib/" + Host.processor() + "-linux-gnu");
+      }
+      for (String place : places) {
+        folders.add(launcher.executable().resolveSibling("../" + place).normalize());
       }
     }
     return existing(names, folders);

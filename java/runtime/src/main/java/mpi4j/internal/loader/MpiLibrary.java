@@ -2,6 +2,7 @@ package mpi4j.internal.loader;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -30,9 +31,11 @@ public record MpiLibrary(String abi, String path) {
     if (parent == null && EmbeddedMpich.NAME.equals(Mpiexec.named())) {
       return embedded(attempts);
     }
+    List<Launcher> launchers = parent != null ? List.of(parent) : machinesLaunchers();
     List<String> own = parent == null ? LibraryFiles.ofCray() : List.of();
-    Launcher launcher = parent != null ? parent : machinesLauncher();
-    own = own.isEmpty() && launcher != null ? LibraryFiles.of(launcher) : own;
+    for (Launcher launcher : launchers) {
+      own = own.isEmpty() ? LibraryFiles.of(launcher) : own;
+    }
     if (!own.isEmpty()) {
       return attempts.require(
           own, "the library of your MPI will not do:", "Repair that MPI, or " + CURE);
@@ -40,7 +43,7 @@ public record MpiLibrary(String abi, String path) {
 
     MpiLibrary found = attempts.first(LibraryFiles.names(attempts.family));
     if (found == null) {
-      return launcher == null ? embedded(attempts) : attempts.none("");
+      return launchers.isEmpty() ? embedded(attempts) : attempts.none("");
     }
     if (parent != null && parent.executable() != null && "0".equals(Launcher.givenRank())) {
       System.err.printf(
@@ -50,14 +53,25 @@ public record MpiLibrary(String abi, String path) {
     return found;
   }
 
-  /** The launcher whose MPI a process takes if that has not started it, as under {@code srun}. */
-  private static Launcher machinesLauncher() {
-    Path executable = Mpiexec.ofMachine();
-    try {
-      return executable == null ? null : Launcher.at(executable);
-    } catch (IOException gone) {
-      return null;
+  /**
+   * The launchers whose MPI a process takes if none of them has started it, as under {@code srun}.
+   * The one that the user names may be {@code srun} itself, or a script, and have no MPI.
+   */
+  private static List<Launcher> machinesLaunchers() {
+    String named = Mpiexec.named();
+    List<Launcher> launchers = new ArrayList<>();
+    for (List<String> names :
+        List.of(named == null ? List.<String>of() : List.of(named), Mpiexec.USUAL_NAMES)) {
+      Path executable = Mpiexec.locate(names);
+      try {
+        if (executable != null) {
+          launchers.add(Launcher.at(executable));
+        }
+      } catch (IOException gone) {
+        // It counts as missing.
+      }
     }
+    return launchers;
   }
 
   private static MpiLibrary embedded(Attempts attempts) {

@@ -18,6 +18,8 @@ public record Mpiexec(Path executable, boolean isOpenMpi, String reason) {
   /** The system property that names the launcher. */
   public static final String PROPERTY = "mpi4j.launcher";
 
+  static final List<String> USUAL_NAMES = List.of("mpiexec", "mpirun");
+
   private static final String VARIABLE = "MPI4J_LAUNCHER";
 
   /**
@@ -32,7 +34,7 @@ public record Mpiexec(Path executable, boolean isOpenMpi, String reason) {
     if (EmbeddedMpich.NAME.equals(named)) {
       return embedded(byName);
     }
-    Path own = ofMachine();
+    Path own = locate(named != null ? List.of(named) : USUAL_NAMES);
     if (own != null) {
       boolean isOpenMpi = Launcher.OPEN_MPI.equals(Launcher.at(own).family());
       String reason = named != null ? byName : own.getFileName() + " is on PATH";
@@ -45,6 +47,8 @@ public record Mpiexec(Path executable, boolean isOpenMpi, String reason) {
             + VARIABLE;
     if (named != null || Variables.first(MpiLibrary.VARIABLE) != null) {
       throw new IOException(missing);
+    } else if (!LibraryFiles.ofCray().isEmpty()) {
+      throw new IOException("Cray's MPI has no mpiexec here: start this command with srun");
     }
     try {
       return embedded("neither mpiexec nor mpirun is on PATH");
@@ -62,10 +66,9 @@ public record Mpiexec(Path executable, boolean isOpenMpi, String reason) {
     return named.equalsIgnoreCase(EmbeddedMpich.NAME) ? EmbeddedMpich.NAME : named;
   }
 
-  /** Returns the program that the user has named, else the usual one on the path, or null. */
-  static Path ofMachine() {
-    String named = named();
-    for (String name : named != null ? List.of(named) : List.of("mpiexec", "mpirun")) {
+  /** Returns the first of these programs, by its path or on {@code PATH}, or null. */
+  static Path locate(List<String> names) {
+    for (String name : names) {
       for (String folder : System.getenv().getOrDefault("PATH", "").split(":")) {
         Path file = (name.contains("/") ? Path.of(name) : Path.of(folder, name)).toAbsolutePath();
         if (Files.isRegularFile(file) && Files.isExecutable(file)) {
@@ -128,7 +131,8 @@ public record Mpiexec(Path executable, boolean isOpenMpi, String reason) {
         : List.of();
   }
 
-  private boolean isIntels() {
+  /** Returns whether this is the launcher of Intel MPI. */
+  public boolean isIntels() {
     return Files.exists(executable.resolveSibling("hydra_bstrap_proxy"));
   }
 }
