@@ -128,12 +128,15 @@ class EndingsTest {
   @Test
   void noMpiFoundSaysWhatWasTriedAndWhatToDo(@TempDir Path folder) throws IOException {
     // Empty files in front of the system's folders hide the libraries of this machine.
+    // The embedded one is left off the class path.
     for (String name :
         List.of("libmpi.so.40", "libmpi.so.12", "libmpich.so.12", "libmpi_abi.so.1")) {
       Files.createFile(folder.resolve(name));
     }
     fails(
         Job.of(Starter.class)
+            .classPath(System.getProperty("java.class.path").replaceAll("[^:]*/java/mpich/[^:]*", ""))
+            .environment("MPI4J_LAUNCHER", null)
             .environment("MPI4J_LIBRARY", null)
             .environment("PATH", folder.toString())
             .environment("LD_LIBRARY_PATH", folder.toString()),

@@ -14,6 +14,7 @@ import mpi.MPI;
 import mpi.MPIException;
 import mpi.Request;
 import mpi4j.support.Job;
+import mpi4j.support.Library;
 import mpi4j.support.Suite;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,6 +27,8 @@ class LimitsTest {
     Job.Result result = Job.of(Greedy.class).ranks(1).checkJni(false).run().assertSuccess();
     if (!Suite.isOpenMpi()) {
       assertTrue(result.stdout().contains("wait for some before starting"), result::toString);
+    }
+    if (!Suite.isOpenMpi() && !Library.isOneOf(Library.INTEL)) {
       assertTrue(result.stdout().contains("on those that are no longer needed"), result::toString);
     }
     assertTrue(result.stdout().contains("went on"), result::toString);

@@ -18,6 +18,7 @@ import mpi.Datatype;
 import mpi.MPI;
 import mpi.MPIException;
 import mpi.Request;
+import mpi4j.support.Library;
 
 /** Programs whose ranks disagree, and that are found without the check. */
 final class Mismatches extends Api {
@@ -149,8 +150,10 @@ final class Mismatches extends Api {
       is = WARNING,
       quick = true,
       says = {"bcast(root 0, 2 INT, COMM_WORLD)", "bcast(root 0, 4 INT, COMM_WORLD)"})
-  static void aBroadcastIntoMoreRoomTenTimes() {
-    for (int i = 0; i < 10; i++) {
+  static void aBroadcastIntoMoreRoomManyTimes() {
+    // After a few broadcasts these turn to an algorithm whose root waits for the rank that has thrown.
+    int times = Library.isOneOf(Library.MPICH_5, Library.MVAPICH) ? 3 : 10;
+    for (int i = 0; i < times; i++) {
       try {
         world.bcast(new int[4], rank == 0 ? 2 : 4, INT, 0);
       } catch (MPIException refusedByMpich) {
