@@ -141,6 +141,8 @@ quirks! { |library|
     HangsReadingPastTheEnd: library.is_open_mpi(),
     /// They wait for a peer on any string that they are given as a port.
     WaitsOnAnyPort: library.is_open_mpi(),
+    /// Open MPI 5.0 can hang when ranks call `MPI_Fetch_and_op` on each other: see [`hangs_fetching`].
+    HangsFetching: library.is_open_mpi(),
     /// Open MPI 4.1's `rdma` windows crash when they compare and swap 8 bytes through the
     /// shared-memory transport: see [`crashes_swapping_longs`].
     CrashesSwappingLongs: library.is_open_mpi() && library.version < (5, 0),
@@ -192,6 +194,9 @@ quirks! { |library|
     /// They write outside their own memory if an item's data do not start at its origin, and outside
     /// the buffer for some other types that are not one run.
     MisplacesCopies: library.vendor == Intel,
+    /// Its `MPI_Comm_disconnect` crashes if the library has unfinished work on the communicator. All
+    /// that it otherwise does is `MPI_Comm_free`.
+    CrashesInDisconnect: library.vendor == Intel,
     /// MVAPICH 4.1 never returns from `MPI_Dist_graph_create`.
     HangsInDistGraphCreate: library.vendor == Mvapich,
     /// Over libfabric's `tcp`, a receive without any room may never end if its message has data.
@@ -220,7 +225,7 @@ quirks! { |library|
     OverrunsOnLongFileNames: library.is_open_mpi() && library.version < (5, 0),
 }
 
-/// Whether this is MPICH, or a descendant whose launcher is known to answer as MPICH's does.
+/// Whether this is MPICH, or a descendant whose launcher and windows were seen to act as MPICH's do.
 pub(crate) fn is_mpich() -> bool {
     matches!(Library::loaded().vendor, Mpich | Mvapich | Intel)
 }
@@ -249,6 +254,15 @@ pub(crate) fn crashes_swapping_longs() -> bool {
             && !["btl_openib", "btl_uct", "btl_ugni", "btl_ofi", "pml_ucx"].iter().any(uses)
     });
     has(Quirk::CrashesSwappingLongs) && *TRANSPORT
+}
+
+/// Whether [`Quirk::HangsFetching`] applies, as it does over UCX with `MPI_THREAD_MULTIPLE`.
+pub(crate) fn hangs_fetching() -> bool {
+    static HANGS: Lazy<bool> = Lazy::new(|| {
+        mca::pml().is_some_and(|it| it == "ucx")
+            && query!(MPI_Query_thread()).is_ok_and(|level| level == sys::THREAD_MULTIPLE)
+    });
+    has(Quirk::HangsFetching) && *HANGS
 }
 
 /// Whether one rank may pass `MPI_IN_PLACE` to a blocking allreduce or allgather while others do not. MPI

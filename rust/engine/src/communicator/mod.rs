@@ -24,6 +24,7 @@ use crate::{
     history::{self, Entered, History},
     info::Info,
     job,
+    library::{self, Quirk},
     numbering::{self, ANY_SOURCE, ANY_TAG, Comparison, PROC_NULL, UNDEFINED},
     request,
     routine::Routine,
@@ -534,7 +535,11 @@ impl Comm {
 
     /// `MPI_Comm_disconnect`, unless a request or another thread uses the communicator.
     pub fn disconnect(handle: Handle) -> Result<()> {
-        call!(MPI_Comm_disconnect(&mut Self::unregister_unused(handle)?.raw.disown()))
+        let mut raw = Self::unregister_unused(handle)?.raw.disown();
+        if library::has(Quirk::CrashesInDisconnect) {
+            return call!(MPI_Comm_free(&mut raw));
+        }
+        call!(MPI_Comm_disconnect(&mut raw))
     }
 
     /// Ends a handle, and the communicator once no call or request uses it.

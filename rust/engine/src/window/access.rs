@@ -435,7 +435,7 @@ fn issue((window, held): Issuer<'_>, (action, op): (Action, Op), sides: &[Items<
         Action::Put => either!(width => form, MPI_Put | MPI_Rput(o, on, ot, rank, at, tn, tt, window)),
         Action::Get => either!(width => form, MPI_Get | MPI_Rget(r, rn, rt, rank, at, tn, tt, window)),
         Action::Accumulate => either!(width => form, MPI_Accumulate | MPI_Raccumulate(o, on, ot, rank, at, tn, tt, op.raw(), window)),
-        Action::GetAccumulate if is_single() => call!(MPI_Fetch_and_op(o, r, tt, rank, at, op.raw(), window)).map(|()| sys::REQUEST_NULL),
+        Action::GetAccumulate if is_single() && !library::hangs_fetching() => call!(MPI_Fetch_and_op(o, r, tt, rank, at, op.raw(), window)).map(|()| sys::REQUEST_NULL),
         Action::GetAccumulate => either!(width => form, MPI_Get_accumulate | MPI_Rget_accumulate(o, on, ot, r, rn, rt, rank, at, tn, tt, op.raw(), window)),
     }
 }

@@ -135,7 +135,8 @@ class EndingsTest {
     }
     fails(
         Job.of(Starter.class)
-            .classPath(System.getProperty("java.class.path").replaceAll("[^:]*/java/mpich/[^:]*", ""))
+            .classPath(
+                System.getProperty("java.class.path").replaceAll("[^:]*/java/mpich/[^:]*", ""))
             .environment("MPI4J_LAUNCHER", null)
             .environment("MPI4J_LIBRARY", null)
             .environment("PATH", folder.toString())

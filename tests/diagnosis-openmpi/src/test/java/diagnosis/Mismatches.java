@@ -151,7 +151,8 @@ final class Mismatches extends Api {
       quick = true,
       says = {"bcast(root 0, 2 INT, COMM_WORLD)", "bcast(root 0, 4 INT, COMM_WORLD)"})
   static void aBroadcastIntoMoreRoomManyTimes() {
-    // After a few broadcasts these turn to an algorithm whose root waits for the rank that has thrown.
+    // After a few broadcasts these turn to an algorithm whose root waits for the rank that has
+    // thrown.
     int times = Library.isOneOf(Library.MPICH_5, Library.MVAPICH) ? 3 : 10;
     for (int i = 0; i < times; i++) {
       try {

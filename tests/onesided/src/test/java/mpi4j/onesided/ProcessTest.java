@@ -46,6 +46,9 @@ class ProcessTest {
    */
   private static Job.Result run(String... arguments) {
     Job job = Job.of(Program.class, arguments).environment("OMPI_MCA_btl", "self,vader,tcp");
+    if (Suite.hasPml("ucx")) {
+      job.environment("UCX_TLS", "self,sm,tcp").environment("UCX_NET_DEVICES", "lo");
+    }
     return job.environment("I_MPI_FABRICS", "shm:ofi").ranks(2).run().assertSuccess();
   }
 

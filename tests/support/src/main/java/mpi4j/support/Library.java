@@ -4,11 +4,9 @@ import java.util.Arrays;
 import java.util.regex.Pattern;
 import mpi4j.internal.Environment;
 import mpi4j.internal.loader.Mpiexec;
-import org.opentest4j.TestAbortedException;
 
 /** The libraries of which docs/libraries.md states limits. */
 public enum Library {
-  OPEN_MPI_4("Open MPI v4"),
   OPEN_MPI_5("Open MPI v5"),
   MPICH_5("MPICH Version:\\s*5"),
   MVAPICH("MVAPICH"),
@@ -37,12 +35,5 @@ public enum Library {
               : Job.of(Library.class).ranks(1).run().assertSuccess().stdout();
     }
     return Arrays.stream(libraries).anyMatch(it -> it.start.matcher(version).lookingAt());
-  }
-
-  /** Skips the test on these libraries, for a limit that docs/libraries.md states. */
-  public static void skip(String limit, Library... libraries) {
-    if (isOneOf(libraries)) {
-      throw new TestAbortedException(limit);
-    }
   }
 }
