@@ -155,8 +155,10 @@ quirks! { |library|
     /// MPICH 4.0 has MPI 4's functions for long counts, but those for windows, files and several collectives
     /// cut them to an `int`, and then abort, crash or move nothing.
     CutsLongCounts: library.may_be_like_mpich_4(),
-    /// Its algorithms for collectives count bytes in `int`s, as some of Open MPI's do. Those of the
-    /// `v` and `w` forms other than `MPI_Allgatherv` just send each block, and are free of that.
+    /// MPICH 5.0 still aborts on such an accumulation, and miscounts such a non-blocking read of a file.
+    MishandlesLongTransfers: library.is_like_mpich(),
+    /// MPICH 4.0's algorithms for collectives count bytes in `int`s, as some of Open MPI's do. Those of
+    /// the `v` and `w` forms other than `MPI_Allgatherv` just send each block, and are free of that.
     OverflowsInLargeCollectives: library.is_open_mpi() || library.may_be_like_mpich_4(),
     /// MPICH 4.0's `MPI_Allgatherv` ignores the displacement on a communicator of one rank.
     MisplacesLoneBlock: library.may_be_like_mpich_4(),

@@ -244,9 +244,9 @@ fn communicate_as<A: Lent, const IS_LARGE: bool>(
     if has_root && lengths::are_due(frame, comm) {
         let way = match (collective, counts) {
             (Gather, Counts::Alike) => Way::ToRoot,
-            (Gather, _) => Way::EachToRoot,
+            (Gather, _) => Way::GatheredBlocks,
             (_, Counts::Alike) => Way::FromRoot,
-            _ => Way::EachFromRoot,
+            _ => Way::ScatteredBlocks,
         };
         let (sent, room) = (move |to| block_bytes(sent, to), move |from| block_bytes(got, from));
         if let Some(excess) = lengths::compare(comm, (part, way), sent, room)? {

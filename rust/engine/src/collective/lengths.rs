@@ -18,8 +18,8 @@ use crate::{
 pub(super) enum Way {
     FromRoot,
     ToRoot,
-    EachFromRoot,
-    EachToRoot,
+    ScatteredBlocks,
+    GatheredBlocks,
 }
 
 /// Whether the ranks of a collective with a root call [`compare`].
@@ -98,12 +98,12 @@ pub(super) fn compare(
             call!(MPI_Reduce(from, into, 1, long, sys::MAX, root, raw))?;
             excess(heard, root).filter(|_| is_root)
         }
-        Way::EachFromRoot => {
+        Way::ScatteredBlocks => {
             let each = Vec::from_iter(peers.map(sent));
             call!(MPI_Scatter(each.as_ptr().cast(), 1, long, into, 1, long, root, raw))?;
             excess(heard, root).filter(|_| !is_root)
         }
-        Way::EachToRoot => {
+        Way::GatheredBlocks => {
             let mut each = vec![0_isize; peers.len()];
             call!(MPI_Gather(from, 1, long, each.as_mut_ptr().cast(), 1, long, root, raw))?;
             let first = peers.zip(&each).find_map(|(rank, &sent)| excess(sent, rank));

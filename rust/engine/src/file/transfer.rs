@@ -184,7 +184,7 @@ impl<'f, A: Lent> Transfer<'f, A> {
     /// Whether the library can be left to finish this after the call has returned.
     pub fn may_start(&self, coordination: Coordination) -> Result<bool> {
         Ok(match self.action {
-            _ if self.bytes > large::MOST && library::has(Quirk::CutsLongCounts) => false,
+            _ if self.bytes > large::MOST && library::has(Quirk::MishandlesLongTransfers) => false,
             Read if self.pointer == Pointer::Shared => {
                 self.packed.is_none() && !library::has(Quirk::HangsReadingPastTheEnd)
             }

@@ -197,8 +197,8 @@ impl Window {
         Ok(Some(((rank, at), waits)))
     }
 
-    /// Issues an operation of 2 GiB or more in pieces, under [`Quirk::CutsLongCounts`]. Returns whether
-    /// it has.
+    /// Issues an operation of 2 GiB or more in pieces, under [`Quirk::CutsLongCounts`] or
+    /// [`Quirk::MishandlesLongTransfers`]. Returns whether it has.
     #[cold]
     #[inline(never)]
     fn issue_in_pieces(
@@ -209,7 +209,11 @@ impl Window {
         (rank, at): Target,
     ) -> Result<bool> {
         const PIECE_BYTES: isize = 256 << 20;
-        if !library::has(Quirk::CutsLongCounts) {
+        let quirk = match how.0 {
+            Action::Put | Action::Get => Quirk::CutsLongCounts,
+            _ => Quirk::MishandlesLongTransfers,
+        };
+        if !library::has(quirk) {
             return Ok(false);
         }
         // The unit of a displacement as the library counts it, which other programs' ranks do not tell.

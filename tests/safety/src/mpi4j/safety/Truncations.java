@@ -164,8 +164,8 @@ final class Truncations {
   }
 
   /**
-   * MPICH 5 and MVAPICH leave the root of a truncated broadcast waiting, and abort on a truncated reduction
-   * or all-to-all, in C too. {@link TruncationTest} checks that such a job ends.
+   * MPICH 5 and MVAPICH leave the root of a truncated broadcast waiting, and abort on a truncated
+   * reduction or all-to-all, in C too. {@link TruncationTest} checks that such a job ends.
    */
   private static boolean cannotGoOn() {
     return Library.isOneOf(Library.MPICH_5, Library.MVAPICH);
