@@ -16,6 +16,7 @@ import mpi4j.junit.MpiTest;
 import mpi4j.safety.Guarded.Element;
 import mpi4j.safety.Guarded.Form;
 import mpi4j.support.Job;
+import mpi4j.support.Library;
 import mpi4j.support.Suite;
 import mpi4j.support.TwoHosts;
 import org.junit.jupiter.api.Tag;
@@ -74,7 +75,7 @@ class TruncationTest {
   @Test
   @Tag("stress")
   void overLibfabric() {
-    assumeTrue(Suite.isOpenMpi(), "MPICH and its kin cannot go on after that over libfabric's tcp");
+    assumeTrue(Library.isOneOf(Library.OPEN_MPI_5), "others may hang or end the job on its tcp");
     String provider = "tcp;ofi_rxm";
     Job job = Job.of(Messages.class).ranks(2).checkJni(false).timeoutSeconds(20);
     job.environment("OMPI_MCA_pml", "cm").environment("OMPI_MCA_mtl", "ofi");
