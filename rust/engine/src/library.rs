@@ -196,6 +196,8 @@ quirks! { |library|
     /// They write outside their own memory if an item's data do not start at its origin, and outside
     /// the buffer for some other types that are not one run.
     MisplacesCopies: library.vendor == Intel,
+    /// Its `MPI_Allgather` of a few KiB moves the wrong data if the two sides' types differ in size.
+    ConfusesCounts: library.vendor == Intel,
     /// Its `MPI_Comm_disconnect` crashes if the library has unfinished work on the communicator. All
     /// that it otherwise does is `MPI_Comm_free`.
     CrashesInDisconnect: library.vendor == Intel,

@@ -233,6 +233,12 @@ fn communicate_as<A: Lent, const IS_LARGE: bool>(
     if IS_LARGE {
         let sides = [(send, gives, Access::Read), (receive, gets, access)];
         (moving, [outgoing, incoming]) = for_large(moving, bytes, sides, [outgoing, incoming])?;
+    } else if library::has(Quirk::ConfusesCounts) && has_own_block && told == Counts::Alike {
+        // Counts of bytes are the same on both sides, and on all ranks.
+        moving.sent *= outgoing.datatype().size();
+        moving.got *= incoming.datatype().size();
+        outgoing.show_as_run();
+        incoming.show_as_run();
     }
     if frame.form() == Form::Persistent {
         return Ok(());

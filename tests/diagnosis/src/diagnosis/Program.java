@@ -4,6 +4,7 @@ import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
+import mpi4j.support.Library;
 
 /** Marks a static method as what each rank of a job does after Init, and says how that job ends. */
 @Retention(RetentionPolicy.RUNTIME)
@@ -28,6 +29,9 @@ import java.lang.annotation.Target;
 
   /** Whether it is left to the method to call Finalize, or not to. */
   boolean ownEnding() default false;
+
+  /** The libraries on which it ends otherwise, as docs/libraries.md says. */
+  Library[] notOn() default {};
 
   /** Whether it is among the few that {@code make test} gives a job of their own. */
   boolean quick() default false;

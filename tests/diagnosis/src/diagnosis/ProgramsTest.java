@@ -2,6 +2,7 @@ package diagnosis;
 
 import static java.util.stream.Collectors.joining;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import java.io.IOException;
@@ -12,6 +13,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import mpi4j.support.Job;
+import mpi4j.support.Library;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
@@ -60,7 +62,12 @@ class ProgramsTest {
         each ->
             dynamicTest(
                 each.toString(),
-                () -> Reports.assertRuns(each, Jobs.of(each).folder(newFolder()))));
+                () -> {
+                  Library[] others = each.program().notOn();
+                  assumeFalse(
+                      others.length > 0 && Library.isOneOf(others), "it ends otherwise here");
+                  Reports.assertRuns(each, Jobs.of(each).folder(newFolder()));
+                }));
   }
 
   private static Stream<DynamicTest> oneJob(List<Case> cases, String... jvmOptions)

@@ -25,6 +25,7 @@ final class Mismatches extends Api {
   @Program(
       is = DISAGREEMENT,
       quick = true,
+      notOn = Library.INTEL,
       says = {"rank 0 barrier(COMM_WORLD) {A}", "rank 1 allReduce(*1 INT*COMM_WORLD) {B}"})
   static void barrierAgainstAllReduce() {
     if (rank == 0) {

@@ -13,6 +13,7 @@ import mpi.MPI;
 import mpi.Message;
 import mpi.Prequest;
 import mpi.Request;
+import mpi4j.support.Library;
 
 /** Programs that hang in sends, receives, probes and waits. */
 final class StuckMessages extends Api {
@@ -81,6 +82,7 @@ final class StuckMessages extends Api {
   @Program(
       is = DEADLOCK,
       quick = true,
+      notOn = Library.INTEL,
       says = "rank 1 send(to 0, tag 2, 1048576 INT, COMM_WORLD) {A}")
   static void bothSendPinnedArrays() {
     world.send(new int[LONG_MESSAGE], LONG_MESSAGE, INT, partner, 2); // A

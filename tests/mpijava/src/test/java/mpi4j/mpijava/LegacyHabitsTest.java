@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,6 +24,7 @@ import mpi.MPI;
 import mpi.Request;
 import mpi.Status;
 import mpi4j.junit.MpiTest;
+import mpi4j.support.Library;
 
 /** What programs for MPJ Express do, although MPI does not promise that it works. */
 class LegacyHabitsTest {
@@ -55,6 +57,7 @@ class LegacyHabitsTest {
 
   @MpiTest(ranks = 2)
   void farAheadOfItsReceiverAnIsendStaysUnfinishedAndASendStillReturns() {
+    assumeFalse(Library.isOneOf(Library.INTEL), "it takes long messages in before their receives");
     byte[] data = new byte[128 << 10];
     Request[] sends = new Request[1100];
     for (int i = 0; i < sends.length; i++) {

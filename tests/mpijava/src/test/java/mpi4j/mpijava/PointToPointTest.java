@@ -2,6 +2,7 @@ package mpi4j.mpijava;
 
 import static mpi4j.mpijava.World.*;
 import static org.junit.jupiter.api.Assertions.*;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
@@ -12,6 +13,7 @@ import mpi.Prequest;
 import mpi.Request;
 import mpi.Status;
 import mpi4j.junit.MpiTest;
+import mpi4j.support.Library;
 import org.junit.jupiter.api.Tag;
 
 /** Every form of send, receive and probe, for primitives and for objects. */
@@ -157,6 +159,7 @@ class PointToPointTest {
 
   @MpiTest(ranks = 2)
   void detachWaitsUntilBufferedSendsHaveBeenReceived() throws InterruptedException {
+    assumeFalse(Library.isOneOf(Library.INTEL), "it takes long messages in before their receives");
     long[] receiveStarted = new long[1];
     if (rank() == 0) {
       WORLD.Bsend(new int[LARGE], 0, LARGE, MPI.INT, 1, 0);

@@ -13,6 +13,7 @@ import mpi.MPI;
 import mpi.MPIException;
 import mpi.Request;
 import mpi4j.internal.Environment;
+import mpi4j.support.Library;
 
 /** The programs of {@link WholeJobsTest}. A failed assertion in one ends its job. */
 final class Programs {
@@ -178,7 +179,9 @@ final class Programs {
     }
 
     private static void allocateAndSend() {
-      while (Arrays.stream(Environment.largeTransfers()).sum() < 2) {
+      // On Intel MPI a receive waits for its message before it chooses a route.
+      boolean choosesLate = Library.isOneOf(Library.INTEL);
+      while (!choosesLate && Arrays.stream(Environment.largeTransfers()).sum() < 2) {
         Thread.yield();
       }
       int[][] garbage = new int[1][];
