@@ -17,6 +17,7 @@ import java.util.concurrent.locks.LockSupport;
 import mpi.MPI;
 import mpi4j.internal.Pinning;
 import mpi4j.support.Job;
+import mpi4j.support.Library;
 import mpi4j.support.Suite;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -204,7 +205,7 @@ class OutputTest {
   @Test
   void promptsAndDotsShowWhileTheRanksWait(@TempDir Path folder) throws IOException {
     Path seen = folder.resolve("seen");
-    try (Job.Running job = Job.of(Prompt.class, seen.toString()).ranks(2).start()) {
+    try (Job.Running job = raw(Job.of(Prompt.class, seen.toString())).ranks(2).start()) {
       job.awaitOutput("name? ");
       job.awaitOutput("...");
       Files.createFile(seen);
@@ -215,7 +216,7 @@ class OutputTest {
   @ParameterizedTest
   @CsvSource({"exit, 17", "exit, 25", "return, 17", "return, 25", "abort, 17", "fatal, 17"})
   void unfinishedLinesSurviveTheEnd(String ending, int jdk) {
-    Job.Result result = Job.of(Ending.class, ending).jdk(Suite.jdk(jdk)).ranks(1).run();
+    Job.Result result = raw(Job.of(Ending.class, ending)).jdk(Suite.jdk(jdk)).ranks(1).run();
     assertTrue(result.stdout().startsWith("one\ntwo"), result::toString);
     assertTrue(result.stderr().startsWith("three"), result::toString);
   }
@@ -232,7 +233,7 @@ class OutputTest {
 
   @Test
   void theJvmExitsWhileAThreadKeepsPrintingAndAHooksTextArrives() {
-    Job job = Job.of(BusyExit.class).ranks(1).timeoutSeconds(20);
+    Job job = raw(Job.of(BusyExit.class)).ranks(1).timeoutSeconds(20);
     assertEquals("saved", job.run().assertSuccess().stdout());
   }
 
@@ -255,5 +256,10 @@ class OutputTest {
   void aProgramsOwnStreamIsKeptAndOnlyAnUnfinishedLineStartsAThread(int jdk) {
     Job job = Job.of(OwnStream.class).jdk(Suite.jdk(jdk)).ranks(1);
     assertEquals("1\n2\n3", job.run().assertSuccess().stderr());
+  }
+
+  /** Open MPI 5's launcher holds an unfinished line back, unless it is told not to. */
+  private static Job raw(Job job) {
+    return Library.isOneOf(Library.OPEN_MPI_5) ? job.launcherOptions("--output", ":raw") : job;
   }
 }
