@@ -7,6 +7,7 @@ use std::env;
 
 use crate::{os, pmi::ask};
 
+const PROXY: &str = "pmi_proxy";
 const NOTE: &str = "mpi4j-one-program";
 
 fn number(variable: &str) -> Option<i32> {
@@ -23,9 +24,14 @@ pub fn spans_hosts() -> bool {
     is_on_one_host() == Some(false)
 }
 
+/// Hydra's process on this host, if that has started this one.
+pub fn proxy() -> Option<u32> {
+    os::process::ancestor(PROXY)
+}
+
 /// The words with which Hydra was started, if that was on this host.
 pub fn command() -> Option<Vec<String>> {
-    os::process::command_above("pmi_proxy")
+    os::process::command_above(PROXY)
 }
 
 /// The name of the job's store. Call before `MPI_Init`.

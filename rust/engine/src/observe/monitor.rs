@@ -35,6 +35,7 @@ pub fn start(program: String) -> Result<()> {
         may_lead: job::rank() == 0
             || job::is_mixed() && (is_later_program || job::is_on_one_host()),
         suspected: BTreeSet::new(),
+        proxy: hydra::proxy(),
     };
     let watching = thread::Builder::new().name("mpi4j-monitor".into()).spawn(move || monitor.run());
     if let Err(error) = link.serve(network).and(watching) {
@@ -70,6 +71,7 @@ struct Monitor {
     may_lead: bool,
     /// The lines of the program at which the job has been suspected.
     suspected: BTreeSet<BTreeSet<String>>,
+    proxy: Option<u32>,
 }
 
 impl Monitor {
@@ -77,6 +79,10 @@ impl Monitor {
         let (mut before, mut memory) = (Pulse::take(), Memory::default());
         while pulse::stage() != Stage::Ended {
             thread::sleep(standstill::pause(self.patience));
+            // If Hydra's proxy is killed or gives up, nothing else ends its ranks, or reads their output.
+            if self.proxy.is_some_and(os::process::is_gone) {
+                os::process::exit_at_once(1);
+            }
             let pulse = Pulse::take();
             let is_due = self.may_lead && pulse.epoch == before.epoch && pulse.may_wait();
             if is_due && !(0..job::rank()).rev().any(|rank| self.link.is_near(rank)) {

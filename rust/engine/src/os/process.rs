@@ -57,6 +57,12 @@ pub fn ancestor(name: &str) -> Option<u32> {
     lineage(parent_id()).find(|&it| name_of(it).contains(name))
 }
 
+/// Whether a process has ended, reaped or not. This opens no file, so it also works when none can be.
+pub fn is_gone(process: u32) -> bool {
+    let program = fs::read_link(format!("/proc/{process}/exe"));
+    program.is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
+}
+
 /// The command line of the process that started that ancestor.
 pub fn command_above(name: &str) -> Option<Vec<String>> {
     Some(words(parent(ancestor(name)?)?, "cmdline"))

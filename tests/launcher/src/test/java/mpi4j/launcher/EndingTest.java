@@ -4,12 +4,14 @@ import static mpi4j.launcher.Commands.assertContains;
 import static mpi4j.launcher.Commands.command;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import mpi4j.support.Job;
+import mpi4j.support.Suite;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,11 +53,28 @@ class EndingTest {
         }
 
         assertEquals(forcibly ? 128 + 9 : 128 + 15, job.await().status());
-        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(15);
-        while (processes.stream().anyMatch(it -> !runs(it).isEmpty())) {
-          assertTrue(System.nanoTime() < deadline, "a process of the job is still running");
-          Thread.sleep(20);
-        }
+        awaitEnd(processes);
+      } finally {
+        processes.forEach(ProcessHandle::destroyForcibly);
+      }
+    }
+  }
+
+  @Test
+  void ranksDoNotOutliveHydrasProxy() throws InterruptedException {
+    assumeFalse(Suite.isOpenMpi(), "Open MPI has no such process");
+    try (Job.Running job = command("mpjrun.sh", "-np", 2, "Ending", "never").start()) {
+      job.awaitOutput("waiting 0");
+      job.awaitOutput("waiting 1");
+      List<ProcessHandle> processes = job.process().descendants().toList();
+      try {
+        processes.stream()
+            .filter(it -> runs(it).endsWith("pmi_proxy"))
+            .findAny()
+            .get()
+            .destroyForcibly();
+
+        awaitEnd(processes);
       } finally {
         processes.forEach(ProcessHandle::destroyForcibly);
       }
@@ -73,6 +92,14 @@ class EndingTest {
       Job.Result result = running.await();
 
       assertTrue(Files.exists(checkpoint), result::toString);
+    }
+  }
+
+  private static void awaitEnd(List<ProcessHandle> processes) throws InterruptedException {
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(15);
+    while (processes.stream().anyMatch(it -> !runs(it).isEmpty())) {
+      assertTrue(System.nanoTime() < deadline, "a process of the job is still running");
+      Thread.sleep(20);
     }
   }
 
