@@ -45,6 +45,9 @@ public final class TwoHosts implements AutoCloseable {
 
   /** Makes the hosts, or skips the test with the reason why this machine does not allow it. */
   public static TwoHosts create() {
+    if (Suite.launcher().isEmbedded()) {
+      throw new TestAbortedException("the embedded MPICH runs on one host");
+    }
     try {
       TwoHosts hosts = new TwoHosts(Files.createTempDirectory("mpi4j-hosts"));
       try {
