@@ -170,7 +170,7 @@ public record JobCommand(
   }
 
   /**
-   * From JDK 22 on, G1 lets large arrays go without a copy in all calls, but a JVM that sees one
+   * From JDK 22 on, G1 lets large arrays go without a copy in most calls, but a JVM that sees one
    * core picks Serial. This option changes only that default, so a collector that the user names
    * anywhere still holds. JDK 26 warns of it.
    */
