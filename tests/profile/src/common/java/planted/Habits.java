@@ -8,13 +8,13 @@ import java.util.function.IntConsumer;
 final class Habits {
   private Habits() {}
 
-  /** Spends 200 ms in collections. */
+  /** Spends 350 ms in collections. */
   static void collect() {
     List<Integer> live = new LinkedList<>();
     for (int i = 0; i < 100_000; i++) {
       live.add(i);
     }
-    for (long end = System.nanoTime() + 200_000_000; System.nanoTime() < end; ) {
+    for (long end = System.nanoTime() + 350_000_000; System.nanoTime() < end; ) {
       System.gc();
     }
     live.clear();

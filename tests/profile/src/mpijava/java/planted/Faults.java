@@ -24,7 +24,7 @@ public final class Faults {
       }
     }
     for (int step = 0; step < 3; step++) {
-      Thread.sleep(rank == 2 ? 100 : 0);
+      Thread.sleep(rank == 2 ? 200 : 0);
       reversed.Allreduce(two, 0, new double[2], 0, 2, MPI.DOUBLE, MPI.SUM); // slow rank
     }
     if (rank == 1) {
@@ -32,7 +32,7 @@ public final class Faults {
     }
     world.Barrier(); // collector
     if (rank == 0) {
-      Thread.sleep(200);
+      Thread.sleep(350);
       world.Send(two, 0, 2, MPI.DOUBLE, 1, 1);
       world.Send(two, 0, 2, MPI.DOUBLE, 2, 1);
     } else {

@@ -31,7 +31,7 @@ public final class Faults {
       }
     }
     for (int step = 0; step < 3; step++) {
-      Thread.sleep(rank == 2 ? 100 : 0);
+      Thread.sleep(rank == 2 ? 200 : 0);
       reversed.allReduce(two, 2, MPI.DOUBLE, MPI.SUM); // slow rank
     }
     if (rank == 1) {
@@ -39,7 +39,7 @@ public final class Faults {
     }
     world.barrier(); // collector
     if (rank == 0) {
-      Thread.sleep(200);
+      Thread.sleep(350);
       world.send(two, 2, MPI.DOUBLE, 1, 1);
       world.send(two, 2, MPI.DOUBLE, 2, 1);
     } else {
