@@ -15,6 +15,11 @@ class VirtualThreadTest {
   }
 
   @Test
+  void thoseWhoseWaitsCannotSleepLetANewOneRun() {
+    assertPasses("restless");
+  }
+
+  @Test
   void oneInACollectiveOrAFenceLetsTheOneRunThatItWaitsFor() {
     assertPasses("collectives");
   }

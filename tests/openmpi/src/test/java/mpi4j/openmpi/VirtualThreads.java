@@ -54,6 +54,7 @@ final class VirtualThreads {
     MPI.InitThread(args, MPI.THREAD_MULTIPLE);
     switch (args[0]) {
       case "messages" -> messages();
+      case "restless" -> restless();
       case "collectives" -> collectives();
       case "edge" -> start(VirtualThreads::sendRecvAtAnEdge).join();
       default -> results();
@@ -146,6 +147,30 @@ final class VirtualThreads {
     if (waiting != Waiting.SSEND) {
       world().send(sent, sent.length, INT, peer, tag);
     }
+  }
+
+  /** The engine lets no wait sleep while the rank has a window. */
+  private static void restless() throws InterruptedException {
+    Win window = new Win(direct(0), 1, 1, MPI.INFO_NULL, world());
+    for (int count : ints(1, 4, WAITERS)) {
+      CountDownLatch begun = new CountDownLatch(count);
+      IntConsumer waiter =
+          tag -> {
+            boolean isInterrupted = tag % 2 == 1;
+            if (isInterrupted) {
+              Thread.currentThread().interrupt();
+            }
+            begun.countDown();
+            await(Waiting.RECV, rank(), tag);
+            assertEquals(isInterrupted, Thread.interrupted());
+          };
+      CompletableFuture<Void> waiters = startMany(count, waiter);
+      begun.await();
+      Thread.sleep(30);
+      startMany(count, tag -> serve(Waiting.RECV, rank(), tag)).join();
+      waiters.join();
+    }
+    window.free();
   }
 
   /** A long message moves only while its sender is in MPI, so the call must not leave it behind. */
