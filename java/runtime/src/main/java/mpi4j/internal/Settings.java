@@ -124,7 +124,8 @@ public final class Settings {
       }
     }
     String folder = System.getProperty(TMPDIR);
-    if (folder != null && !new File(folder).isDirectory()) {
+    // From JDK 25 on, a file without a name is the working folder.
+    if (folder != null && (folder.isEmpty() || !new File(folder).isDirectory())) {
       throw Library.failure(mustBe(TMPDIR, "a folder that exists", folder), null);
     }
   }
