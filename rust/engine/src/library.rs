@@ -124,6 +124,12 @@ quirks! { |library|
     TruncatesSelfSends: library.is_open_mpi(),
     /// Open MPI 4.1 takes locks at every level above `MPI_THREAD_SINGLE`, for 40 ns a message.
     LocksAboveSingle: library.is_open_mpi() && library.version < (5, 0),
+    /// Open MPI 5.0's `MPI_Init` skips `PMIx_Init` if PMIx has been started, and so fails for lack of
+    /// its own name. It still calls `PMIx_Finalize`.
+    TakesOverPmix: library.vendor == OpenMpi && library.version == (5, 0),
+    /// Later releases and Open MPI's kin may do the same with other insides, as may an unknown library.
+    MayNotSharePmix: matches!(library.vendor, OpenMpiKin | Unknown)
+        || library.vendor == OpenMpi && !((4, 0)..=(5, 0)).contains(&library.version),
     /// Open MPI 4.1 and 5.0 leave a blocking collective at its first truncated message, with its other receives
     /// still posted.
     LeavesReceivesPosted: library.is_open_mpi(),
@@ -263,10 +269,20 @@ pub(crate) fn crashes_swapping_longs() -> bool {
 /// Whether [`Quirk::HangsFetching`] applies, as it does over UCX with `MPI_THREAD_MULTIPLE`.
 pub(crate) fn hangs_fetching() -> bool {
     static HANGS: Lazy<bool> = Lazy::new(|| {
-        mca::pml().is_some_and(|it| it == "ucx")
-            && query!(MPI_Query_thread()).is_ok_and(|level| level == sys::THREAD_MULTIPLE)
+        has_ucx_pml() && query!(MPI_Query_thread()).is_ok_and(|level| level == sys::THREAD_MULTIPLE)
     });
     has(Quirk::HangsFetching) && *HANGS
+}
+
+/// Whether [`Quirk::MindsUnreceivedMessages`] applies, or Open MPI uses UCX, which warns of them on the
+/// standard output.
+pub(crate) fn minds_unreceived_messages() -> bool {
+    static MINDS: Lazy<bool> = Lazy::new(|| has(Quirk::MindsUnreceivedMessages) || has_ucx_pml());
+    *MINDS
+}
+
+fn has_ucx_pml() -> bool {
+    mca::pml().is_some_and(|it| it == "ucx")
 }
 
 /// Whether one rank may pass `MPI_IN_PLACE` to a blocking allreduce or allgather while others do not. MPI
@@ -365,6 +381,8 @@ mod tests {
         assert_eq!(having(Quirk::CrashesSwappingLongs), [OPEN_MPI_4, FUJITSU]);
         assert_eq!(having(Quirk::OverrunsReceives), [OPEN_MPI_4, OPEN_MPI_5, FUJITSU]);
         assert_eq!(having(Quirk::CannotReduceInPlace), [MPICH_4, "Another"]);
+        assert_eq!(having(Quirk::TakesOverPmix), [OPEN_MPI_5]);
+        assert_eq!(having(Quirk::MayNotSharePmix), [FUJITSU, "Another"]);
         assert_eq!(having(Quirk::RoundsWindowBase), [MPICH_4]);
         assert_eq!(having(Quirk::HasLongPortNames), [MPICH_5, MVAPICH]);
     }

@@ -7,7 +7,11 @@ use std::{
     sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 
-use crate::{Rank, library, os, sys};
+use crate::{
+    Rank,
+    library::{self, Quirk},
+    os, sys,
+};
 
 const LIBRARY: &CStr = c"libpmix.so.2";
 
@@ -60,26 +64,6 @@ macro_rules! pmix {
     };
 }
 
-/// What `MPI_Init` does if PMIx has been started.
-#[derive(PartialEq, Eq)]
-enum Sharing {
-    Holds,
-    /// Open MPI 5.0 skips `PMIx_Init`, and so fails for lack of its own name. It calls `PMIx_Finalize`.
-    TakesOver,
-}
-
-impl Sharing {
-    /// `None` for a later Open MPI and for its kin, whose Init we might break.
-    fn of_library() -> Option<Self> {
-        let description = library::description();
-        if description.starts_with("Open MPI v5.0.") {
-            Some(Self::TakesOver)
-        } else {
-            (description.starts_with("Open MPI v4.") || library::is_mpich()).then_some(Self::Holds)
-        }
-    }
-}
-
 /// A hold on the library.
 pub struct Store {
     own: Process,
@@ -90,14 +74,14 @@ pub struct Store {
 impl Store {
     /// Puts a key, which `MPI_Init` then commits and exchanges with the library's own.
     pub fn open(key: &str) -> Option<Self> {
-        let sharing = Sharing::of_library()?;
+        (!library::has(Quirk::MayNotSharePmix)).then_some(())?;
         // Open MPI 4 gets PMIx through a component. This loads those, so we need not guess at the copy.
         let holds_tools = os::process::symbol_of(LIBRARY, c"PMIx_Init").is_none()
             && query!(MPI_T_init_thread(sys::THREAD_SINGLE)).is_ok();
         let (mut own, key) = (Process { namespace: [0; 256], rank: 0 }, CString::new(key).ok()?);
         let status = pmix!(c"PMIx_Init"(&raw mut own => *mut Process, ptr::null() => *const Info, 0 => usize));
         (status? == SUCCESS).then_some(())?;
-        if sharing == Sharing::TakesOver {
+        if library::has(Quirk::TakesOverPmix) {
             hand_over(own);
         }
         let mut value = TRUE;
@@ -148,7 +132,7 @@ fn let_go() {
     pmix!(c"PMIx_Finalize"(ptr::null() => *const Info, 0 => usize));
 }
 
-/// Against [`Sharing::TakesOver`]: writes this process's name where Open MPI's own call would have.
+/// Against [`Quirk::TakesOverPmix`]: writes this process's name where Open MPI's own call would have.
 fn hand_over(own: Process) {
     /// How `opal_process_info_t` of `opal/util/proc.h` begins.
     #[repr(C)]

@@ -217,13 +217,13 @@ fn avoid_hanging() -> Result<()> {
 
 /// Takes the messages that nobody has received, and returns the tags of the program's.
 ///
-/// Against [`Quirk::MindsUnreceivedMessages`] it receives them into no room; those that arrive while
+/// If [`library::minds_unreceived_messages`], it receives them into no room; those that arrive while
 /// `MPI_Finalize` runs do no harm. Elsewhere their senders report them, unless the job is mixed.
 fn drop_unmatched_messages() -> Result<Vec<Tag>> {
     /// A library may look at only a few arrivals for each probe.
     const PROBES: u32 = 64;
     let (mut tags, mut message) = (Vec::new(), sys::MESSAGE_NULL);
-    let receives = library::has(Quirk::MindsUnreceivedMessages);
+    let receives = library::minds_unreceived_messages();
     if !receives && !job::is_mixed() {
         return Ok(tags);
     }
