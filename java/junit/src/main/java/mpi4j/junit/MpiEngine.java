@@ -3,7 +3,7 @@ package mpi4j.junit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import mpi4j.internal.loader.Mpiexec;
+import mpi4j.internal.loader.Launcher;
 import org.junit.platform.engine.EngineDiscoveryRequest;
 import org.junit.platform.engine.EngineExecutionListener;
 import org.junit.platform.engine.ExecutionRequest;
@@ -52,12 +52,12 @@ public final class MpiEngine implements TestEngine {
   }
 
   private static boolean runsInPlace() {
-    if (MpiEngine.class.getClassLoader().getResource("mpi4j/internal/loader/Mpiexec.class")
+    if (MpiEngine.class.getClassLoader().getResource("mpi4j/internal/loader/Launcher.class")
         == null) {
       throw new IllegalStateException(
           "@MpiTest needs mpi4j-openmpi (mpi.jar) or mpi4j-mpijava (mpj.jar) on the class path");
     }
-    return Mpiexec.startedThisProcess();
+    return Launcher.role().isRank();
   }
 
   @Override

@@ -6,7 +6,6 @@ import java.lang.management.ManagementFactory;
 import java.net.URISyntaxException;
 import java.net.URL;
 import java.net.URLClassLoader;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.CodeSource;
@@ -20,6 +19,7 @@ import java.util.regex.Pattern;
 import mpi4j.internal.Settings;
 import mpi4j.internal.launch.Relaunch;
 import mpi4j.internal.loader.DebuggedRank;
+import mpi4j.internal.loader.Host;
 import mpi4j.internal.loader.Mpiexec;
 import mpi4j.internal.loader.RankEnvironment;
 import org.junit.platform.engine.TestEngine;
@@ -37,7 +37,7 @@ final class RankCommand {
 
   /** Gives each rank files of its own, which also catch what the JVM prints as it crashes. */
   private static final String REDIRECT =
-      "r=" + RankEnvironment.RANK + ";" + " exec \"$@\" >>\"$0/$r.out\" 2>>\"$0/$r.err\"";
+      "r=" + RankEnvironment.rank() + "; exec \"$@\" >>\"$0/$r.out\" 2>>\"$0/$r.err\"";
 
   private RankCommand() {}
 
@@ -89,8 +89,7 @@ final class RankCommand {
     options.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
     options.removeIf(NOT_FOR_RANKS.asMatchPredicate());
     options.addAll(List.of("-cp", String.join(File.pathSeparator, classPath(testClass))));
-    Charset charset = Charset.forName(System.getProperty("native.encoding"));
-    return Files.write(file, options.stream().map(RankCommand::quote).toList(), charset);
+    return Files.write(file, options.stream().map(RankCommand::quote).toList(), Host.CHARSET);
   }
 
   private static String quote(String option) {

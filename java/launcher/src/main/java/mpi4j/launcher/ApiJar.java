@@ -8,9 +8,6 @@ enum ApiJar {
   MPIJAVA("mpijava", "mpj.jar"),
   OPENMPI("openmpi", "openmpi/mpi.jar");
 
-  /** How the names of all our modules begin. */
-  static final String MODULES = "mpi4j.";
-
   private final String key;
   private final String file;
 
@@ -33,7 +30,7 @@ enum ApiJar {
   }
 
   String module() {
-    return MODULES + key;
+    return "mpi4j." + key;
   }
 
   /** Returns the resource by which this API shows that it is on a class path. */

@@ -15,6 +15,7 @@ import mpi4j.internal.loader.DebuggedRank;
 import mpi4j.internal.loader.Launcher;
 import mpi4j.internal.loader.Loader;
 import mpi4j.internal.loader.Mpiexec;
+import mpi4j.internal.loader.RankEnvironment;
 
 /** A job as the user asks for it on the command line. */
 final class Launch {
@@ -157,7 +158,8 @@ final class Launch {
    */
   private boolean isRank() {
     int started = Launcher.announcedRanks();
-    boolean hasOthers = Launcher.mayHaveStartedOthers();
+    Launcher.Role role = Launcher.role();
+    boolean hasOthers = role == Launcher.Role.AMONG_OTHERS;
     if (started > 1 && ranks != started) {
       throw new UsageException(
           "%d ranks are asked for, but a launcher has started this command as a job of %d"
@@ -165,7 +167,7 @@ final class Launch {
     } else if (hasOthers && !launcherOptions.isEmpty()) {
       throw new UsageException("a launcher has started this command, so give the options to it");
     }
-    return hasOthers || ranks == 1 && Launcher.hasGivenRank();
+    return hasOthers || ranks == 1 && role != Launcher.Role.NONE;
   }
 
   private JobCommand job() throws IOException {
@@ -174,7 +176,8 @@ final class Launch {
       words.add("-Dmpi4j.mpjArguments=true");
     }
     words.addAll(module == null ? classWords() : moduleWords());
-    String prefix = mpjDevice == null ? "" : " " + JobCommand.RANK + " " + ranks + " " + mpjDevice;
+    String prefix =
+        mpjDevice == null ? "" : " " + RankEnvironment.rank() + " " + ranks + " " + mpjDevice;
     String java =
         Shell.join(words) + prefix + (arguments.isEmpty() ? "" : " " + Shell.join(arguments));
     Map<String, Integer> hosts = machines == null ? Map.of() : machines.place(ranks);
@@ -190,8 +193,9 @@ final class Launch {
     ModulePath modules = modulePath == null ? null : new ModulePath(modulePath, folder);
     List<String> words = new ArrayList<>(program.jvmOptions());
     List<String> ours = new ArrayList<>(List.of(Installation.grid().toString()));
-    if (modules != null && modules.api() != null) {
-      words.addAll(modules.options(modules.api()));
+    ApiJar onPath = modules == null ? null : modules.api();
+    if (onPath != null) {
+      words.addAll(modules.options(onPath));
     } else {
       ApiJar provided = api != null ? api : ApiDetector.detect(program, classPath, folder);
       ours.add(0, provided.path().toString());
@@ -210,7 +214,8 @@ final class Launch {
     }
     ModulePath modules = new ModulePath(modulePath, folder);
     String mainClass = modules.mainClass(module);
-    ApiJar provided = modules.api() != null ? modules.api() : api;
+    ApiJar onPath = modules.api();
+    ApiJar provided = onPath != null ? onPath : api;
     List<String> words = modules.options(provided != null ? provided : modules.detect(mainClass));
     words.addAll(jvmOptions);
     if (userClassPath != null) {

@@ -13,8 +13,8 @@ import java.util.Set;
 
 /** The module path of a program that is a named module. */
 final class ModulePath {
-  private static final String RUNTIME = ApiJar.MODULES + "runtime";
-  private static final String GRID = ApiJar.MODULES + "grid";
+  private static final String RUNTIME_MODULE = "mpi4j.runtime";
+  private static final String GRID_MODULE = "mpi4j.grid";
 
   private final String text;
   private final Path folder;
@@ -48,8 +48,8 @@ final class ModulePath {
   List<String> options(ApiJar api) throws IOException {
     boolean hasApi = has(api.module());
     String path = text + (hasApi ? "" : ":" + api.path()) + ":" + Installation.grid();
-    String withNatives = hasApi && has(RUNTIME) ? RUNTIME : api.module();
-    withNatives += requires(GRID) ? "," + GRID : "";
+    String withNatives = hasApi && has(RUNTIME_MODULE) ? RUNTIME_MODULE : api.module();
+    withNatives += requires(GRID_MODULE) ? "," + GRID_MODULE : "";
     // The jars of the distribution are automatic modules, which cannot say what they require.
     String roots = String.join(",", api.module(), withNatives, "java.management");
     return new ArrayList<>(

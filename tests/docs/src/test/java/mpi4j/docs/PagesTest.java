@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 class PagesTest {
   private static final String SETTING =
       "(?:(?:getenv|getOrDefault|getProperty|getBoolean|getInteger|getLong|var|var_os|parse_env)"
-          + "\\(|String \\w+ =)\\s*\"(MPI4J_\\w+|mpi4j\\.\\w+)\"";
+          + "\\(|String \\w+(?<!_MODULE) =)\\s*\"(MPI4J_\\w+|mpi4j\\.\\w+)\"";
 
   @Test
   void linksLeadSomewhere() throws IOException {

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The commands in an allocation, as its variables describe it, and under another launcher. */
 class SchedulersTest {
@@ -71,6 +72,18 @@ class SchedulersTest {
     Job job = command("mpi4j", "run", "--dry-run", "Report").environment("ALPS_APP_PE", "5");
 
     assertContains(job.run().assertSuccess().stdout(), "/bin/sh -c 'cd ");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"PMIX_RANK", "PALS_RANKID", "ALPS_APP_PE"})
+  void mpjrunGivesMainTheRankThatAnyLauncherTells(String variable) throws IOException {
+    Path source = folder.resolve("Echo.java");
+    Files.writeString(
+        source,
+        "class Echo { public static void main(String[] a) { System.out.print(a[0] + a[1]); } }");
+    Job job = command("mpjrun.sh", "-np", "8", source).environment(variable, "5");
+
+    assertEquals("58", job.run().assertSuccess().stdout());
   }
 
   /** A slash in the lines of the file stands for Windows' line end. */

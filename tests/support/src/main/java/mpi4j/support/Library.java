@@ -3,7 +3,7 @@ package mpi4j.support;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 import mpi4j.internal.Environment;
-import mpi4j.internal.loader.Mpiexec;
+import mpi4j.internal.loader.Launcher;
 
 /** The libraries of which docs/libraries.md states limits. */
 public enum Library {
@@ -30,7 +30,7 @@ public enum Library {
     if (version == null) {
       // Only a launcher's ranks find its library.
       version =
-          Mpiexec.startedThisProcess()
+          Launcher.role().isRank()
               ? Environment.libraryVersion()
               : Job.of(Library.class).ranks(1).run().assertSuccess().stdout();
     }

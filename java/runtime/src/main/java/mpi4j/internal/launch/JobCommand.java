@@ -1,7 +1,6 @@
 package mpi4j.internal.launch;
 
 import java.io.IOException;
-import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,8 +32,6 @@ public record JobCommand(
     List<String> launcherOptions,
     DebuggedRank debugged,
     String javaArguments) {
-  // What the launchers tell a rank, as words of the shell.
-  public static final String RANK = '"' + RankEnvironment.RANK + '"';
   private static final String RANKS_ON_HOST =
       "${OMPI_COMM_WORLD_LOCAL_SIZE:-${MPI_LOCALNRANKS:-1}}";
 
@@ -72,7 +69,9 @@ public record JobCommand(
 
   /** Returns the ranks of a job whose user has given no number. */
   public static int defaultRanks() throws IOException {
-    return Launcher.startedThisProcess() ? Launcher.announcedRanks() : Allocation.ranks();
+    int announced = Launcher.announcedRanks();
+    boolean isKnown = announced > 1 || Launcher.role() == Launcher.Role.ONLY_RANK;
+    return isKnown ? announced : Allocation.ranks();
   }
 
   /** Replaces this process by a command. Whatever the JVM has open is closed. */
@@ -80,8 +79,7 @@ public record JobCommand(
     Loader.loadBoot();
     System.out.flush();
     System.err.flush();
-    Charset charset = Charset.forName(System.getProperty("native.encoding"));
-    String failure = Boot.exec(String.join("\0", command).getBytes(charset));
+    String failure = Boot.exec(String.join("\0", command).getBytes(Host.CHARSET));
     throw new IOException("cannot run " + command.get(0) + ": " + failure);
   }
 

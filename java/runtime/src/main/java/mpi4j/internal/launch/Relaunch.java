@@ -2,7 +2,6 @@ package mpi4j.internal.launch;
 
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import mpi4j.internal.loader.DebuggedRank;
+import mpi4j.internal.loader.Host;
 import mpi4j.internal.loader.Launcher;
 import mpi4j.internal.loader.Mpiexec;
 
@@ -35,9 +35,7 @@ public final class Relaunch {
 
   /** Returns whether no launcher has started this process. */
   public static boolean isDue() {
-    return !Launcher.startedThisProcess()
-        && !Launcher.mayHaveStartedOthers()
-        && System.getProperty(IS_RANK) == null;
+    return !Launcher.role().isRank() && System.getProperty(IS_RANK) == null;
   }
 
   /** Does not return, unless the job cannot be started. */
@@ -70,8 +68,7 @@ public final class Relaunch {
   /** Linux has the words as they were given, which no API of Java has. */
   private static List<String> ownArguments() throws IOException {
     byte[] line = Files.readAllBytes(Path.of("/proc/self/cmdline"));
-    Charset charset = Charset.forName(System.getProperty("native.encoding"));
-    List<String> all = List.of(new String(line, charset).split("\0", -1));
+    List<String> all = List.of(new String(line, Host.CHARSET).split("\0", -1));
     List<String> words = new ArrayList<>(all.subList(1, all.size() - 1));
     for (String option : ManagementFactory.getRuntimeMXBean().getInputArguments()) {
       if (option.matches(NOT_FOR_RANKS)) {

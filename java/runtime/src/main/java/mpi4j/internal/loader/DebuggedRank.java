@@ -47,7 +47,7 @@ public record DebuggedRank(int rank, int port) {
 
   /** Returns a command of the shell that runs more commands on this rank alone. */
   public String onThisRank(String commands) {
-    return "if [ \"" + RankEnvironment.RANK + "\" = " + rank + " ]; then " + commands + "; fi; ";
+    return "if [ " + RankEnvironment.rank() + " = " + rank + " ]; then " + commands + "; fi; ";
   }
 
   /** Returns the option with which a JVM waits for a debugger before it runs any code. */

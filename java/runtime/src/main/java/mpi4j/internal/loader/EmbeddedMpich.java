@@ -39,7 +39,7 @@ public final class EmbeddedMpich {
     Scheduler scheduler = Scheduler.current();
     if (scheduler != null) {
       throw refusal("it runs on one host, and this is an allocation of " + scheduler);
-    } else if (Launcher.hasGivenRank()) {
+    } else if (Launcher.role() != Launcher.Role.NONE) {
       throw refusal("another launcher has started this process");
     }
     URL index = Loader.find(RESOURCES + "files.txt");

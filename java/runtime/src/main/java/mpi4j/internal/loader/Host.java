@@ -1,6 +1,7 @@
 package mpi4j.internal.loader;
 
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -9,6 +10,9 @@ import java.util.Locale;
 
 /** Facts of the machine that need no MPI. */
 public final class Host {
+  /** The charset of commands and of files' names. */
+  public static final Charset CHARSET = Charset.forName(System.getProperty("native.encoding"));
+
   private Host() {}
 
   /** Returns the system and the processor, as in {@code linux-x86_64}. */

@@ -17,9 +17,30 @@ public record Launcher(String family, Path executable) {
   static final String OPEN_MPI = "openmpi";
   static final String MPICH = "mpich";
 
+  static final String[] RANK_VARIABLES = {
+    "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMI_ID", "PMIX_RANK", "PALS_RANKID", "ALPS_APP_PE"
+  };
+
   // Fields of /proc/PID/stat, counted from the end of the program's name.
   private static final int PARENT = 2;
   private static final int TERMINAL = 5;
+
+  /** What a launcher has made of a process. */
+  public enum Role {
+    /** No launcher has given it a rank. */
+    NONE,
+    /** The one task of a scheduler's step, as of {@code srun -n 1}. It may start a job itself. */
+    LONE_TASK,
+    /** The rank of {@code mpiexec -n 1}. */
+    ONLY_RANK,
+    /** A rank of a job that has others, or whose launcher does not say. */
+    AMONG_OTHERS;
+
+    /** Returns whether the process belongs to a job, and so need not start one. */
+    public boolean isRank() {
+      return this == ONLY_RANK || this == AMONG_OTHERS;
+    }
+  }
 
   /** Returns the launcher that started this process, if it is Open MPI's or Hydra. Else null. */
   static Launcher ofThisProcess() {
@@ -40,25 +61,22 @@ public record Launcher(String family, Path executable) {
     return new Launcher(family, null);
   }
 
-  /** Returns whether this process is a rank of a job that some launcher has started. */
-  public static boolean startedThisProcess() {
-    return familyInEnvironment() != null || announcedRanks() > 1;
-  }
-
-  /** Returns whether any launcher has given this process a rank, if only in a job of one. */
-  public static boolean hasGivenRank() {
-    return startedThisProcess() || givenRank() != null && !isInSlurmTerminal();
-  }
-
-  /** Returns whether a launcher has given this process a rank, in a job that may have others. */
-  public static boolean mayHaveStartedOthers() {
-    return announcedRanks() > 1 || hasGivenRank() && announcedSize() == null;
+  /** Returns what a launcher has made of this process. */
+  public static Role role() {
+    boolean isMpiexec = familyInEnvironment() != null;
+    if (announcedRanks() > 1) {
+      return Role.AMONG_OTHERS;
+    } else if (!isMpiexec && (givenRank() == null || isInSlurmTerminal())) {
+      return Role.NONE;
+    } else if (announcedSize() == null) {
+      return Role.AMONG_OTHERS;
+    }
+    return isMpiexec ? Role.ONLY_RANK : Role.LONE_TASK;
   }
 
   /** Returns the rank that a launcher says this process has, or null. */
   static String givenRank() {
-    return Variables.first(
-        "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMI_ID", "PMIX_RANK", "PALS_RANKID", "ALPS_APP_PE");
+    return Variables.first(RANK_VARIABLES);
   }
 
   /** Returns the number of ranks that a launcher says it started, or 1. */

@@ -45,10 +45,10 @@ public record MpiLibrary(String abi, String path) {
     if (found == null) {
       return launchers.isEmpty() ? embedded(attempts) : attempts.none("");
     }
-    if (parent != null && parent.executable() != null && "0".equals(Launcher.givenRank())) {
+    if (parent != null && "0".equals(Launcher.givenRank())) {
       System.err.printf(
-          "mpi4j: found no MPI library beside the launcher %s, and took %s. To choose, %s%n",
-          parent.executable(), found.path, CURE);
+          "mpi4j: found no MPI library beside the launcher%s, and took %s. To choose, %s%n",
+          parent.executable() == null ? "" : " " + parent.executable(), found.path, CURE);
     }
     return found;
   }

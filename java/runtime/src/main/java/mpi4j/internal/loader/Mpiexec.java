@@ -83,11 +83,6 @@ public record Mpiexec(Path executable, boolean isOpenMpi, String reason) {
     return new Mpiexec(EmbeddedMpich.unpack().resolve("bin/mpiexec"), false, reason);
   }
 
-  /** Returns whether this process is a rank of a job that some launcher has started. */
-  public static boolean startedThisProcess() {
-    return Launcher.startedThisProcess();
-  }
-
   /** Returns whether this is the launcher of the embedded MPICH, which knows only this host. */
   public boolean isEmbedded() {
     return EmbeddedMpich.has(executable);

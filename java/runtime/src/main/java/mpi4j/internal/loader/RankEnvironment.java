@@ -12,10 +12,6 @@ import java.util.stream.Stream;
 
 /** What mpi4j's own launchers tell the ranks that they start. The user's choices come first. */
 public final class RankEnvironment {
-  /** A rank's number in its shell script, from whichever launcher has started it. */
-  public static final String RANK =
-      "${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-${PMI_ID:-${PMIX_RANK:-$SLURM_PROCID}}}}";
-
   /** Keeps Open MPI from writing a message that is too long past the end of its receive buffer. */
   private static final String RDMA = "pml_ob1_max_rdma_per_request";
 
@@ -27,6 +23,15 @@ public final class RankEnvironment {
       Pattern.compile("(?m)^[^#\\n]*\\b" + RDMA + "[ \\t=]+\"?(\\w+)");
 
   private RankEnvironment() {}
+
+  /** Returns the word for a rank's number in its shell script, under any launcher. */
+  public static String rank() {
+    String word = "$SLURM_PROCID";
+    for (int i = Launcher.RANK_VARIABLES.length - 1; i >= 0; i--) {
+      word = "${" + Launcher.RANK_VARIABLES[i] + ":-" + word + "}";
+    }
+    return '"' + word + '"';
+  }
 
   /**
    * Returns the start of a rank's shell script, which says that all ranks run mpi4j. It is empty if
