@@ -83,6 +83,23 @@ class SrunTest {
     failsWithinFiveSeconds(job(3, "failsEarly", "1"), "has ended before Init");
   }
 
+  /** The variable stands for {@code srun -K}. */
+  @Test
+  void aRankThatFailsBeforeInitAloneOnItsNodeEndsTheJobIfSrunIsTold() {
+    Job job = job(2, "failsEarly", "1").environment("SLURM_KILL_BAD_EXIT", "1");
+    failsWithinFiveSeconds(job, "task 1: Exited with exit code");
+  }
+
+  /** Only the first task has the terminal. */
+  @Test
+  void aCommandInSrunsTerminalStartsAJobOfItsOwn() {
+    String line =
+        "srun -n 2 --pty sh -c '[ $SLURM_PROCID = 1 ] || %s run -n 3 --dry-run -cp %s %s'"
+            .formatted(Suite.dist().resolve("bin/mpi4j"), Courses.classes(), "slurm.Courses");
+    Job.Result result = Job.command("script", "-qec", line, "/dev/null").run().assertSuccess();
+    assertTrue(result.stdout().contains(" -n 3 "), result::toString);
+  }
+
   @Test
   void aCancelledJobRunsItsShutdownHooksToTheirEnd() {
     try (Job.Running running = job(2, "saves", "1").start()) {
