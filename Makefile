@@ -19,7 +19,7 @@ run: ## Build for this machine, into build/dist, and run the examples on 4 ranks
 	@$(GRADLE) dist
 	@$(GRADLE) --quiet :examples:run $(ARGS)
 
-test: ## Run the engine's unit tests, and the suites on Open MPI and MPICH
+test: ## Run the engine's unit tests, and each suite on Open MPI, on MPICH or on both
 	@tools/setup build test
 	@$(call run-tests,test)
 
