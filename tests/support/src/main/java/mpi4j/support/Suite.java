@@ -28,7 +28,7 @@ public final class Suite {
     return property("mpi");
   }
 
-  /** Returns the run's launcher. */
+  /** Returns the run's launcher. A rank of the embedded MPICH is refused it. */
   public static Mpiexec launcher() {
     try {
       return Mpiexec.find();
@@ -73,7 +73,7 @@ public final class Suite {
 
   /** Returns whether the run is on Open MPI with this layer for messages, such as ob1 or ucx. */
   public static boolean hasPml(String name) {
-    return isOpenMpi() && name.equals(System.getenv("OMPI_MCA_pml"));
+    return name.equals(System.getenv("OMPI_MCA_pml")) && isOpenMpi();
   }
 
   /** Returns whether this JVM runs under {@code -Xcheck:jni}. */
