@@ -3,6 +3,7 @@ package mpi4j.safety;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.List;
@@ -64,6 +65,7 @@ class TransportTest {
 
   @Test
   void tcpBesideAnActiveRdmaDeviceDrawsAWarning() {
+    assumeFalse(Suite.launcher().isEmbedded(), "the embedded MPICH never uses TCP");
     List<String> lines = describe("4: ACTIVE", true);
     String layer = Library.isOneOf(Library.INTEL) ? "libfabric" : "UCX";
     assertEquals(
