@@ -155,9 +155,9 @@ quirks! { |library|
     /// MPICH 4.0's `MPI_Reduce` reads from the address of `MPI_IN_PLACE`, and so crashes, when the
     /// root is not rank 0 and the data are not small.
     CannotReduceInPlace: library.may_be_like_mpich_4(),
-    /// Its `MPI_Reduce_scatter` in place aborts when a long share overlaps the start of the buffer, as
-    /// does that of MVAPICH 4.1.
-    CannotReduceScatterInPlace: library.may_be_like_mpich_4() || library.vendor == Mvapich,
+    /// In MPICH 4.0 and 5.0 and MVAPICH 4.1, `MPI_Reduce_scatter` in place uses `memcpy` on a long share
+    /// that overlaps the start of the buffer. A build with checks then aborts.
+    CannotReduceScatterInPlace: library.is_like_mpich(),
     /// MPICH 4.0 has MPI 4's functions for long counts, but those for windows, files and several collectives
     /// cut them to an `int`, and then abort, crash or move nothing.
     CutsLongCounts: library.may_be_like_mpich_4(),
